@@ -1,0 +1,117 @@
+// The HTTP API as typed calls, for the command line, the web page and MCP. It runs in Node and in browsers.
+import { EventSourceParserStream } from 'eventsource-parser/stream';
+import type { Decision, SessionRequest } from '../protocol/request.ts';
+import type { Entry, Problem, Session, SessionEvent, SessionPage, Status } from '../protocol/session.ts';
+
+export class ApiError extends Error {
+  constructor(readonly problem: Problem) {
+    super(problem.detail);
+  }
+}
+
+interface CallOptions {
+  query?: Record<string, string | number | undefined>;
+  body?: unknown;
+  headers?: Record<string, string>;
+  signal?: AbortSignal;
+}
+
+export class Client {
+  constructor(
+    private readonly url: string,
+    private readonly token: string,
+  ) {}
+
+  start(request: SessionRequest, idempotencyKey?: string): Promise<Session> {
+    const headers = idempotencyKey ? { 'idempotency-key': idempotencyKey } : undefined;
+    return this.json('POST', '/sessions', { body: request, headers });
+  }
+
+  list(query: { status?: Status; limit?: number; cursor?: string; idPrefix?: string } = {}): Promise<SessionPage> {
+    return this.json('GET', '/sessions', { query });
+  }
+
+  get(id: string, waitSeconds?: number, signal?: AbortSignal): Promise<Session> {
+    return this.json('GET', at(id), { query: { wait: waitSeconds }, signal });
+  }
+
+  /** The exchange after its first `after` entries. `waitSeconds` holds an empty answer while the session runs. */
+  async exchange(id: string, after = 0, waitSeconds?: number, signal?: AbortSignal): Promise<Entry[]> {
+    const options = { query: { after, wait: waitSeconds }, signal };
+    return (await this.json<{ items: Entry[] }>('GET', at(id, '/exchange'), options)).items;
+  }
+
+  /** One connection's events. It ends with the session or the connection; call again with the last id to go on. */
+  async *events(id: string, lastId?: string, signal?: AbortSignal): AsyncGenerator<SessionEvent & { id: string }> {
+    const headers = { accept: 'text/event-stream', ...(lastId && { 'last-event-id': lastId }) };
+    const { body } = await this.call('GET', at(id, '/events'), { headers, signal });
+    if (!body) return;
+    const reader = body.pipeThrough(new TextDecoderStream()).pipeThrough(new EventSourceParserStream()).getReader();
+    try {
+      for (let next = await reader.read(); !next.done; next = await reader.read()) {
+        const { id: eventId, event, data } = next.value;
+        yield { id: eventId, type: event, data: JSON.parse(data) } as SessionEvent & { id: string };
+      }
+    } finally {
+      reader.cancel().catch(() => {});
+    }
+  }
+
+  async transcript(id: string): Promise<string> {
+    return (await this.call('GET', at(id, '/transcript'))).text();
+  }
+
+  async diff(id: string): Promise<Uint8Array> {
+    return new Uint8Array(await (await this.call('GET', at(id, '/diff'))).arrayBuffer());
+  }
+
+  async sarif(id: string): Promise<string> {
+    return (await this.call('GET', at(id, '/sarif'))).text();
+  }
+
+  decide(id: string, decision: Decision): Promise<Session> {
+    return this.json('POST', at(id, '/decision'), { body: decision });
+  }
+
+  note(id: string, text: string): Promise<Session> {
+    return this.json('POST', at(id, '/notes'), { body: { text } });
+  }
+
+  cancel(id: string): Promise<Session> {
+    return this.json('POST', at(id, '/cancel'));
+  }
+
+  apply(id: string): Promise<Session> {
+    return this.json('POST', at(id, '/apply'));
+  }
+
+  async delete(id: string): Promise<void> {
+    await this.call('DELETE', at(id));
+  }
+
+  private async json<T>(method: string, path: string, options?: CallOptions): Promise<T> {
+    return (await (await this.call(method, path, options)).json()) as T;
+  }
+
+  private async call(method: string, path: string, options: CallOptions = {}): Promise<Response> {
+    const { query = {}, body, headers, signal } = options;
+    const url = new URL(this.url + path);
+    for (const [name, value] of Object.entries(query)) if (value !== undefined) url.searchParams.set(name, `${value}`);
+    const response = await fetch(url, {
+      method,
+      signal,
+      headers: {
+        authorization: `Bearer ${this.token}`,
+        ...(body !== undefined && { 'content-type': 'application/json' }),
+        ...headers,
+      },
+      body: JSON.stringify(body),
+    });
+    if (!response.ok) throw new ApiError((await response.json()) as Problem);
+    return response;
+  }
+}
+
+function at(id: string, path = ''): string {
+  return `/sessions/${encodeURIComponent(id)}${path}`;
+}

@@ -1,0 +1,70 @@
+// The operator's `config.json`.
+import { z } from 'zod';
+
+const perMillionTokens = z.number().nonnegative();
+const priceSchema = z.strictObject({
+  input: perMillionTokens,
+  output: perMillionTokens,
+  cacheRead: perMillionTokens.optional(),
+});
+export type Price = z.infer<typeof priceSchema>;
+
+const engineSchema = z.strictObject({
+  type: z.enum(['anthropic', 'openai']),
+  model: z.string().min(1),
+  baseUrl: z.url().optional(),
+  /** The environment variable that holds this engine's key. Without it, no key is sent. */
+  apiKeyEnv: z.string().min(1).optional(),
+  workspaceId: z.string().optional(),
+  effort: z.enum(['low', 'medium', 'high', 'xhigh', 'max']).optional(),
+  contextTokens: z.int().min(4096).optional(),
+  maxOutputTokens: z.int().positive().optional(),
+});
+export type EngineConfig = z.infer<typeof engineSchema>;
+
+const count = z.int().positive();
+
+const limitsSchema = z.strictObject({
+  requestsPerMinute: count.default(60_000),
+  eventStreams: count.default(1000),
+  repositoryFiles: count.default(500_000),
+  repositoryMegabytes: count.default(10_000),
+  untrackedFileMegabytes: count.default(100),
+  diffMegabytes: count.default(64),
+  sessionDiskMegabytes: count.default(50_000),
+  commandProcesses: count.default(4096),
+  commandMemoryMegabytes: count.default(16_384),
+});
+export type Limits = z.infer<typeof limitsSchema>;
+
+export const configSchema = z.strictObject({
+  engines: z.record(z.string(), engineSchema).default({}),
+  /** The engine of each side when the request names none. */
+  defaultEngines: z.strictObject({ author: z.string(), challenger: z.string() }).partial().default({}),
+  /** By model name, in USD. */
+  prices: z.record(z.string(), priceSchema).default({}),
+  webhooks: z
+    .array(
+      z.strictObject({
+        url: z.url(),
+        secret: z.string().optional(),
+        format: z.enum(['json', 'slack', 'text']).default('json'),
+      }),
+    )
+    .default([]),
+  /** Folders and URL prefixes that sessions may use. Without it, any. */
+  repositories: z.array(z.string().min(1)).optional(),
+  sandbox: z.strictObject({ allowedHosts: z.array(z.string()).default([]) }).prefault({}),
+  concurrency: z.strictObject({ sessions: count.default(100), commands: count.default(16) }).prefault({}),
+  retention: z
+    .strictObject({
+      checkoutMinutes: z.number().nonnegative().default(10),
+      recordDays: z.number().positive().nullable().default(null),
+    })
+    .prefault({}),
+  limits: limitsSchema.prefault({}),
+});
+export type Config = z.infer<typeof configSchema>;
+
+/** The engine that the environment describes, unless `config.json` defines one of this name. */
+export const DEFAULT_ENGINE = 'default';

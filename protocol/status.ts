@@ -1,0 +1,5 @@
+import type { Status } from './session.ts';
+
+export function hasEnded(status: Status): boolean {
+  return status !== 'running' && status !== 'waiting';
+}

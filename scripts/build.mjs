@@ -1,0 +1,16 @@
+// Builds dist/: the compiled source with its text files, and the workflow bundle that spares each start a webpack run.
+import { execFileSync } from 'node:child_process';
+import { chmodSync, cpSync, existsSync, rmSync, writeFileSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { bundleWorkflowCode, DefaultLogger } from '@temporalio/worker';
+
+rmSync('dist', { recursive: true, force: true });
+execFileSync('node_modules/.bin/tsc', ['-p', 'tsconfig.build.json'], { stdio: 'inherit' });
+if (existsSync('dist/workflows/index.js')) {
+  cpSync('activities/agent/prompts', 'dist/activities/agent/prompts', { recursive: true });
+  chmodSync('dist/cli/main.js', 0o755);
+
+  const workflowsPath = resolve('dist/workflows/index.js');
+  const { code } = await bundleWorkflowCode({ workflowsPath, logger: new DefaultLogger('WARN') });
+  writeFileSync('dist/workflows/bundle.js', code);
+}

@@ -1,0 +1,49 @@
+// What the environment says. It loads no schema library, because every CLI call pays for this file.
+import { join, resolve } from 'node:path';
+import envPaths from 'env-paths';
+
+export interface Environment {
+  home: string;
+  tools: string;
+  host: string;
+  port: number;
+  /** Where clients find the API. */
+  url: string;
+  tokenFile: string;
+  temporalPort: number;
+  temporalUiPort: number;
+  temporalAddress: string | undefined;
+  /** Where a browser finds Temporal's Web UI. */
+  temporalUiUrl: string;
+  databaseUrl: string | undefined;
+}
+
+export function readEnvironment(env: NodeJS.ProcessEnv = process.env): Environment {
+  const defaults = envPaths('hubo', { suffix: '' });
+  const home = resolve(env.HUBO_HOME || defaults.data);
+  const host = env.HUBO_HOST || '127.0.0.1';
+  const port = portOf(env, 'HUBO_PORT', 7433);
+  const temporalUiPort = portOf(env, 'HUBO_TEMPORAL_UI_PORT', 8233);
+  const reachableHost = ['0.0.0.0', '::'].includes(host) ? '127.0.0.1' : host.includes(':') ? `[${host}]` : host;
+  return {
+    home,
+    tools: resolve(env.HUBO_TOOLS || defaults.cache),
+    host,
+    port,
+    url: (env.HUBO_URL || `http://${reachableHost}:${port}`).replace(/\/+$/, ''),
+    tokenFile: join(home, 'token'),
+    temporalPort: portOf(env, 'HUBO_TEMPORAL_PORT', 7233),
+    temporalUiPort,
+    temporalAddress: env.TEMPORAL_ADDRESS || undefined,
+    temporalUiUrl: env.HUBO_TEMPORAL_UI_URL || `http://127.0.0.1:${temporalUiPort}`,
+    databaseUrl: env.HUBO_DATABASE_URL || undefined,
+  };
+}
+
+function portOf(env: NodeJS.ProcessEnv, name: string, fallback: number): number {
+  const port = Number(env[name] || fallback);
+  if (!Number.isInteger(port) || port < 1 || port > 65_535) {
+    throw new Error(`${name} is "${env[name]}". Set it to a port from 1 to 65535.`);
+  }
+  return port;
+}
