@@ -1,0 +1,51 @@
+// Runs the service, or one part of it, in this process until a signal ends it.
+import type { Environment } from '../../settings/environment.ts';
+import { EXIT } from '../exit.ts';
+import { recordThisProcess, STOP_TIMEOUT_MS } from './processes.ts';
+
+interface Running {
+  stop(): Promise<void>;
+  signInUrl?(): Promise<string>;
+}
+
+const STARTERS = {
+  worker: async () => (await import('../../worker/main.ts')).startWorker,
+  api: async () => (await import('../../api/main.ts')).startApi,
+};
+export type Part = keyof typeof STARTERS;
+
+/** The parts start in the order given, without waiting for each other. The first one's failure is the one told. */
+export async function serve(environment: Environment, parts: Part[]): Promise<never> {
+  const stopRequested = stopSignal();
+  recordThisProcess(environment.home, parts.includes('api') ? environment.url : null);
+
+  const starters = await Promise.all(parts.map((part) => STARTERS[part]()));
+  const starts = await Promise.allSettled<Running>(starters.map((start) => start(environment)));
+  const running = starts.flatMap((start) => (start.status === 'fulfilled' ? [start.value] : []));
+  try {
+    for (const start of starts) if (start.status === 'rejected') throw start.reason;
+    await announce(environment, running);
+    await stopRequested;
+  } finally {
+    await Promise.all(running.map((part) => part.stop()));
+  }
+  process.exit(0);
+}
+
+async function announce(environment: Environment, running: Running[]): Promise<void> {
+  const web = await running.find((part) => part.signInUrl)?.signInUrl?.();
+  console.log('Hubo is running.');
+  if (web) console.log(`  Web       ${web}\n  API       ${environment.url}`);
+  console.log(`  Temporal  ${environment.temporalUiUrl}\n  Home      ${environment.home}`);
+}
+
+// A repeated signal does not hurry the stop: under npm one Ctrl-C arrives twice, from the terminal and from npm.
+function stopSignal(): Promise<void> {
+  const signalled = new Promise<void>((resolve) => process.on('SIGINT', resolve).on('SIGTERM', resolve));
+  return signalled.then(() => {
+    setTimeout(() => {
+      console.error('hubo: The service did not stop in time, and was ended. Its sessions go on at the next start.');
+      process.exit(EXIT.failed);
+    }, STOP_TIMEOUT_MS);
+  });
+}
