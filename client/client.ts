@@ -89,6 +89,25 @@ export class Client {
     await this.call('DELETE', at(id));
   }
 
+  /** A link that signs one browser in to the web page, if it is opened soon. It does not hold the token. */
+  async signInUrl(sessionId?: string): Promise<string> {
+    return signInLink(this.url, await this.signInCode(), sessionId);
+  }
+
+  async signInCode(): Promise<string> {
+    return (await this.json<{ code: string }>('POST', '/sign-in/codes')).code;
+  }
+
+  /** Spends a sign-in code on a credential that serves as a bearer token. This call itself needs no token. */
+  async signIn(code: string): Promise<string> {
+    return (await this.json<{ credential: string }>('POST', '/sign-in', { body: { code } })).credential;
+  }
+
+  /** Ends the credential from `signIn` that this client holds. */
+  async signOut(): Promise<void> {
+    await this.call('DELETE', '/sign-in');
+  }
+
   private async json<T>(method: string, path: string, options?: CallOptions): Promise<T> {
     return (await (await this.call(method, path, options)).json()) as T;
   }
@@ -110,6 +129,11 @@ export class Client {
     if (!response.ok) throw new ApiError((await response.json()) as Problem);
     return response;
   }
+}
+
+/** The code goes in the fragment, which a browser sends to no server or proxy. */
+export function signInLink(url: string, code: string, sessionId?: string): string {
+  return `${url}/#${sessionId ? at(sessionId) : '/'}?code=${code}`;
 }
 
 function at(id: string, path = ''): string {
