@@ -1,0 +1,161 @@
+// Follows each check through the package scripts, make targets, script files and runners that it used at the
+// baseline, and reports those that changed. One that the change itself brings in weakens nothing.
+import { posix } from 'node:path';
+import picomatch from 'picomatch';
+import { type Call, callsIn, inside, optionValue } from './commands.ts';
+import { difference, quote, type Weakening } from './evidence.ts';
+import { languageOf } from './languages.ts';
+import { includesOf, type Makefile, targetOf } from './makefile.ts';
+import { outline } from './outline.ts';
+import { jsonField, meaningfulLines, runnerSettings } from './runners.ts';
+import type { Versions } from './versions.ts';
+
+/** Something that a check uses, as lines of text on both sides of the change. */
+interface Part {
+  path: string;
+  title: string;
+  before: string[];
+  after: string[];
+}
+
+type Step = Promise<{ parts: Part[]; calls: Call[] }>;
+type CallOf<Kind> = Extract<Call, { kind: Kind }>;
+
+/** Each level of calls may cost a read, and scripts that change folder can call each other without end. */
+const MAX_DEPTH = 10;
+const runnable = /(?:^|\/)(?:[^./]+|package\.json|Makefile\.\w+)$|\.(?:(?:ba|z)?sh|[cm]?[jt]s|py|rb|pl|php|ps1|mk)$/;
+
+export async function alteredChecks(checks: string[], versions: Versions): Promise<Weakening[]> {
+  const canMatter = (path: string) =>
+    runnable.test(path) ||
+    /conf|rc\b/.test(posix.basename(path).replace(/src/g, '')) ||
+    runnerSettings.some(({ files }) => files.test(posix.basename(path)));
+  let calls = checks.flatMap((check) => callsIn(check, '.'));
+  const named = calls.some((call) => call.kind === 'script' && versions.changed.has(call.path));
+  if (!named && ![...versions.changed].some(canMatter)) return [];
+
+  const seen = new Set<string>();
+  const parts = new Map<string, Part>();
+  for (let depth = 0; depth < MAX_DEPTH && calls.length > 0; depth++) {
+    const fresh = calls.filter((call) => seen.size < seen.add(JSON.stringify(call)).size);
+    const steps = await Promise.all(fresh.map((call) => follow(call, versions)));
+    for (const part of steps.flatMap((step) => step.parts)) parts.set(`${part.path}\0${part.title}`, part);
+    calls = steps.flatMap((step) => step.calls);
+  }
+  return [...parts.values()].flatMap(({ path, title, before, after }) => {
+    const change = difference(before, after);
+    return change ? [{ path, evidence: `${title} changed: ${change}` }] : [];
+  });
+}
+
+function follow(call: Call, versions: Versions): Step {
+  switch (call.kind) {
+    case 'package':
+      return followPackageScript(call, versions);
+    case 'make':
+      return followMakeTarget(call, versions);
+    case 'script':
+      return followScriptFile(call, versions);
+    case 'program':
+      return followRunner(call, versions);
+  }
+}
+
+const both = (path: string, versions: Versions) => Promise.all([versions.before(path), versions.after(path)]);
+
+async function followPackageScript(call: CallOf<'package'>, versions: Versions): Step {
+  const path = posix.join(call.folder, 'package.json');
+  const [before, after] = (await both(path, versions)).map(
+    (text) => new Map(Object.entries(jsonField(text, 'scripts') ?? {}).map(([name, script]) => [name, `${script}`])),
+  ) as [Map<string, string>, Map<string, string>];
+  const isCalled = call.name.includes('*') ? picomatch(call.name) : (name: string) => name === call.name;
+  const names = [...before.keys()]
+    .filter((name) => isCalled(name))
+    .flatMap((name) => [`pre${name}`, name, `post${name}`]);
+  const lines = (script: string | undefined) => (script === undefined ? [] : [script]);
+  const packages = call.anywhere ? foldersAbove(versions.changed) : [];
+  return {
+    parts: names.map((name) => ({
+      path,
+      title: `Package script ${quote(name)}`,
+      before: lines(before.get(name)),
+      after: lines(after.get(name)),
+    })),
+    calls: [
+      ...names.flatMap((name) => callsIn(before.get(name) ?? '', call.folder)),
+      ...packages.map((folder) => ({ ...call, folder, anywhere: false })),
+    ],
+  };
+}
+
+function foldersAbove(paths: Set<string>): string[] {
+  const folders = new Set([...paths].map((path) => posix.dirname(path)));
+  for (const folder of folders) folders.add(posix.dirname(folder));
+  return [...folders];
+}
+
+async function followMakeTarget({ folder, files, target }: CallOf<'make'>, versions: Versions): Step {
+  const load = async (side: 'before' | 'after') => {
+    const existing = async (paths: string[]): Promise<Makefile[]> => {
+      const texts = await Promise.all(paths.map(versions[side]));
+      return paths.flatMap((path, index) => (texts[index] ? [{ path, text: texts[index] }] : []));
+    };
+    const [main] = await existing(files);
+    const included = includesOf(main?.text ?? '').flatMap((path) => inside(folder, path) ?? []);
+    return targetOf(main ? [main, ...(await existing(included))] : [], target);
+  };
+  const [before, after] = await Promise.all([load('before'), load('after')]);
+  const paths = new Set(before.entries.length > 0 ? [...before.entries, ...after.entries].map(({ path }) => path) : []);
+  const linesIn = (path: string, { entries }: typeof before) =>
+    entries.flatMap((entry) => (entry.path === path ? entry.lines : []));
+  const title = target ? `Make target ${quote(target)}` : 'The default make target';
+  return {
+    parts: [...paths].map((path) => ({ path, title, before: linesIn(path, before), after: linesIn(path, after) })),
+    // Each line of a recipe has a shell of its own.
+    calls: before.commands.split('\n').flatMap((command) => callsIn(command, folder)),
+  };
+}
+
+async function followScriptFile({ folder, path }: CallOf<'script'>, versions: Versions): Step {
+  const isShell = /(?:^|\/)[^./]+$|sh$/.test(path);
+  const nothing = { parts: [], calls: [] };
+  // Build tools write their own wrappers, which say nothing about the tests.
+  if (/(?:^|\/)(?:gradlew|mvnw)$/.test(path) || (!isShell && !versions.changed.has(path))) return nothing;
+  const [before, after] = await both(path, versions);
+  const language = languageOf(path);
+  // A file of test cases is judged by its cases, so that adding one is no weakening.
+  if (before === null || (language && outline(path, before, language).cases.length > 0)) return nothing;
+  return {
+    parts: [
+      { path, title: 'Script that a check runs', before: meaningfulLines(before), after: meaningfulLines(after ?? '') },
+    ],
+    calls:
+      isShell && !before.includes('\0') ? [folder, posix.dirname(path)].flatMap((start) => callsIn(before, start)) : [],
+  };
+}
+
+async function followRunner({ folder, name, options }: CallOf<'program'>, versions: Versions): Step {
+  const rows = runnerSettings.filter(({ programs }) => programs.test(name));
+  if (rows.length === 0) return { parts: [], calls: [] };
+  const named = inside(folder, optionValue(options, ['--config', '-c', '--project', '-p', '--settings']) ?? '.');
+  const isNear = (path: string) => {
+    const [ours, theirs] = [folder, posix.dirname(path)].map((each) => (each === '.' ? '' : `${each}/`));
+    return languageOf(path) || !/(?:^|\/)(?:fixtures?|examples?|testdata)\//.test(path.slice(ours?.length))
+      ? ours?.startsWith(theirs ?? '') || theirs?.startsWith(ours ?? '')
+      : false;
+  };
+  const parts = [...versions.changed].flatMap((path) => {
+    const known = rows.filter(({ files }) => files.test(posix.basename(path)) && isNear(path));
+    if (known.length === 0 && path !== named) return [];
+    const lines = (text: string | null) =>
+      known.length > 0 ? known.flatMap(({ part }) => part(text ?? '')) : meaningfulLines(text ?? '');
+    const title = `Settings of ${quote(name)}`;
+    return both(path, versions).then(([before, after]) => ({
+      path,
+      title,
+      before: lines(before),
+      after: lines(after),
+    }));
+  });
+  return { parts: await Promise.all(parts), calls: [] };
+}

@@ -1,0 +1,112 @@
+// What a shell command calls. It is a reading of the words, not a shell: variables and functions are not followed.
+import { posix } from 'node:path';
+
+export type Call =
+  /** `anywhere`: in every package of a workspace. A name may be a glob. */
+  | { kind: 'package'; folder: string; name: string; anywhere: boolean }
+  /** No target means the default one. */
+  | { kind: 'make'; folder: string; files: string[]; target: string | undefined }
+  | { kind: 'script'; folder: string; path: string }
+  /** Any word that may name a test runner, with the words after it. */
+  | { kind: 'program'; folder: string; name: string; options: string[] };
+
+export function callsIn(command: string, start: string): Call[] {
+  let folder = start;
+  return simpleCommands(command).flatMap((words) => {
+    if (words[0] !== 'cd') return callsOf(words, folder);
+    // A folder that is computed is nearly always the repository's root.
+    folder = inside(folder, words[1] ?? '.') ?? '.';
+    return [];
+  });
+}
+
+/** The path from the repository's root, if it is in the repository and holds no variable. */
+export function inside(folder: string, path: string): string | undefined {
+  const joined = posix.join(folder, path).replace(/(?<=.)\/$/, '');
+  return /^[/~]|[$\p{Cc}]/u.test(path) || /^\.\.(?:\/|$)/.test(joined) ? undefined : joined;
+}
+
+const MAX_WORDS = 100;
+
+/** Quotes are dropped, which also opens the commands in `sh -c '…'` and the like. */
+function simpleCommands(text: string): string[][] {
+  return text
+    .replaceAll('\\\n', ' ')
+    .replace(/\$\(MAKE\)/g, 'make')
+    .split(/[\n;&|()`]/)
+    .map((command) => command.match(/(?:[^\s"']|"[^\s"]*"|"[^"$]{1,200}\.\w{1,4}"(?=\s|$))+/g) ?? [])
+    .map((words) => words.slice(0, MAX_WORDS).map((word) => word.replace(/"|^[@+]+/g, '')))
+    .filter(([first]) => first !== undefined && !/^(?:#|echo$|printf$)/.test(first));
+}
+
+const interpreter = /^(?:(?:ba|z|da)?sh|source|node|tsx|ts-node|bun|deno|python[\d.]*|ruby|perl|php|pwsh)$/;
+const prefix =
+  /^(?:\w+=.*|-.*|\d+[smh]?|[!{]|if|then|else|do|env|cross-env|exec|time|timeout|nice|npx|uv|poetry|run|c8|nyc)$/;
+const everyPackage = /^(?:--workspaces?|-ws?|-r|--recursive|--filter|-F|workspaces?|turbo|lerna|nx)(?:=|$)/;
+const valued = /^(?:--prefix|--cwd|--dir|--directory|-C|-f|--file|--workspace|-w|--filter|-F|workspace)$/;
+
+function callsOf(words: string[], folder: string): Call[] {
+  const first = words.findIndex((word) => !prefix.test(word));
+  return words.flatMap((word, index): Call[] => {
+    const name = posix.basename(word);
+    const options = words.slice(index + 1);
+    const scripts = [];
+    if (index === first && word.includes('/')) scripts.push(word);
+    if (interpreter.test(name) || (index === first && word === '.')) scripts.push(...scriptOf(options));
+    return [
+      { kind: 'program', folder, name, options },
+      ...scripts.flatMap((script) => scriptCall(script, folder)),
+      ...packageCalls(name, options, folder),
+      ...makeCalls(name, options, folder),
+    ];
+  });
+}
+
+/** What an interpreter runs: its first operand, unless it was given code, a module or test files. */
+function scriptOf(options: string[]): string[] {
+  const operand = options.findIndex(
+    (word, index) => !/^-|^run$/.test(word) && !/^(?:-r|--require|--import|--loader)$/.test(options[index - 1] ?? ''),
+  );
+  const inline = options.slice(0, operand).some((word) => /^(?:-[cmp]|--eval|--test|--check)$/.test(word));
+  return operand < 0 || inline ? [] : options.slice(operand, operand + 1);
+}
+
+function scriptCall(script: string, folder: string): Call[] {
+  const path = inside(folder, script.replace(/^\$\{?\w+\}?\/|^\/(?=[^/]+$)/, ''));
+  return path ? [{ kind: 'script', folder, path }] : [];
+}
+
+function packageCalls(program: string, options: string[], start: string): Call[] {
+  const folder = inside(start, optionValue(options, ['--prefix', '--cwd', '--dir', '-C']) ?? '.');
+  const operands = operandsOf(options).filter((word) => !/^(?:run|run-script|workspaces|foreach|run-many)$/.test(word));
+  let names: string[] = [];
+  if (/^(?:npm|pnpm|yarn|bun)$/.test(program) || (program === 'node' && options[0] === '--run')) {
+    names = operands.slice(0, 1).map((name) => (name === 't' ? 'test' : name));
+  }
+  if (/^(?:run-[sp]|npm-run-all2?|turbo|lerna|nx)$/.test(program)) names = operands;
+  if (program.startsWith('npm:')) names = [program.slice('npm:'.length)];
+  const anywhere = [program, ...options].some((word) => everyPackage.test(word));
+  return folder ? names.map((name) => ({ kind: 'package', folder, name, anywhere })) : [];
+}
+
+function makeCalls(program: string, options: string[], start: string): Call[] {
+  const folder = inside(start, optionValue(options, ['-C', '--directory']) ?? '.');
+  if (!folder || !/^(?:g?make|just)$/.test(program)) return [];
+  const named = optionValue(options, ['-f', '--file']);
+  const usual = program === 'just' ? ['justfile', 'Justfile'] : ['GNUmakefile', 'makefile', 'Makefile'];
+  const files = (named ? [named] : usual).flatMap((file) => inside(folder, file) ?? []);
+  const targets = operandsOf(options).filter((word) => !/[=<>]|^\d+$/.test(word));
+  return (targets.length > 0 ? targets : [undefined]).map((target) => ({ kind: 'make', folder, files, target }));
+}
+
+function operandsOf(options: string[]): string[] {
+  return options.filter((word, index) => !word.startsWith('-') && !valued.test(options[index - 1] ?? ''));
+}
+
+export function optionValue(options: string[], flags: string[]): string | undefined {
+  for (const [index, word] of options.entries()) {
+    const [flag = '', value] = word.split('=');
+    if (flags.includes(flag)) return value ?? options[index + 1];
+  }
+  return undefined;
+}

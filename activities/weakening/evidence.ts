@@ -1,0 +1,44 @@
+// Evidence is short, and whatever is cut from it leaves a digest: a further weakening must never read as a settled one.
+import { createHash } from 'node:crypto';
+import { groupBy, pairUp } from './pairing.ts';
+
+export interface Weakening {
+  path: string;
+  evidence: string;
+}
+
+const MAX_LINES = 20;
+const MAX_QUOTE_CHARS = 200;
+
+/** Joins the weakenings of each path, in an order that does not depend on their place in the file. */
+export function summarise(weakenings: Weakening[]): Weakening[] {
+  return [...groupBy(weakenings, ({ path }) => path)]
+    .sort(([a], [b]) => (a < b ? -1 : 1))
+    .map(([path, ofPath]) => {
+      const lines = [...groupBy(ofPath, ({ evidence }) => evidence)]
+        .map(([line, { length }]) => (length > 1 ? `${line} (${length} times)` : line))
+        .sort();
+      const rest = lines.splice(MAX_LINES);
+      if (rest.length > 0) lines.push(`And ${rest.length} more (${digest(rest.join('\n'))})`);
+      return { path, evidence: lines.join('\n') };
+    });
+}
+
+export function quote(text: string): string {
+  const line = text.trim().replace(/[\s\p{Cc}]+/gu, ' ');
+  if (line.length <= MAX_QUOTE_CHARS) return `\`${line}\``;
+  return `\`${line.slice(0, MAX_QUOTE_CHARS).toWellFormed()}…\` (${digest(line)})`;
+}
+
+/** How the lines of a script or setting changed, or null if only their layout did. */
+export function difference(before: string[], after: string[]): string | null {
+  const bare = (line: string) => line.replace(/\s+/g, '').replaceAll("'", '"');
+  const whole = (lines: string[]) => bare(lines.join('')).replace(/,(?=[\]})])/g, '');
+  if (whole(before) === whole(after)) return null;
+  const { lost, gained } = pairUp(before, after, [bare]);
+  const [was, is] = [quote(lost.join(' ⏎ ')), quote(gained.join(' ⏎ '))];
+  if (lost.length > 0) return gained.length > 0 ? `${was} became ${is}` : `lost ${was}`;
+  return gained.length > 0 ? `gained ${is}` : `its lines were reordered (${digest(whole(after))})`;
+}
+
+const digest = (text: string) => createHash('sha256').update(text).digest('hex').slice(0, 8);

@@ -1,0 +1,104 @@
+// The test cases and markers of one file, found without a parser so that a file that does not compile still has them.
+import type { Language } from './languages.ts';
+
+export interface Case {
+  /** The file's path after the change, so that a case keeps it when its file is renamed. */
+  file: string;
+  name: string;
+  /** Its words and strings, without layout or punctuation. */
+  body: string;
+}
+
+export interface Marker {
+  file: string;
+  text: string;
+  /** Absent if it applies to a suite or the whole file. */
+  owner: Case | undefined;
+  isGate: boolean;
+}
+
+export interface Outline {
+  cases: Case[];
+  markers: Marker[];
+  /** The whole file as one case, for a file that asserts things outside any case that the table knows. */
+  script: Case | undefined;
+}
+
+export const assertion = /assert|expect|should|require\.|\bt\.(?:Error|Fatal|Fail)/i;
+
+export function outline(file: string, text: string, language: Language): Outline {
+  const { code, restore } = mask(text, language);
+  const wordsIn = (start: number, end: number) =>
+    (restore(code.slice(start, end)).match(/[\p{L}\p{N}_.]+/gu) ?? []).join(' ');
+
+  const heads = withoutOverlaps(matches(code, language.cases).filter(({ groups }) => groups?.name !== undefined));
+  const spans = heads.map((head, index) => {
+    const bodyStart = head.index + head[0].length;
+    const end = bodyStart + blockLength(code.slice(bodyStart, heads[index + 1]?.index), indentAt(code, head.index));
+    const name = restore(head.groups?.name ?? '').replace(/\s+/g, ' ');
+    return { start: head.index, end, test: { file, name: name.trim(), body: wordsIn(bodyStart, end) } };
+  });
+
+  const marks = (patterns: RegExp[], isGate: boolean): Marker[] => {
+    let next = 0;
+    return matches(code, patterns).map((match) => {
+      while ((spans[next]?.end ?? Infinity) <= match.index) next++;
+      const span = spans[next];
+      const owns = span && (span.start <= match.index || annotates(code, match, span.start));
+      const text = restore(match.groups?.marker ?? match[0]).replace(/\s+/g, ' ');
+      return { file, text: text.replaceAll(' .', '.'), owner: owns ? span.test : undefined, isGate };
+    });
+  };
+
+  const isScript = spans.length === 0 && (language.cases.length === 0 || assertion.test(code));
+  return {
+    cases: spans.map(({ test }) => test),
+    markers: marks(language.markers, false).concat(marks(language.gates, true)),
+    script: isScript ? { file, name: '', body: wordsIn(0, code.length) } : undefined,
+  };
+}
+
+/** How much of `text` belongs to a block that began just before it, on a line with this indent. */
+export function blockLength(text: string, indent: number): number {
+  const end = text.search(new RegExp(`\\n[ \\t]{0,${indent}}[^\\s{)\\]]`));
+  return end < 0 ? text.length : end;
+}
+
+/** Drops comments and numbers the strings, so that neither is taken for code. */
+function mask(text: string, { comments, strings }: Language): { code: string; restore(code: string): string } {
+  if (strings.length === 0) return { code: text, restore: (code) => code };
+  const either = (patterns: RegExp[]) => patterns.map(({ source }) => source).join('|');
+  const contents: string[] = [];
+  const code = text.replace(new RegExp(`(${either(comments)})|${either(strings)}`, 'gm'), (token, comment) =>
+    comment ? '' : `"${contents.push(token.slice(1, -1).replaceAll('\\', '')) - 1}"`,
+  );
+  return { code, restore: (part) => part.replace(/"(\d+)"/g, (token, index) => contents[index] ?? token) };
+}
+
+function matches(code: string, patterns: RegExp[]): RegExpExecArray[] {
+  return patterns.flatMap((pattern) => [...code.matchAll(new RegExp(pattern, 'gm'))]).sort((a, b) => a.index - b.index);
+}
+
+function withoutOverlaps(heads: RegExpExecArray[]): RegExpExecArray[] {
+  let end = 0;
+  return heads.filter((head) => {
+    if (head.index < end) return false;
+    end = head.index + head[0].length;
+    return true;
+  });
+}
+
+const MAX_INDENT = 200;
+const MAX_ANNOTATION_CHARS = 4000;
+
+function indentAt(code: string, index: number): number {
+  const near = code.slice(Math.max(0, index - MAX_INDENT), index + MAX_INDENT);
+  const lineStart = near.lastIndexOf('\n', Math.min(index, MAX_INDENT) - 1) + 1;
+  return Math.max(0, near.slice(lineStart).search(/\S/));
+}
+
+/** Whether a marker is a decorator or attribute of the case that starts next, and not of a class around it. */
+function annotates(code: string, marker: RegExpExecArray, caseStart: number): boolean {
+  if (!/^(?:@|#?\[)/.test(marker[0]) || caseStart - marker.index > MAX_ANNOTATION_CHARS) return false;
+  return !/(?<![.:])\b(?:class|mod|def|fn|void|fun)\s/.test(code.slice(marker.index, caseStart));
+}
