@@ -16,10 +16,17 @@ interface CallOptions {
   signal?: AbortSignal;
 }
 
+/** As much of `fetch` as the client uses. */
+export type Send = (
+  url: URL,
+  init: { method: string; headers: Record<string, string>; body?: string; signal?: AbortSignal },
+) => Promise<Response>;
+
 export class Client {
   constructor(
     private readonly url: string,
     private readonly token: string,
+    private readonly send: Send = (url, init) => fetch(url, init),
   ) {}
 
   start(request: SessionRequest, idempotencyKey?: string): Promise<Session> {
@@ -116,7 +123,7 @@ export class Client {
     const { query = {}, body, headers, signal } = options;
     const url = new URL(this.url + path);
     for (const [name, value] of Object.entries(query)) if (value !== undefined) url.searchParams.set(name, `${value}`);
-    const response = await fetch(url, {
+    const response = await this.send(url, {
       method,
       signal,
       headers: {
