@@ -34,6 +34,7 @@ const limitsSchema = z.strictObject({
   sessionDiskMegabytes: count.default(50_000),
   commandProcesses: count.default(4096),
   commandMemoryMegabytes: count.default(16_384),
+  commandOutputMegabytes: count.default(2048),
 });
 export type Limits = z.infer<typeof limitsSchema>;
 

@@ -41,3 +41,8 @@ export interface CommandResult {
   /** Both streams: clean, well-formed and redacted. When long, its head and tail, and where the rest is saved. */
   output: string;
 }
+
+/** Paths of the programs that the sandbox needs. One that is missing here is looked for on `PATH` at each try. */
+export interface SandboxPrograms {
+  bwrap?: string;
+}

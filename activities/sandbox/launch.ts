@@ -1,0 +1,36 @@
+// What differs between operating systems: how a command is confined, measured and killed.
+import type { ChildProcess } from 'node:child_process';
+import type { Server } from 'node:http';
+import type { Limits } from '../../protocol/config.ts';
+import type { Enclosure } from './sandbox.ts';
+
+export type Launcher = (launch: Launch) => Promise<Running>;
+
+export interface Launch {
+  command: string;
+  enclosure: Enclosure;
+  /** Not yet listening. Without one, the command has no way out. */
+  proxy: Server | undefined;
+  /** The command's whole environment, given the port at which it finds the proxy. */
+  environment(proxyPort: number | undefined): Record<string, string>;
+}
+
+export interface Running {
+  /** Its stdout is the command's output. Its stderr is `STARTED`, then the shell's word if a signal ended the command. */
+  child: ChildProcess;
+  usage(): Promise<{ processes: number; memoryBytes: number }>;
+  /** Kills the command and all its children. */
+  kill(): void;
+}
+
+export const STARTED = 'started\n';
+
+/** The end of each launcher's script. It runs the command, which is `$1`, in a shell of its own. */
+export function runCommandScript(limits: Limits): string {
+  return [
+    // The write fails if the service died before the command's life was tied to it.
+    `echo ${STARTED.trim()} >&2 || exit`,
+    `(ulimit -c 0 -f ${limits.sessionDiskMegabytes * 1024} 2>/dev/null; exec -a bash "$BASH" -c "$1" 2>&1 </dev/null)`,
+    'exit',
+  ].join('\n');
+}

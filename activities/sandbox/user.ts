@@ -1,0 +1,20 @@
+// The person whose toolchains and settings commands borrow.
+import { existsSync, realpathSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { resolve } from 'node:path';
+
+export interface User {
+  /** A real path. */
+  home: string;
+  env: NodeJS.ProcessEnv;
+}
+
+export function userOf(env: NodeJS.ProcessEnv): User {
+  const home = env.HOME || homedir();
+  return { home: existsSync(home) ? realpathSync(home) : home, env };
+}
+
+/** An absolute path stays as it is. */
+export function fromHome(user: User, ...path: string[]): string {
+  return resolve(user.home, ...path);
+}
