@@ -50,7 +50,7 @@ export function outcomeText(session: Session, escaped: Escape): string {
   return parts.join('\n\n');
 }
 
-export function findingRow(finding: Finding): string[] {
+export function findingRow(finding: Omit<Finding, 'status' | 'history'>): string[] {
   const { id, severity, location, claim, evidence, requiredOutcome, proven } = finding;
   const place = location ? `${location.path}:${location.line}` : '-';
   return [id, severity, place, claim, evidence, requiredOutcome, ...(proven ? ['proven'] : [])];
