@@ -55,7 +55,23 @@ export const configSchema = z.strictObject({
     .default([]),
   /** Folders and URL prefixes that sessions may use. Without it, any. */
   repositories: z.array(z.string().min(1)).optional(),
-  sandbox: z.strictObject({ allowedHosts: z.array(z.string()).default([]) }).prefault({}),
+  sandbox: z
+    .strictObject({
+      /** Each is a name, `*.name` or an address, with or without `:port`. */
+      allowedHosts: z
+        .array(
+          z
+            .string()
+            .regex(
+              /^(?:(?:\*\.)?[\w.-]+|\[[\da-f:.]+\])(?::\d+)?$/i,
+              'Give a host such as example.com, *.example.com or example.com:8443, not a URL',
+            ),
+        )
+        .default([]),
+      /** macOS only: lets commands open ports, and with that reach every port on this machine's loopback. */
+      allowLocalBinding: z.boolean().default(false),
+    })
+    .prefault({}),
   concurrency: z.strictObject({ sessions: count.default(100), commands: count.default(16) }).prefault({}),
   retention: z
     .strictObject({

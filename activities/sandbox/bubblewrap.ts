@@ -30,7 +30,9 @@ export function bubblewrap(bwrap: string, sight: Sight, limits: Limits): Launche
   // This shell is process 1 inside. When it ends, the kernel kills every other process there.
   const inside = [
     `[ -z "$NODE_CHANNEL_FD" ] || "$2" -e "$3" || exit`,
-    `exec ${CHANNEL_FD}>&-; unset NODE_CHANNEL_FD NODE_CHANNEL_SERIALIZATION_MODE`,
+    'unset NODE_CHANNEL_FD NODE_CHANNEL_SERIALIZATION_MODE',
+    // The channel to the service, and whatever the service itself inherited.
+    `for fd in /proc/self/fd/*; do fd=\${fd##*/}; ((fd < 3)) || exec {fd}>&-; done`,
     `{ ulimit -u ${limits.commandProcesses * THREADS_PER_PROCESS}; echo 1000 > /proc/self/oom_score_adj; } 2>/dev/null`,
     runCommandScript(limits),
   ].join('\n');

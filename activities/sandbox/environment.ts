@@ -1,13 +1,15 @@
 // A command's environment. It is built from an allow-list, so that no key of the service or the user is inherited.
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import type { Enclosure } from './sandbox.ts';
+import type { Registries } from './registries.ts';
+import type { Command } from './sandbox.ts';
 import { absolutePaths, PATH_VARIABLES, searchPath, TOOLCHAIN_HOMES } from './sight.ts';
 import { fromHome, type User } from './user.ts';
 
 const INHERITED = [
   ...['TZ', 'CC', 'CXX', 'CFLAGS', 'CXXFLAGS', 'CPPFLAGS', 'LDFLAGS', 'CGO_ENABLED', 'GOTOOLCHAIN', 'RUSTFLAGS'],
   ...['PYENV_VERSION', 'RBENV_VERSION', 'RUSTUP_TOOLCHAIN', 'UV_NATIVE_TLS', 'UV_SYSTEM_CERTS'],
+  'COREPACK_INTEGRITY_KEYS',
 ];
 
 const UNATTENDED = {
@@ -26,15 +28,48 @@ const UNATTENDED = {
   PYTHONUNBUFFERED: '1',
   // Python trusts a compiled file by its source's size and second of change, so it can miss a quick edit.
   PYTHONDONTWRITEBYTECODE: '1',
-  // Go's module cache is otherwise read-only, and the checkout could not be removed.
-  GOFLAGS: '-modcacherw',
   // Lets a test suite commit.
   EMAIL: 'hubo@localhost',
   USER: 'hubo',
 };
 
-/** What is the same for every command. */
-export function inheritedEnvironment(user: User): Record<string, string> {
+/** With no registry in reach, these make a tool use what is there, or fail at once, where it would try for minutes. */
+const OFFLINE = { CARGO_NET_OFFLINE: 'true', UV_OFFLINE: '1', PIP_RETRIES: '0', npm_config_fetch_retries: '0' };
+
+type EnvironmentOf = (command: Command, proxyPort: number | undefined) => Record<string, string>;
+
+export function createEnvironment(user: User, registries: Registries, allowedHosts: string[]): EnvironmentOf {
+  const shared = {
+    ...UNATTENDED,
+    ...inherited(user),
+    ...registries.variables,
+    // Go's module cache is otherwise read-only, and the checkout could not be removed.
+    GOFLAGS: `-modcacherw ${registries.variables.GOFLAGS ?? ''}`.trim(),
+  };
+  const path = searchPath(user);
+  const allowsRegistry = allowedHosts.some((host) => registries.hosts.join().includes(host.replace('*', '')));
+
+  return ({ enclosure: { root, home, temp }, registries: hasRegistries }, proxyPort) => {
+    const virtualenv = ['.venv', 'venv']
+      .map((name) => join(root, name))
+      .find((at) => existsSync(join(at, 'pyvenv.cfg')));
+    const installed = ['.local/bin', 'go/bin', '.cargo/bin'].map((folder) => join(home, folder));
+    const isOffline = !hasRegistries && !allowsRegistry;
+    return {
+      ...shared,
+      HOME: home,
+      TMPDIR: temp,
+      PATH: [...(virtualenv ? [join(virtualenv, 'bin')] : []), ...path, ...installed].join(delimiter),
+      ...(virtualenv && { VIRTUAL_ENV: virtualenv }),
+      ...(isOffline && OFFLINE),
+      // `uv run` would build the project again because it has moved, which takes a registry.
+      ...(isOffline && virtualenv && { UV_NO_SYNC: '1' }),
+      ...(proxyPort && proxyVariables(proxyPort)),
+    };
+  };
+}
+
+function inherited(user: User): Record<string, string> {
   const { env } = user;
   const entries = [
     ...INHERITED.map((name) => [name, env[name]]),
@@ -42,28 +77,19 @@ export function inheritedEnvironment(user: User): Record<string, string> {
     ...Object.entries(TOOLCHAIN_HOMES)
       .map(([name, usual]) => [name, fromHome(user, env[name] || usual)] as const)
       .filter(([, folder]) => existsSync(folder)),
-    ['LANG', /utf-?8$/i.test(env.LANG ?? '') ? env.LANG : process.platform === 'darwin' ? 'en_US.UTF-8' : 'C.UTF-8'],
-    ['PATH', searchPath(user).join(delimiter)],
+    ['LANG', process.platform === 'darwin' ? 'en_US.UTF-8' : 'C.UTF-8'],
   ];
-  return { ...UNATTENDED, ...Object.fromEntries(entries.filter(([, value]) => value)) };
-}
-
-export function commandEnvironment(
-  inherited: Record<string, string>,
-  { home, temp }: Enclosure,
-  proxyPort: number | undefined,
-): Record<string, string> {
-  const installed = ['.local/bin', 'go/bin', '.cargo/bin'].map((folder) => join(home, folder));
-  return {
-    ...inherited,
-    HOME: home,
-    TMPDIR: temp,
-    PATH: [inherited.PATH, ...installed].join(delimiter),
-    ...(proxyPort ? proxyVariables(proxyPort) : {}),
-  };
+  return Object.fromEntries(entries.filter(([, value]) => value));
 }
 
 function proxyVariables(port: number): Record<string, string> {
   const [url, direct] = [`http://127.0.0.1:${port}`, 'localhost,127.0.0.1,::1'];
-  return { http_proxy: url, https_proxy: url, no_proxy: direct, HTTP_PROXY: url, HTTPS_PROXY: url, NO_PROXY: direct };
+  const java = ['http', 'https']
+    .map((scheme) => `-D${scheme}.proxyHost=127.0.0.1 -D${scheme}.proxyPort=${port}`)
+    .join(' ');
+  return {
+    ...{ http_proxy: url, https_proxy: url, no_proxy: direct, HTTP_PROXY: url, HTTPS_PROXY: url, NO_PROXY: direct },
+    ...{ YARN_HTTP_PROXY: url, YARN_HTTPS_PROXY: url, GRADLE_OPTS: java },
+    MAVEN_OPTS: `${java} -Daether.connector.http.useSystemProperties=true`,
+  };
 }

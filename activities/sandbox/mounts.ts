@@ -42,7 +42,8 @@ export function createMounts(sight: Sight): (enclosure: Enclosure) => { args: st
     const parentsFirst = [...temps, ...mounts].sort((a, b) => a.path.length - b.path.length);
     return {
       args: [
-        ...['--dev', '/dev', '--proc', '/proc'],
+        // Root may write the kernel's settings even without capabilities.
+        ...['--dev', '/dev', '--proc', '/proc', '--ro-bind', '/proc/sys', '/proc/sys'],
         ...parentsFirst.flatMap(({ args }) => args),
         ...[...coveredFolders, '/dev'].flatMap((path) => ['--remount-ro', path]),
       ],

@@ -58,8 +58,8 @@ export function createSight(user: User, huboHome: string, extra: string[]): Sigh
     .filter((path) => existsSync(path))
     .map((path) => ({ path, real: realPath(path) }))
     .filter(({ real }) => !isWithin(user.home, real) && !isWithin(real, realPath(huboHome)) && !isShared(real));
-  const credentials = toolchains
-    .flatMap(({ real }) => CREDENTIALS.map((name) => join(real, name)))
+  const credentials = ['/etc', '/usr', '/usr/local', ...toolchains.map(({ real }) => real)]
+    .flatMap((folder) => CREDENTIALS.map((name) => join(folder, name)))
     .filter((path) => existsSync(path))
     .map(realPath);
 

@@ -3,15 +3,13 @@ import { once } from 'node:events';
 import { constants } from 'node:os';
 import type { Limits } from '../../protocol/config.ts';
 import { type Running, STARTED } from './launch.ts';
+import { NoSandbox } from './no-sandbox.ts';
 import { Output } from './output.ts';
 import type { Command, CommandResult } from './sandbox.ts';
 
 const MEASURE_EVERY_MS = 200;
 const MEGABYTE = 1024 * 1024;
 const STATUS_CHARACTERS = 2000;
-
-/** The command never began. The message is the sandbox program's own. */
-export class NotStarted extends Error {}
 
 type Ending = Omit<CommandResult, 'output'>;
 
@@ -66,7 +64,7 @@ export async function supervise(
   if (stopped) return { ...stopped, output };
   // That is no verdict on the command: the machine is shutting down, or someone ended the wrong process.
   if (child.exitCode === null) throw new Error(`The sandbox was killed from outside by ${child.signalCode}.`);
-  if (!status.includes(STARTED)) throw new NotStarted(status.trim());
+  if (!status.includes(STARTED)) throw new NoSandbox(status.trim());
   return { ...endingOf(child.exitCode, !status.endsWith(STARTED), limits), output };
 }
 

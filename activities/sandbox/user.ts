@@ -18,3 +18,9 @@ export function userOf(env: NodeJS.ProcessEnv): User {
 export function fromHome(user: User, ...path: string[]): string {
   return resolve(user.home, ...path);
 }
+
+/** Where programs that follow the platform's custom keep their settings. */
+export function configFolder(user: User, path: string): string {
+  const usual = process.platform === 'darwin' ? 'Library/Application Support' : user.env.XDG_CONFIG_HOME || '.config';
+  return fromHome(user, usual, path);
+}

@@ -1,0 +1,96 @@
+// Furnishes a checkout's home with the user's registry settings and module caches. A cache becomes a tree of links
+// to the user's files, which are read-only in the sandbox: a toolchain finds what the user has and can add to it,
+// and the user's own cache never changes.
+import { existsSync, readdirSync } from 'node:fs';
+import { delimiter, dirname, join } from 'node:path';
+import { fromHome, type User } from './user.ts';
+
+/** Made last, so furnishing that was cut short is done again. */
+export const FURNISHED = '.furnished';
+
+interface Cache {
+  /** The user's. */
+  source: string;
+  /** In the checkout's home. */
+  path: string;
+  /** Only a checkout with such a file gets this cache. */
+  manifest: string;
+  /** A `find` test for the files that the toolchain writes in place. They are copied. */
+  rewritten?: string;
+}
+
+export interface Furnishing {
+  /** The user's folders that the home will refer to. */
+  sources: string[];
+  /** To be run inside the sandbox, where a link that an earlier command left in the home can do no harm. */
+  script: string;
+}
+
+/** `settings` are texts by their path in the home. */
+export function planFurnishing(user: User, settings: Record<string, string>): Furnishing {
+  const caches = cachesOf(user).filter(({ source }) => existsSync(source));
+  const sites = pythonUserSites(user);
+  const sitePointers = sites.map((site) => [join(site, 'user.pth'), fromHome(user, site)] as const);
+  const files = [...Object.entries(settings), ...sitePointers];
+  const names = [...new Set(caches.map(({ manifest }) => `-o -name ${manifest} -print`))];
+  const script = [
+    'set -e',
+    ...(caches.length > 0
+      ? [`found=$(find . -maxdepth 5 \\( -name node_modules -o -name '.?*' \\) -prune ${names.join(' ')}) || true`]
+      : []),
+    'cd ~',
+    ...(files.length > 0 ? [`mkdir -p ${files.map(([path]) => quote(dirname(path))).join(' ')}`] : []),
+    ...files.map(([path, text]) => `printf '%s\\n' ${quote(text)} > ${quote(path)}`),
+    // A file that the user's own build removes meanwhile is only a miss in the cache.
+    ...caches.map((cache) => `if [[ $found == */${cache.manifest}* ]]; then { ${borrow(cache)}; } || true; fi`),
+    `: > ${FURNISHED}`,
+  ];
+  const sources = [...caches.map(({ source }) => source), ...sites.map((site) => fromHome(user, site))];
+  return { sources, script: script.join('\n') };
+}
+
+function borrow({ source, path, rewritten }: Cache): string {
+  const [from, to] = [quote(source), `~/${quote(path)}`];
+  // APFS clones a file as cheaply as it links one.
+  if (process.platform === 'darwin') return `mkdir -p ${to}; cp -Rc ${from}/. ${to}`;
+  const link = `mkdir -p ${to}; cp -Rsf --no-preserve=mode ${from}/. ${to}`;
+  if (!rewritten) return link;
+  return `${link}; (cd ${from} && find . -type f \\( ${rewritten} \\) -exec cp --parents --remove-destination -t ${to} {} +)`;
+}
+
+function cachesOf(user: User): Cache[] {
+  const { env } = user;
+  const goModules = env.GOMODCACHE || join(env.GOPATH?.split(delimiter)[0] || 'go', 'pkg/mod');
+  const cargo = env.CARGO_HOME || '.cargo';
+  const cache = (manifest: string, path: string, source = path, rewritten?: string): Cache => ({
+    manifest,
+    path,
+    source: fromHome(user, source),
+    rewritten,
+  });
+  return [
+    cache('go.mod', 'go/pkg/mod/cache/download', `${goModules}/cache/download`, "-name '*.lock' -o -name list"),
+    cache('Cargo.toml', '.cargo/registry/cache', `${cargo}/registry/cache`),
+    cache('Cargo.toml', '.cargo/registry/index', `${cargo}/registry/index`, '-name config.json'),
+    cache('Cargo.toml', '.cargo/git/db', `${cargo}/git/db`, "! -path '*/objects/*'"),
+    cache(
+      'pom.xml',
+      '.m2/repository',
+      undefined,
+      "! -name '*.jar' ! -name '*.pom' ! -name '*.sha1' -o -path '*-SNAPSHOT/*'",
+    ),
+    cache('mvnw', '.m2/wrapper'),
+    cache('package.json', '.cache/node/corepack', env.COREPACK_HOME || undefined, '-name lastKnownGood.json'),
+  ];
+}
+
+/** Where `pip install --user` puts packages. */
+function pythonUserSites(user: User): string[] {
+  const folder = fromHome(user, '.local/lib');
+  const pythons = existsSync(folder) ? readdirSync(folder).filter((name) => name.startsWith('python')) : [];
+  return pythons.map((python) => `.local/lib/${python}/site-packages`);
+}
+
+function quote(text: string): string {
+  return `'${text.replaceAll("'", `'\\''`)}'`;
+}

@@ -1,0 +1,110 @@
+// What Hubo needs of the machine, each missing piece with the command that mends it. It fetches nothing.
+import { execFile } from 'node:child_process';
+import { mkdir, mkdtemp, realpath, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { createSandbox } from '../activities/sandbox/create-sandbox.ts';
+import { NoSandbox } from '../activities/sandbox/no-sandbox.ts';
+import type { Config } from '../protocol/config.ts';
+import type { Environment } from '../settings/environment.ts';
+import { installedProgram } from './programs.ts';
+
+export interface Diagnosis {
+  name: string;
+  ok: boolean;
+  detail: string;
+  remedy?: string;
+}
+
+const OLDEST_NODE = '20.20';
+/** The first with `merge-tree --write-tree`. */
+const OLDEST_GIT = '2.38';
+const PROBE_TIMEOUT_MS = 20_000;
+
+export function diagnose(environment: Environment, config: Config): Promise<Diagnosis[]> {
+  return Promise.all([
+    version('Node', process.versions.node, OLDEST_NODE, 'Install a newer one: `nvm install --lts`.'),
+    git(),
+    temporal(environment),
+    sandbox(environment, config),
+    home(environment),
+    ...Object.entries(config.engines).map(([name, { apiKeyEnv }]) => key(name, apiKeyEnv)),
+  ]);
+}
+
+const fine = (name: string, detail: string): Diagnosis => ({ name, ok: true, detail });
+const broken = (name: string, detail: string, remedy: string): Diagnosis => ({ name, ok: false, detail, remedy });
+
+function version(name: string, found: string | undefined, oldest: string, remedy: string): Diagnosis {
+  if (!found) return broken(name, 'not found', remedy);
+  const isRecent = found.localeCompare(oldest, 'en', { numeric: true }) >= 0;
+  return isRecent ? fine(name, found) : broken(name, `${found} is older than ${oldest}`, remedy);
+}
+
+async function git(): Promise<Diagnosis> {
+  const { stdout } = await promisify(execFile)('git', ['--version']).catch(() => ({ stdout: '' }));
+  const install = process.platform === 'darwin' ? 'brew install git' : 'sudo apt-get install git';
+  return version(
+    'git',
+    /\d+(?:\.\d+)+/.exec(stdout)?.[0],
+    OLDEST_GIT,
+    `Install ${OLDEST_GIT} or later: \`${install}\`.`,
+  );
+}
+
+async function temporal({ temporalAddress, tools }: Environment): Promise<Diagnosis> {
+  if (temporalAddress) return fine('Temporal', `TEMPORAL_ADDRESS is ${temporalAddress}`);
+  const program = await installedProgram('temporal', tools);
+  if (program) return fine('Temporal', program);
+  const remedy = 'Run `hubo serve`, which fetches it, or put the Temporal CLI on PATH: `brew install temporal`.';
+  return broken('Temporal', `not on PATH or in ${tools}`, remedy);
+}
+
+async function sandbox({ home, tools }: Environment, config: Config): Promise<Diagnosis> {
+  const folder = await realpath(await mkdtemp(join(tmpdir(), 'hubo-doctor-')));
+  try {
+    const programs = { bwrap: await installedProgram('bwrap', tools) };
+    const { exitCode, ending, output } = await createSandbox({
+      home,
+      programs,
+      config,
+      redact: async (text) => text,
+    }).run({
+      command: 'true',
+      enclosure: { root: folder, temp: folder, home: folder, readable: [], hidden: [] },
+      registries: false,
+      timeoutMs: PROBE_TIMEOUT_MS,
+      signal: new AbortController().signal,
+    });
+    if (exitCode !== 0) throw new NoSandbox(`${ending}: ${output}`);
+    if (process.platform !== 'darwin') return fine('sandbox', `ran a command in ${programs.bwrap}`);
+    const ports = config.sandbox.allowLocalBinding
+      ? "sandbox.allowLocalBinding is on, so commands reach every port on this machine's loopback, Temporal's too"
+      : 'tests cannot open a port unless sandbox.allowLocalBinding is on';
+    return fine('sandbox', `ran a command under Seatbelt; ${ports}`);
+  } catch (error) {
+    const { symptom, remedy } = error instanceof NoSandbox ? error : new NoSandbox((error as Error).message);
+    return broken('sandbox', symptom, remedy);
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}
+
+async function home({ home }: Environment): Promise<Diagnosis> {
+  try {
+    await mkdir(home, { recursive: true, mode: 0o700 });
+    await rm(await mkdtemp(join(home, 'doctor-')), { recursive: true });
+    return fine('home', `${home} is writable`);
+  } catch (error) {
+    const remedy = `Set HUBO_HOME to a folder of your own, or run \`sudo chown -R "$USER" '${home}'\`.`;
+    return broken('home', (error as Error).message, remedy);
+  }
+}
+
+function key(engine: string, variable: string | undefined): Diagnosis {
+  const name = `engine ${engine}`;
+  if (!variable) return fine(name, 'needs no key');
+  if (process.env[variable]) return fine(name, `${variable} is set`);
+  return broken(name, `${variable} is not set`, `Run \`export ${variable}=<your key>\`, and start Hubo again.`);
+}
