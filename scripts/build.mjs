@@ -3,9 +3,18 @@ import { execFileSync } from 'node:child_process';
 import { chmodSync, cpSync, existsSync, rmSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { bundleWorkflowCode, DefaultLogger } from '@temporalio/worker';
+import { build } from 'esbuild';
 
 rmSync('dist', { recursive: true, force: true });
 execFileSync('node_modules/.bin/tsc', ['-p', 'tsconfig.build.json'], { stdio: 'inherit' });
+await build({
+  entryPoints: ['web/main.tsx', 'web/style.css', 'web/index.html', 'web/icon.svg'],
+  loader: { '.html': 'copy', '.svg': 'copy' },
+  outdir: 'dist/web',
+  format: 'esm',
+  bundle: true,
+  minify: true,
+});
 if (existsSync('dist/workflows/index.js')) {
   cpSync('activities/agent/prompts', 'dist/activities/agent/prompts', { recursive: true });
   chmodSync('dist/cli/main.js', 0o755);

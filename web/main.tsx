@@ -1,0 +1,56 @@
+import { type JSX, render } from 'preact';
+import { useLayoutEffect } from 'preact/hooks';
+import { signIn, signOut, useConnection } from './connection.ts';
+import { SessionList } from './list/session-list.tsx';
+import { StartForm } from './list/start-form.tsx';
+import { useAction } from './parts/action.tsx';
+import { takeSignInCode, useRoute } from './route.ts';
+import { SessionPage } from './session/session-page.tsx';
+import { followShortcut } from './shortcuts.ts';
+import { SignIn } from './sign-in.tsx';
+
+function App(): JSX.Element {
+  const { credential, reachable } = useConnection();
+  const route = useRoute();
+  const link = useAction();
+  // A code is spent even in a browser that is signed in, so that the copy in a log or the history is worth nothing.
+  useLayoutEffect(() => {
+    const code = takeSignInCode();
+    if (code) link.run(() => signIn(code));
+  }, [route]);
+
+  const page = (): JSX.Element | null => {
+    if (!credential) return link.busy ? null : <SignIn problem={link.error} />;
+    if (route.page === 'new') return <StartForm key={route.from} from={route.from} />;
+    if (route.page === 'session') return <SessionPage key={route.id} id={route.id} tab={route.tab} />;
+    return <SessionList />;
+  };
+
+  return (
+    <>
+      <header class="top">
+        <a class="brand" href="#/" aria-keyshortcuts="s" title="Sessions (s)">
+          <img src="icon.svg" alt="" width="22" height="22" />
+          Hubo
+        </a>
+        <p class="offline" role="status">
+          {credential && !reachable && 'Reconnecting…'}
+        </p>
+        {credential && (
+          <nav aria-label="Site">
+            <button type="button" class="quiet" onClick={signOut}>
+              Sign out
+            </button>
+            <a class="button" href="#/new" aria-keyshortcuts="n" title="New session (n)">
+              New session
+            </a>
+          </nav>
+        )}
+      </header>
+      <main>{page()}</main>
+    </>
+  );
+}
+
+addEventListener('keydown', followShortcut);
+render(<App />, document.getElementById('app') as HTMLElement);

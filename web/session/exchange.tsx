@@ -1,0 +1,72 @@
+import type { JSX } from 'preact';
+import { useLayoutEffect, useMemo, useState } from 'preact/hooks';
+import type { Entry, Session } from '../../protocol/session.ts';
+import { hasEnded } from '../../protocol/status.ts';
+import { api } from '../connection.ts';
+import { counted, sideOf } from '../format.ts';
+import { Problem, useAction } from '../parts/action.tsx';
+import { Form } from '../parts/form.tsx';
+import { Doing } from '../parts/standing.tsx';
+import { EntryCard } from './entry.tsx';
+
+const PAGE_ENTRIES = 60;
+const FOLLOW_WITHIN_PX = 80;
+
+/** The author on the left and the challenger on the right, with Hubo and the user between them. */
+export function Exchange({ session, entries }: { session: Session; entries: Entry[] }): JSX.Element {
+  const { id, mode, status, progress } = session;
+  const [shown, setShown] = useState(PAGE_ENTRIES);
+  const first = Math.max(0, entries.length - shown);
+  const cards = useMemo(
+    // Entries are only ever added, so a place in the list is a lasting key.
+    () => entries.slice(first).map((entry, index) => <EntryCard key={first + index} entry={entry} />),
+    [first, entries.length],
+  );
+  useFollow(entries.length);
+
+  return (
+    <div class="exchange">
+      {first > 0 && (
+        <button type="button" class="more" onClick={() => setShown(shown + PAGE_ENTRIES * 5)}>
+          Show {counted(Math.min(first, PAGE_ENTRIES * 5), 'earlier message')}
+        </button>
+      )}
+      {cards}
+      {status === 'running' && progress && (
+        <div class="entry pending" data-side={sideOf(progress.who, mode)}>
+          <Doing progress={progress} />
+        </div>
+      )}
+      {!entries.length && status !== 'running' && <p class="empty">No report has been made.</p>}
+      {!hasEnded(status) && <NoteForm id={id} />}
+    </div>
+  );
+}
+
+/** Keeps a reader who has scrolled to the end at the end, and leaves any other alone. */
+function useFollow(count: number): void {
+  const wasAtEnd = scrollY > 0 && innerHeight + scrollY > document.documentElement.scrollHeight - FOLLOW_WITHIN_PX;
+  const [countAtFirst] = useState(count);
+  useLayoutEffect(() => {
+    if (wasAtEnd && count > countAtFirst) scrollTo(0, document.documentElement.scrollHeight);
+  }, [count]);
+}
+
+function NoteForm({ id }: { id: string }): JSX.Element {
+  const action = useAction();
+  const send = async (text: string, form: HTMLFormElement): Promise<void> => {
+    await api().note(id, text);
+    form.reset();
+  };
+  return (
+    <div class="note">
+      <Form onSend={(values, form) => action.run(() => send(values.text('note') ?? '', form))}>
+        <textarea name="note" rows={1} aria-label="Note" placeholder="A note for both roles' next turn" required />
+        <button type="submit" disabled={action.busy}>
+          Send note
+        </button>
+      </Form>
+      <Problem text={action.error} />
+    </div>
+  );
+}
