@@ -48,7 +48,7 @@ export function EntryCard({ entry }: { entry: Entry }): JSX.Element {
         .filter((section) => !records.includes(section))
         .map((section) => (
           <div key={section.title} class="rows">
-            <h3>{section.title}</h3>
+            {section.title !== 'Checks' && <h3>{section.title}</h3>}
             <Rows {...section} />
           </div>
         ))}

@@ -65,14 +65,23 @@ export function Escalation({ session, escalation, onChange }: Props & { onChange
           )}
           {(kind === 'question' || kind === 'stalemate') && (
             <Field label={kind === 'question' && !options.length ? 'Your answer' : 'Or in your own words'}>
-              <textarea name="text" rows={2} />
+              <textarea name="text" rows={1} />
             </Field>
           )}
-          <Amend mode={session.mode} />
           <Problem text={action.error} />
-          <button type="submit" class={options.length || findingIds.length === 1 || kind === 'budget' ? '' : 'primary'}>
-            {{ question: 'Send answer', stalemate: 'Send decision', budget: 'Set limits', blocked: 'Try again' }[kind]}
-          </button>
+          <div class="send">
+            <Amend mode={session.mode} />
+            <button
+              type="submit"
+              class={options.length || findingIds.length === 1 || kind === 'budget' ? '' : 'primary'}
+            >
+              {
+                { question: 'Send answer', stalemate: 'Send decision', budget: 'Set limits', blocked: 'Try again' }[
+                  kind
+                ]
+              }
+            </button>
+          </div>
         </fieldset>
       </Form>
     </section>

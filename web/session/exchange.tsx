@@ -1,11 +1,7 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useMemo, useState } from 'preact/hooks';
 import type { Entry, Session } from '../../protocol/session.ts';
-import { hasEnded } from '../../protocol/status.ts';
-import { api } from '../connection.ts';
 import { counted, sideOf } from '../format.ts';
-import { Problem, useAction } from '../parts/action.tsx';
-import { Form } from '../parts/form.tsx';
 import { Doing } from '../parts/standing.tsx';
 import { EntryCard } from './entry.tsx';
 
@@ -14,7 +10,7 @@ const FOLLOW_WITHIN_PX = 80;
 
 /** The author on the left and the challenger on the right, with Hubo and the user between them. */
 export function Exchange({ session, entries }: { session: Session; entries: Entry[] }): JSX.Element {
-  const { id, mode, status, progress } = session;
+  const { mode, status, progress } = session;
   const [shown, setShown] = useState(PAGE_ENTRIES);
   const first = Math.max(0, entries.length - shown);
   const cards = useMemo(
@@ -38,7 +34,11 @@ export function Exchange({ session, entries }: { session: Session; entries: Entr
         </div>
       )}
       {!entries.length && status !== 'running' && <p class="empty">No report has been made.</p>}
-      {!hasEnded(status) && <NoteForm id={id} />}
+      {entries.length > 2 && status !== 'running' && (
+        <button type="button" class="more" onClick={() => scrollTo(0, 0)}>
+          ↑ {status === 'waiting' ? 'The session needs your decision' : 'To the outcome'}
+        </button>
+      )}
     </div>
   );
 }
@@ -50,23 +50,4 @@ function useFollow(count: number): void {
   useLayoutEffect(() => {
     if (wasAtEnd && count > countAtFirst) scrollTo(0, document.documentElement.scrollHeight);
   }, [count]);
-}
-
-function NoteForm({ id }: { id: string }): JSX.Element {
-  const action = useAction();
-  const send = async (text: string, form: HTMLFormElement): Promise<void> => {
-    await api().note(id, text);
-    form.reset();
-  };
-  return (
-    <div class="note">
-      <Form onSend={(values, form) => action.run(() => send(values.text('note') ?? '', form))}>
-        <textarea name="note" rows={1} aria-label="Note" placeholder="A note for both roles' next turn" required />
-        <button type="submit" disabled={action.busy}>
-          Send note
-        </button>
-      </Form>
-      <Problem text={action.error} />
-    </div>
-  );
 }

@@ -13,6 +13,7 @@ import { Escalation } from './escalation.tsx';
 import { Exchange } from './exchange.tsx';
 import { Heading } from './heading.tsx';
 import { Ledger } from './ledger.tsx';
+import { NoteForm } from './note-form.tsx';
 import { Outcome } from './outcome.tsx';
 
 export function SessionPage({ id, tab = 'exchange' }: { id: string; tab?: string }): JSX.Element {
@@ -38,6 +39,7 @@ export function SessionPage({ id, tab = 'exchange' }: { id: string; tab?: string
       {tab === 'diff' && <Diff session={session} reports={entries.length} />}
       {tab === 'checks' && <Checks checks={session.checks} />}
       {tab === 'cost' && <Cost session={session} costs={costs} />}
+      {!hasEnded(session.status) && <NoteForm session={session} />}
     </>
   );
 }
