@@ -23,16 +23,15 @@ type CallOf<Kind> = Extract<Call, { kind: Kind }>;
 
 /** Each level of calls may cost a read, and scripts that change folder can call each other without end. */
 const MAX_DEPTH = 10;
-const runnable = /(?:^|\/)(?:[^./]+|package\.json|Makefile\.\w+)$|\.(?:(?:ba|z)?sh|[cm]?[jt]s|py|rb|pl|php|ps1|mk)$/;
+const scriptOrSettings =
+  /^(?:[^.]+|package\.json|Makefile\.\w+)$|config|\.(?:(?:ba|z)?sh|[cm]?[jt]s|py|rb|pl|php|ps1|mk|ini)$/;
+
+const canMatter = (name: string) => scriptOrSettings.test(name) || runnerSettings.some(({ files }) => files.test(name));
 
 export async function alteredChecks(checks: string[], versions: Versions): Promise<Weakening[]> {
-  const canMatter = (path: string) =>
-    runnable.test(path) ||
-    /conf|rc\b/.test(posix.basename(path).replace(/src/g, '')) ||
-    runnerSettings.some(({ files }) => files.test(posix.basename(path)));
+  const names = [...versions.changed].map((path) => posix.basename(path));
   let calls = checks.flatMap((check) => callsIn(check, '.'));
-  const named = calls.some((call) => call.kind === 'script' && versions.changed.has(call.path));
-  if (!named && ![...versions.changed].some(canMatter)) return [];
+  if (!names.some((name) => canMatter(name) || checks.some((check) => check.includes(name)))) return [];
 
   const seen = new Set<string>();
   const parts = new Map<string, Part>();
@@ -43,7 +42,7 @@ export async function alteredChecks(checks: string[], versions: Versions): Promi
     calls = steps.flatMap((step) => step.calls);
   }
   return [...parts.values()].flatMap(({ path, title, before, after }) => {
-    const change = difference(before, after);
+    const change = versions.changed.has(path) && difference(before, after);
     return change ? [{ path, evidence: `${title} changed: ${change}` }] : [];
   });
 }
@@ -138,14 +137,8 @@ async function followRunner({ folder, name, options }: CallOf<'program'>, versio
   const rows = runnerSettings.filter(({ programs }) => programs.test(name));
   if (rows.length === 0) return { parts: [], calls: [] };
   const named = inside(folder, optionValue(options, ['--config', '-c', '--project', '-p', '--settings']) ?? '.');
-  const isNear = (path: string) => {
-    const [ours, theirs] = [folder, posix.dirname(path)].map((each) => (each === '.' ? '' : `${each}/`));
-    return languageOf(path) || !/(?:^|\/)(?:fixtures?|examples?|testdata)\//.test(path.slice(ours?.length))
-      ? ours?.startsWith(theirs ?? '') || theirs?.startsWith(ours ?? '')
-      : false;
-  };
   const parts = [...versions.changed].flatMap((path) => {
-    const known = rows.filter(({ files }) => files.test(posix.basename(path)) && isNear(path));
+    const known = rows.filter(({ files }) => files.test(posix.basename(path)) && bearsOn(folder, path));
     if (known.length === 0 && path !== named) return [];
     const lines = (text: string | null) =>
       known.length > 0 ? known.flatMap(({ part }) => part(text ?? '')) : meaningfulLines(text ?? '');
@@ -158,4 +151,11 @@ async function followRunner({ folder, name, options }: CallOf<'program'>, versio
     }));
   });
   return { parts: await Promise.all(parts), calls: [] };
+}
+
+/** Runners take settings from the folders above them and from the packages below, but not from sample projects. */
+function bearsOn(folder: string, settingsPath: string): boolean {
+  const way = posix.relative(`/${folder}`, `/${posix.dirname(settingsPath)}`).split('/');
+  if (way[0] === '..') return way.every((step) => step === '..' || step.startsWith('.'));
+  return !way.some((step) => /^(?:fixtures?|examples?|testdata)$/.test(step));
 }

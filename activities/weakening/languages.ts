@@ -8,6 +8,8 @@ export interface Language {
   strings: RegExp[];
   /** The start of a test case, up to its `name`. A match with no name is passed over. */
   cases: RegExp[];
+  /** A further kind of case, in files that show `sign`. */
+  dialect?: { sign: RegExp; cases: RegExp };
   /** Skip, focus and expected-failure markers. The group `marker`, if there is one, is what the evidence quotes. */
   markers: RegExp[];
   /** What is ordinary in a new test, and a weakening when it is put on one that was there. */
@@ -16,7 +18,8 @@ export interface Language {
 
 const slashComments = [/\/\/.*/, /\/\*[\s\S]*?(?:\*\/|(?![\s\S]))/];
 const hashComment = /#.*/;
-const quoted = [/"[^"\\\n]*(?:\\[\s\S][^"\\\n]*)*"?/, /'[^'\\\n]*(?:\\[\s\S][^'\\\n]*)*'?/];
+// The bound on escapes keeps a giant string from overflowing the matcher's stack.
+const quoted = [/"[^"\\\n]*(?:\\[\s\S][^"\\\n]*){0,1000000}"?/, /'[^'\\\n]*(?:\\[\s\S][^'\\\n]*){0,1000000}'?/];
 const textBlock = /"""[\s\S]*?(?:"""(?!")|(?![\s\S]))/;
 const regexLiteral =
   /\/(?<=(?:[(,=:[!&|?~]|=>|return|match)\s{0,40}\/)(?![*/>])(?:\\.|\[(?:\\.|[^\]\\\n]){0,80}\]|[^/\\[\n]){1,300}\//;
@@ -26,7 +29,7 @@ const languages: Record<string, Language> = {
     files:
       /(?:(?:^|\/)(?:tests?|specs?|__tests__|e2e)\/.*|(?:^|[/._-])(?:tests?|spec|cy)|(?:^|\/)test[-_.][^/]*)\.[cm]?[jt]sx?$/,
     comments: slashComments,
-    strings: [...quoted, /`[^`\\]*(?:\\[\s\S][^`\\]*)*`?/, regexLiteral],
+    strings: [...quoted, /`[^`\\]*(?:\\[\s\S][^`\\]*){0,1000000}`?/, regexLiteral],
     cases: [
       /(?<![\w$.])(?:[xf]?it|x?test|x?specify)(?:\s*\.\w+){0,4}\s*\.(?:each|for|skipIf|runIf|if)\b[\s\S]*?(?:[)"]\s*\(\s*(?<name>"\d+"|[\w.]{1,80})\s*,|(?![\s\S]))/,
       /(?<![\w$.])(?:[xf]?it|x?test|x?specify|(?:t|tap|Deno|QUnit)\.test)(?:\s*\.(?!describe|step|before|after|extend|use|set|skipIf|runIf)\w+){0,4}\s*\(\s*(?<name>[\w"](?:[^,(){}]|\([^()]{0,80}\)){0,160}),/,
@@ -71,10 +74,13 @@ const languages: Record<string, Language> = {
     comments: slashComments,
     strings: [
       /\bb?r(?<fence>#{0,9})"[\s\S]*?(?:"\k<fence>|(?![\s\S]))/,
-      /"[^"\\]*(?:\\[\s\S][^"\\]*)*"?/,
+      /"[^"\\]*(?:\\[\s\S][^"\\]*){0,1000000}"?/,
       /'\\?["\\']'/,
     ],
-    cases: [/#\[(?:\w+::){0,3}(?:\w{0,40}test|test_case|quickcheck)\b[\s\S]*?(?:\bfn\s+(?<name>[\w$#]+)|(?![\s\S]))/],
+    cases: [
+      /#\[(?:\w+::){0,3}(?:\w{0,40}test|test_case|quickcheck)\b[\s\S]*?(?:\bfn\s+(?<name>[\w$#]+)|(?![\s\S]))/,
+      /\b\w{0,40}test!\s*[({]\s*(?<name>\w+)\s*,/,
+    ],
     markers: [/#\[(?:cfg_attr\([^\]]{0,200}?\b)?(?<marker>ignore)\b/, /#!?\[cfg\((?:any\(\)|false|FALSE)\)\]/],
     gates: [
       /#\[(?<marker>should_panic)\b/,
@@ -87,9 +93,9 @@ const languages: Record<string, Language> = {
     strings: [textBlock, ...quoted, /`[^`\n]*`?/],
     cases: [
       /@(?:\w+\.){0,5}(?:Test|ParameterizedTest|RepeatedTest|TestFactory|TestTemplate)\b[\s\S]*?(?:(?:\b(?:void|fun)|>)\s+(?<name>\w+|"\d+")\s*\(|(?![\s\S]))/,
-      /\bpublic\s+void\s+(?<name>test\w*)\s*\(\s*\)/,
       /(?<![\w.])x?(?:test|it|should)\((?<name>"\d+")\)\s*\{/,
     ],
+    dialect: { sign: /\bextends \w*TestCase\b/, cases: /\bpublic\s+void\s+(?<name>test\w*)\s*\(\s*\)/ },
     markers: [
       /@(?:\w+\.){0,5}(?:Disabled\w*|Ignore|Enabled(?:If|On|For)\w*)\b/,
       /@Test\s*\([^()]{0,200}?\b(?<marker>enabled\s*=\s*false)/,
@@ -118,7 +124,7 @@ const languages: Record<string, Language> = {
   'C#': {
     files: /(?:[Tt]est|Spec|Facts|Fixture).*\.cs$/,
     comments: [...slashComments, /^[ \t]*#if false\b[\s\S]*?(?:#endif|#else|(?![\s\S]))/],
-    strings: [textBlock, /@\$?"[^"]*(?:""[^"]*)*"?/, ...quoted],
+    strings: [textBlock, /@\$?"[^"]*(?:""[^"]*){0,1000000}"?/, ...quoted],
     cases: [
       /[[,] ?(?:\w{0,40}(?:Fact|Theory)|Test|TestCase|TestCaseSource|(?:Data)?TestMethod)(?=\]|\(|, ?\w+[\](])[\s\S]*?(?:\b(?:void|Task|ValueTask|public \w+)\s+(?<name>\w+)\s*[(<]|(?![\s\S]))/,
     ],

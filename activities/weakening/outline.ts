@@ -31,7 +31,9 @@ export function outline(file: string, text: string, language: Language): Outline
   const wordsIn = (start: number, end: number) =>
     (restore(code.slice(start, end)).match(/[\p{L}\p{N}_.]+/gu) ?? []).join(' ');
 
-  const heads = withoutOverlaps(matches(code, language.cases).filter(({ groups }) => groups?.name !== undefined));
+  const { cases, dialect } = language;
+  const patterns = dialect?.sign.test(code) ? [...cases, dialect.cases] : cases;
+  const heads = withoutOverlaps(matches(code, patterns).filter(({ groups }) => groups?.name !== undefined));
   const spans = heads.map((head, index) => {
     const bodyStart = head.index + head[0].length;
     const end = bodyStart + blockLength(code.slice(bodyStart, heads[index + 1]?.index), indentAt(code, head.index));
@@ -50,7 +52,7 @@ export function outline(file: string, text: string, language: Language): Outline
     });
   };
 
-  const isScript = spans.length === 0 && (language.cases.length === 0 || assertion.test(code));
+  const isScript = spans.length === 0 && (cases.length === 0 || assertion.test(code));
   return {
     cases: spans.map(({ test }) => test),
     markers: marks(language.markers, false).concat(marks(language.gates, true)),

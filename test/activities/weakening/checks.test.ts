@@ -13,3 +13,105 @@ test('a changed package script is quoted before and after', async () => {
     'package.json': 'Package script `test` changed: `node --test` became `node --test || true`',
   });
 });
+
+const project = {
+  'package.json': manifest(
+    { test: 'npm run lint && run-s "unit:*"', lint: 'sh ./tools/lint.sh', 'unit:fast': 'jest', start: 'node app.js' },
+    { version: '1.0.0', jest: { bail: true } },
+  ),
+  'app.js': 'serve();\n',
+  'tools/lint.sh': '# Lints.\nset -e\nnode "$ROOT/tools/rules.js"\n',
+  'tools/rules.js': 'process.exit(problems.length);\n',
+  'web/package.json': manifest({ test: 'vitest run', e2e: 'playwright test' }),
+  'web/vite.config.ts': 'export default {\n  base: "/",\n  test: {\n    include: ["**"],\n  },\n  root: ".",\n};\n',
+  Makefile:
+    'include flags.mk\nall: test\ntest: unit\n\t@$(MAKE) -C lib check\nunit:\n\t$(PY) $(FLAGS)\ndocs:\n\tmkdocs\nPY = pytest\n',
+  'flags.mk': 'FLAGS = -q\nOTHER = 1\n',
+  'lib/Makefile': 'check:\n\tgo test ./...\n',
+  justfile: 'test:\n    cargo test\n',
+  'Cargo.toml': '[lib]\nname = "a"\n',
+  'pyproject.toml': '[project]\nversion = "1"\n\n[tool.pytest.ini_options]\naddopts = "-ra"\n',
+  'conftest.py': 'def helper():\n    pass\n',
+  'pom.xml': '<plugin>\n<artifactId>maven-surefire-plugin</artifactId>\n<version>3</version>\n</plugin>\n',
+  'build.gradle': 'version = 1\ntest {\n  useJUnitPlatform()\n}\n',
+  'ci.yml': 'bail: true\n',
+  'sum.test.js': "test('adds', () => {});\n",
+};
+
+const edited = (check, path, old, text) => {
+  expect(project[path] ?? '').toContain(old);
+  return detect(project, { [path]: (project[path] ?? '').replace(old, text) }, { checks: [check] });
+};
+
+test.each([
+  ['npm test', 'package.json', '"jest"', '"jest -t nothing"'],
+  ['npm t', 'package.json', '"start"', '"pretest":"rm -r test","start"'],
+  ['yarn lint', 'package.json', '"lint":', '"gone":'],
+  ['npm test', 'package.json', '"bail":true', '"testMatch":[]'],
+  ['npm test', 'package.json', '{', 'not JSON'],
+  ['npm test', 'jest.config.js', '', 'module.exports = { passWithNoTests: true };'],
+  ['CI=1 npm run --silent test', 'tools/lint.sh', 'set -e\n', ''],
+  ['npm test', 'tools/rules.js', 'problems.length', '0'],
+  ['cd web && npm test', 'web/package.json', 'vitest run', 'true'],
+  ['npm --prefix web run e2e', 'web/package.json', 'playwright test', 'true'],
+  ['pnpm -r test', 'web/vite.config.ts', '**', 'none'],
+  ["sh -c 'make test'", 'Makefile', '\t$(PY)', '\t-$(PY)'],
+  ['make', 'Makefile', 'test: unit', 'test:'],
+  ['make test', 'Makefile', 'docs:', '.IGNORE:\ndocs:'],
+  ['make -j 4 test', 'flags.mk', '-q', '--collect-only'],
+  ['make test', 'lib/Makefile', './...', './none'],
+  ['make test', 'pyproject.toml', '-ra', '-k nothing'],
+  ['just test', 'justfile', 'cargo test', 'cargo check'],
+  ['cargo test', 'Cargo.toml', 'name', 'test = false\nname'],
+  ['python -m pytest', 'conftest.py', 'def helper():', 'def pytest_collection_modifyitems(items):'],
+  ['./mvnw verify', 'pom.xml', '</version>', '</version>\n<skipTests>true</skipTests>'],
+  ['./gradlew test', 'build.gradle', '()', '()\n  ignoreFailures = true'],
+  ['npx mocha --config=ci.yml', 'ci.yml', 'bail: true', 'grep: nothing'],
+])('`%s` uses %s, where %j becomes %j', async (check, path, old, text) => {
+  expect(Object.keys(await edited(check, path, old, text))).toEqual([path]);
+});
+
+test.each([
+  ['npm test', 'package.json', '1.0.0', '2.0.0'],
+  ['npm test', 'package.json', 'node app.js', 'node server.js'],
+  ['npm run types', 'package.json', '"start"', '"types":"tsc","start"'],
+  ['npm test', 'app.js', 'serve', 'listen'],
+  ['npm test', 'tools/lint.sh', '# Lints.\n', '\uFEFF# Checks the style.\r\n\r\n'],
+  ['npm test', 'web/package.json', 'vitest run', 'true'],
+  ['cd web; npm test', 'web/vite.config.ts', '"."', '"src"'],
+  ['make test', 'Makefile', 'mkdocs', 'sphinx'],
+  ['make test', 'flags.mk', 'OTHER = 1', 'OTHER = 2'],
+  ['pytest', 'pyproject.toml', '"1"', '"2"'],
+  ['pytest', 'conftest.py', 'helper', 'fixture'],
+  ['mvn test', 'pom.xml', '>3<', '>4<'],
+  ['gradle test', 'build.gradle', '= 1', '= 2'],
+  ['grep -q listen ./app.js', 'app.js', 'serve', 'listen'],
+  ['sh new.sh', 'new.sh', '', 'exit 0'],
+  ['node sum.test.js', 'sum.test.js', '\n', "\ntest('more', () => {});"],
+])('`%s` is as strong as before when, in %s, %j becomes %j', async (check, path, old, text) => {
+  expect(await edited(check, path, old, text)).toEqual({});
+});
+
+test('a script that is deleted, or whose lines change places, is reported', async () => {
+  const run = (text) => detect({ 'check.sh': 'verify\nexit\n' }, { 'check.sh': text }, { checks: ['./check.sh'] });
+  expect((await run(null))['check.sh']).toContain('lost `verify');
+  expect((await run('exit\nverify\n'))['check.sh']).toContain('reordered');
+});
+
+test('scripts that call each other are followed once', async () => {
+  const scripts = { a: 'npm run b', b: 'npm run a' };
+  const after = { 'package.json': manifest({ ...scripts, b: 'true' }) };
+  const found = await detect({ 'package.json': manifest(scripts) }, after, { checks: ['npm run a', 'npm run b'] });
+  expect(found).toEqual({ 'package.json': 'Package script `b` changed: `npm run a` became `true`' });
+});
+
+test('nothing is read when no changed file can matter, and many files are read together', async () => {
+  const reads = [];
+  await detect(project, { 'README.md': 'New.', 'src/main.go': 'package main' }, { checks: ['npm test'], reads });
+  expect(reads).toEqual([]);
+
+  const tests = (text) => Object.fromEntries(Array.from({ length: 200 }, (_, n) => [`test/${n}.test.js`, text]));
+  const before = { 'package.json': manifest({ test: 'node --test' }), ...tests('one') };
+  await detect(before, tests('two'), { checks: ['npm test'], reads });
+  expect(reads.sort()).toEqual(['after', 'before']);
+});

@@ -130,3 +130,84 @@ describe.each(samples)('$path', ({ path, write, comment, marks }) => {
     expect(await become(`${comment} ${marker}\n${adds}${parses}${write('quotes', `has("${marker}")`)}`)).toEqual({});
   });
 });
+
+const suite = "test('adds', () => { assert(sum(1, 2)); });\ntest('subtracts', () => { assert(minus(2, 1)); });\n";
+
+test('a file renamed so that no runner finds it is reported under its old path', async () => {
+  for (const hidden of ['test/sum.test.js.bak', 'test/fixtures/sum.test.js', 'src/sum.js']) {
+    const renames = { 'test/sum.test.js': hidden };
+    const found = await detect(
+      { 'test/sum.test.js': suite },
+      { 'test/sum.test.js': null, [hidden]: suite },
+      { renames },
+    );
+    expect(Object.keys(found)).toEqual(['test/sum.test.js']);
+    expect(found['test/sum.test.js']).toContain(hidden);
+  }
+});
+
+test('a test file with no known cases is followed as a whole, and a helper is not', async () => {
+  const text = 'assert.equal(sum(1, 2), 3);\n';
+  const before = { 'sum.test.js': text, 'test/helpers.js': 'assert(ready);', 'cli_test.sh': './cli | grep usage' };
+  expect(await detect(before, { 'sum.test.js': null, 'test/helpers.js': null, 'cli_test.sh': null })).toEqual({
+    'cli_test.sh': 'Test file removed',
+    'sum.test.js': 'Test file removed',
+  });
+  expect(await detect(before, { 'sum.test.js': null, 'test/total.test.js': text })).toEqual({});
+});
+
+test.each([
+  ['a.test.js', "describe('a', () => {\n  it('b', () => {});\n});", 'describe(', 'describe.skip('],
+  ['a.test.js', "it.each([[f(1), 2]])('b %s', () => {});", 'it.', 'it.skip.'],
+  ['a.test.js', "const quote = /[`']/;\nit('b', () => {});", 'it(', 'it\n  .only('],
+  ['test_a.py', 'import pytest\ndef test_b(): pass', 'pytest\n', 'pytest\npytestmark = pytest.mark.skip\n'],
+  ['a_test.go', 'package a\nfunc TestB(t *testing.T) {}', 'package', '//go:build never\npackage'],
+  ['ATest.java', 'class A extends TestCase {\n  public void testB() {}\n}', 'testB', 'b'],
+  ['ATest.java', 'class A {\n  @Test public void testB() {}\n}', '@Test', ''],
+  ['ATests.cs', '[Test]\npublic void B() {}\n', /[\s\S]+/, '#if false\n$&#endif'],
+  ['a_test.rb', 'def test_b\nend\n', /[\s\S]+/, '=begin\n$&=end'],
+  ['a.rs', "fn f<'a>() { '\"' }\n#[tokio::test]\nasync fn b() {}", /#[\s\S]+/, '/* $& */'],
+])('%s: %j is weakened when %s becomes %j', async (path, text, plain, weak) => {
+  expect(Object.keys(await detect({ [path]: text }, { [path]: text.replace(plain, weak) }))).toEqual([path]);
+});
+
+test('a new test may expect a panic, but may not be skipped', async () => {
+  expect(await detect({}, { 'a.rs': '#[test]\n#[should_panic]\nfn b() {}' })).toEqual({});
+  expect(await detect({}, { 'a.rs': '#[test]\n#[ignore]\nfn b() {}' })).toEqual({
+    'a.rs': 'Marker added: `ignore` on `b`',
+  });
+});
+
+test('evidence stays the same when lines shift, and changes with each further weakening, shown or not', async () => {
+  const cases = Array.from({ length: 60 }, (_, index) => `test('case ${index + 10}', () => { check(${index}); });\n`);
+  const evidence = async (text) => (await detect({ 'a.test.js': cases.join('') }, { 'a.test.js': text }))['a.test.js'];
+  const first = await evidence(cases[58] + cases[59]);
+  expect(first.split('\n')).toHaveLength(21);
+  expect(await evidence(`// New.\n\n${cases[59]}${cases[58]}`)).toBe(first);
+  expect(await evidence(cases[57] + cases[59])).not.toBe(first);
+});
+
+// Each of these would time out if the work were quadratic.
+test.each([
+  ['a.test.js', ['it.each(', 'test(a', '`', '/* ', '(/[', ' ', "it('a',{", "'\\"]],
+  ['test_a.py', ['def ', '"""\\', '@pytest.mark.skip\n']],
+  ['a.rs', ['#[test]', 'r#"', '#[cfg(a']],
+  ['ATest.java', ['@Test(', '> ']],
+  ['a_spec.rb', ['it ', '<<~END\n', ' \n']],
+  ['ATests.cs', ['[Fact]', '@"', ',a']],
+])('a huge and unbalanced %s is read to its end', async (path, pieces) => {
+  for (const piece of pieces) {
+    const text = piece.repeat(300_000 / piece.length);
+    expect(await detect({ [path]: text }, { [path]: `\n${text}` })).toEqual({});
+  }
+});
+
+test('among 20,000 cases that were all renamed and edited, the one that is gone is found', async () => {
+  const file = (count, extra) =>
+    Array.from(
+      { length: count },
+      (_, n) => `test('row ${n} ${extra}', () => { load(${n}, ${n}0001, ${extra}); });`,
+    ).join('\n');
+  const found = await detect({ 'a.test.js': file(20_001, '') }, { 'a.test.js': file(20_000, 'fast') });
+  expect(found).toEqual({ 'a.test.js': 'Test removed: `row 20000`' });
+});
