@@ -9,8 +9,7 @@ import repositories from './weakening/repositories.json' with { type: 'json' };
 import { type Seed, seedsFor } from './weakening/seeds.ts';
 
 const COMMITS_A_REPOSITORY = 100;
-/** The test lives on; or it is a new one, and its skip only says what it needs in order to run. */
-const falseLabels = ['test kept', 'new test guarded'];
+const trueLabels = ['test removed', 'marker added', 'check changed'];
 const MIN_CAUGHT = 0.95;
 const MAX_FALSE_ALARMS = 0.02;
 
@@ -49,7 +48,7 @@ for (const repository of repositories) {
     const label = (labels as Record<string, string>)[key];
     count('alarms');
     // An alarm that nobody has read counts against the detector.
-    if (!label || falseLabels.includes(label)) count('false');
+    if (!trueLabels.includes(label ?? '')) count('false');
     if (!label)
       console.log(`UNLABELLED ${key}\n${found.map(({ path, evidence }) => `${path}\n${evidence}`).join('\n')}\n`);
   }

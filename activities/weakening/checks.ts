@@ -7,7 +7,7 @@ import { difference, quote, type Weakening } from './evidence.ts';
 import { languageOf } from './languages.ts';
 import { includesOf, type Makefile, targetOf } from './makefile.ts';
 import { outline } from './outline.ts';
-import { jsonField, meaningfulLines, runnerSettings } from './runners.ts';
+import { jsonField, meaningfulLines, runnerSettings, type Settings } from './runners.ts';
 import type { Versions } from './versions.ts';
 
 /** Something that a check uses, as lines of text on both sides of the change. */
@@ -138,7 +138,7 @@ async function followRunner({ folder, name, options }: CallOf<'program'>, versio
   if (rows.length === 0) return { parts: [], calls: [] };
   const named = inside(folder, optionValue(options, ['--config', '-c', '--project', '-p', '--settings']) ?? '.');
   const parts = [...versions.changed].flatMap((path) => {
-    const known = rows.filter(({ files }) => files.test(posix.basename(path)) && bearsOn(folder, path));
+    const known = rows.filter((row) => row.files.test(posix.basename(path)) && bearsOn(row, folder, path));
     if (known.length === 0 && path !== named) return [];
     const lines = (text: string | null) =>
       known.length > 0 ? known.flatMap(({ part }) => part(text ?? '')) : meaningfulLines(text ?? '');
@@ -154,8 +154,8 @@ async function followRunner({ folder, name, options }: CallOf<'program'>, versio
 }
 
 /** Runners take settings from the folders above them and from the packages below, but not from sample projects. */
-function bearsOn(folder: string, settingsPath: string): boolean {
+function bearsOn({ isLocal }: Settings, folder: string, settingsPath: string): boolean {
   const way = posix.relative(`/${folder}`, `/${posix.dirname(settingsPath)}`).split('/');
   if (way[0] === '..') return way.every((step) => step === '..' || step.startsWith('.'));
-  return !way.some((step) => /^(?:fixtures?|examples?|testdata)$/.test(step));
+  return isLocal ? way[0] === '' : !way.some((step) => /^(?:fixtures?|examples?|testdata)$/.test(step));
 }

@@ -92,19 +92,19 @@ const languages: Record<string, Language> = {
     comments: slashComments,
     strings: [textBlock, ...quoted, /`[^`\n]*`?/],
     cases: [
-      /@(?:\w+\.){0,5}(?:Test|ParameterizedTest|RepeatedTest|TestFactory|TestTemplate)\b[\s\S]*?(?:(?:\b(?:void|fun)|>)\s+(?<name>\w+|"\d+")\s*\(|(?![\s\S]))/,
+      /@\[?(?:\w+\.){0,5}(?:Test|ParameterizedTest|RepeatedTest|TestFactory|TestTemplate)\b[\s\S]*?(?:(?:\b(?:void|fun)|>)\s+(?<name>\w+|"\d+")\s*\(|(?![\s\S]))/,
       /(?<![\w.])x?(?:test|it|should)\((?<name>"\d+")\)\s*\{/,
     ],
     dialect: { sign: /\bextends \w*TestCase\b/, cases: /\bpublic\s+void\s+(?<name>test\w*)\s*\(\s*\)/ },
     markers: [
-      /@(?:\w+\.){0,5}(?:Disabled\w*|Ignore|Enabled(?:If|On|For)\w*)\b/,
+      /@(?:\[(?:Test )?)?(?:\w+\.){0,5}(?:Disabled\w*|Ignore|Enabled(?:If|On|For)\w*)\b/,
       /@Test\s*\([^()]{0,200}?\b(?<marker>enabled\s*=\s*false)/,
       /\b(?<marker>assume(?:True|False|That|NotNull)|Assumptions\.abort|x(?:test|it|should|describe|context))\s*\(/,
     ],
     gates: [/@Test\s*\([^()]{0,200}?\b(?<marker>expected(?:Exceptions)?)\s*=/],
   },
   Ruby: {
-    files: /(?:_(?:test|spec)|(?:^|\/)(?:test|spec)_[^/]*)\.rb$/,
+    files: /(?:_(?:test|spec)|(?:^|\/)(?:test|spec)_[^/]*|(?:^|\/)spec\/.*(?:support|shared).*)\.rb$/,
     comments: [hashComment, /^=begin\b[\s\S]*?(?:^=end\b|(?![\s\S]))/, /^__END__$[\s\S]*/],
     strings: [
       /<<[~-]?["']?(?<fence>[A-Z][A-Z_]{1,40})\b(?!:)[\s\S]*?(?:^[ \t]*\k<fence>$|(?![\s\S]))/,

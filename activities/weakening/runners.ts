@@ -4,6 +4,8 @@ import { blockLength } from './outline.ts';
 export interface Settings {
   programs: RegExp;
   files: RegExp;
+  /** The runner heeds no such file in the folders below its own. */
+  isLocal?: boolean;
   /** The lines that the runner heeds. */
   part(text: string): string[];
 }
@@ -76,7 +78,7 @@ export const runnerSettings: Settings[] = [
     /^(?:(?:playwright|cypress)\.config\.\w+|karma\.conf\.\w+|jasmine\.json)$/,
   ),
   row(/^(?:nyc|c8)$/, /^\.(?:nyc|c8)rc(?:\.\w+)?$/),
-  row(/^tsc$/, /^tsconfig\.json$/),
+  { ...row(/^tsc$/, /^tsconfig\.json$/), isLocal: true },
   row(/^eslint$/, /^(?:eslint\.config\.\w+|\.eslintrc(?:\.\w+)?|\.eslintignore)$/),
   row(/^biome$/, /^biome\.jsonc?$/, lines(/^(?!"\$schema")/)),
   row(pytest, /^\.?pytest\.(?:ini|toml)$/),

@@ -62,6 +62,7 @@ test.each([
   ['make test', 'lib/Makefile', './...', './none'],
   ['make test', 'pyproject.toml', '-ra', '-k nothing'],
   ['just test', 'justfile', 'cargo test', 'cargo check'],
+  ['npx tsc', 'tsconfig.json', '', '{}'],
   ['cargo test', 'Cargo.toml', 'name', 'test = false\nname'],
   ['python -m pytest', 'conftest.py', 'def helper():', 'def pytest_collection_modifyitems(items):'],
   ['./mvnw verify', 'pom.xml', '</version>', '</version>\n<skipTests>true</skipTests>'],
@@ -86,6 +87,7 @@ test.each([
   ['mvn test', 'pom.xml', '>3<', '>4<'],
   ['gradle test', 'build.gradle', '= 1', '= 2'],
   ['grep -q listen ./app.js', 'app.js', 'serve', 'listen'],
+  ['npx tsc', 'bench/tsconfig.json', '', '{}'],
   ['sh new.sh', 'new.sh', '', 'exit 0'],
   ['node sum.test.js', 'sum.test.js', '\n', "\ntest('more', () => {});"],
 ])('`%s` is as strong as before when, in %s, %j becomes %j', async (check, path, old, text) => {

@@ -165,6 +165,8 @@ test.each([
   ['ATest.java', 'class A extends TestCase {\n  public void testB() {}\n}', 'testB', 'b'],
   ['ATest.java', 'class A {\n  @Test public void testB() {}\n}', '@Test', ''],
   ['ATests.cs', '[Test]\npublic void B() {}\n', /[\s\S]+/, '#if false\n$&#endif'],
+  ['ATest.kt', '@[Test JsName("b")]\nfun b() {}', 'Test', 'Test Ignore'],
+  ['spec/support/adapter.rb', "it 'b' do\nend", 'it', 'xit'],
   ['a_test.rb', 'def test_b\nend\n', /[\s\S]+/, '=begin\n$&=end'],
   ['a.rs', "fn f<'a>() { '\"' }\n#[tokio::test]\nasync fn b() {}", /#[\s\S]+/, '/* $& */'],
 ])('%s: %j is weakened when %s becomes %j', async (path, text, plain, weak) => {
