@@ -10,7 +10,7 @@ import { type Reported, takeReport } from './take-report.ts';
 
 export type LedgerEvent =
   | { type: 'prepared'; tree: string; terms: Partial<Terms> }
-  | { type: 'turnBegan'; side: Side }
+  | { type: 'turnBegan'; side: Side; guidance: number }
   | { type: 'installed'; command: string }
   | Reported
   | { type: 'checkRan'; run: CheckRun }
@@ -30,7 +30,7 @@ export function record(before: Ledger, event: LedgerEvent): Ledger {
       giveFloor(ledger, 'author');
       return ledger;
     case 'turnBegan':
-      ledger.guidance[event.side] = ledger.guidance.given;
+      ledger.guidance[event.side] = event.guidance;
       return ledger;
     case 'installed':
       ledger.terms.installs = [...ledger.terms.installs.filter((other) => other !== event.command), event.command];

@@ -1,6 +1,6 @@
 // Builds dist/: the compiled source with its text files, and the workflow bundle that spares each start a webpack run.
 import { execFileSync } from 'node:child_process';
-import { chmodSync, cpSync, existsSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, cpSync, rmSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { bundleWorkflowCode, DefaultLogger } from '@temporalio/worker';
 import { build } from 'esbuild';
@@ -15,11 +15,12 @@ await build({
   bundle: true,
   minify: true,
 });
-if (existsSync('dist/workflows/index.js')) {
-  cpSync('activities/agent/prompts', 'dist/activities/agent/prompts', { recursive: true });
-  chmodSync('dist/cli/main.js', 0o755);
+cpSync('activities/agent/prompts', 'dist/activities/agent/prompts', { recursive: true });
+chmodSync('dist/cli/main.js', 0o755);
 
-  const workflowsPath = resolve('dist/workflows/index.js');
-  const { code } = await bundleWorkflowCode({ workflowsPath, logger: new DefaultLogger('WARN') });
-  writeFileSync('dist/workflows/bundle.js', code);
-}
+const { code } = await bundleWorkflowCode({
+  workflowsPath: resolve('dist/workflows/index.js'),
+  payloadConverterPath: resolve('dist/workflows/payload-converter.js'),
+  logger: new DefaultLogger('WARN'),
+});
+writeFileSync('dist/workflows/bundle.js', code);

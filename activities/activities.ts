@@ -1,0 +1,73 @@
+// The activities. Any of them may run twice, or be asked for by a workflow that is behind the store, so each one
+// does whatever of its kind is next, if anything, and answers with where the session stands.
+import type { Outline } from '../protocol/outline.ts';
+import { isUndecided } from '../protocol/record.ts';
+import { SessionGone } from '../store/store.ts';
+import { type StepOutcome, step, type TurnInput } from './agent/step.ts';
+import { Attempt, type Services } from './attempt.ts';
+import { check } from './checks.ts';
+import { doChore } from './chores.ts';
+import { decide, type Signal } from './decide.ts';
+import { deliver } from './deliver.ts';
+import type { Lanes } from './lanes.ts';
+import { endCancelled } from './pause.ts';
+import { prepare } from './prepare.ts';
+import { Runner } from './runner.ts';
+
+export interface Activities {
+  load(sessionId: string): Promise<Outline>;
+  prepare(sessionId: string): Promise<Outline>;
+  step(sessionId: string, input: TurnInput): Promise<StepOutcome | Outline>;
+  check(sessionId: string): Promise<Outline>;
+  decide(sessionId: string, signal: Signal): Promise<Outline & { ignored?: string }>;
+  deliver(sessionId: string): Promise<Outline>;
+  cancel(sessionId: string): Promise<Outline>;
+  chore(sessionId: string): Promise<{ conflict: string | null }>;
+}
+
+/** The lane of all that is not a delegate's work. */
+const MAIN = 'main';
+
+export function createActivities(services: Services, lanes: Lanes): Activities {
+  const { store } = services;
+  const runner = new Runner(services, lanes);
+  return {
+    load: (id) => runner.guard(id, async () => runner.outline(await store.state(id))),
+    prepare: (id) => runner.run(id, MAIN, prepare),
+    check: (id) => runner.run(id, MAIN, check),
+    deliver: (id) => runner.run(id, MAIN, deliver),
+
+    step(id, input) {
+      const isRole = input.conversation === 'author' || input.conversation === 'challenger';
+      return runner.run(id, isRole ? MAIN : input.conversation, (attempt) => step(attempt, input));
+    },
+
+    decide: (id, signal) =>
+      runner.run(id, MAIN, async (attempt) => {
+        const ignored = await decide(attempt, signal);
+        return { ...(await runner.outline(attempt)), ignored: await store.redact(ignored) };
+      }),
+
+    async cancel(id) {
+      await runner.guard(id, async () => {
+        const phase = await store.change(id, (draft) => {
+          if (isUndecided(draft.state.ledger)) draft.record({ type: 'cancelAsked' });
+          return draft.state.ledger.phase;
+        });
+        // Temporal would tell the running attempts only at their next heartbeat.
+        if (phase === 'cancelling') await lanes.interrupt(id);
+      });
+      return runner.run(id, MAIN, endCancelled);
+    },
+
+    chore: (id) =>
+      runner.guard(id, () =>
+        lanes
+          .run(id, MAIN, async (signal) => doChore(new Attempt(services, id, await store.state(id), signal)))
+          .catch((error) => {
+            if (error instanceof SessionGone) return { conflict: null };
+            throw error;
+          }),
+      ),
+  };
+}

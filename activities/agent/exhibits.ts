@@ -1,0 +1,64 @@
+// The work under judgement as text, file by file: a change's patches, or a review's target.
+import { targetText } from '../../protocol/commission.ts';
+import type { Attempt } from '../attempt.ts';
+import type { Change } from '../workspace/workspace.ts';
+
+/** What a `text` or `patch` target is called where a file's name is expected. */
+const TARGET = 'target';
+/** As git does it: a NUL near the start. */
+const BINARY_PROBE_BYTES = 8000;
+const FILES_READ_AT_ONCE = 100;
+const MAX_SHOWN_DELETION_CHARACTERS = 20_000;
+
+export interface Exhibit {
+  path: string;
+  oldPath: string;
+  /** Its length, if that is known without reading it. */
+  size?: number;
+  /** Null if it is too large to be given as a diff. */
+  text(): Promise<string | null>;
+}
+
+export async function exhibitsOf(attempt: Attempt, from: string, to: string): Promise<Exhibit[]> {
+  const { target } = await attempt.commission();
+  const given = targetText(target);
+  if (given !== undefined) return [{ path: TARGET, oldPath: TARGET, text: async () => given }];
+  if (target && 'paths' in target) return wholeFiles(attempt, to, target.paths);
+
+  return (await attempt.workspace.patches(from, to)).map((change) => {
+    const { path, oldPath, patch, status } = change;
+    // A deleted file cannot be read, and that it is gone is the whole of its change.
+    const isLongDeletion = status === 'deleted' && (patch?.length ?? Infinity) > MAX_SHOWN_DELETION_CHARACTERS;
+    const text = isLongDeletion ? `${path} is deleted whole. \`git show HEAD:<path>\` has it.\n` : patch;
+    return { path, oldPath, size: text?.length, text: async () => text ?? describeIfBinary(attempt, to, change) };
+  });
+}
+
+async function describeIfBinary(attempt: Attempt, tree: string, { path, status }: Change): Promise<string | null> {
+  const [bytes] = await attempt.workspace.readFiles(tree, [path]);
+  return bytes && isBinary(bytes) ? `The binary file ${path} is ${status} (${bytes.length} bytes).\n` : null;
+}
+
+/** Read in batches, as they are asked for, because the paths may name a whole large repository. */
+async function wholeFiles({ workspace }: Attempt, tree: string, paths: string[]): Promise<Exhibit[]> {
+  const files = await workspace.files(tree, paths);
+  let batch: { start: number; contents: Promise<(Buffer | null)[]> } | undefined;
+  return files.map((path, index) => ({
+    path,
+    oldPath: path,
+    async text() {
+      const start = index - (index % FILES_READ_AT_ONCE);
+      if (batch?.start !== start) {
+        batch = { start, contents: workspace.readFiles(tree, files.slice(start, start + FILES_READ_AT_ONCE)) };
+      }
+      const bytes = (await batch.contents)[index - start];
+      if (!bytes || isBinary(bytes)) return `=== ${path} is binary.\n`;
+      const lines = bytes.toString().replace(/\n$/, '').split('\n');
+      return `=== ${path}\n${lines.map((line, at) => `${at + 1}\t${line}\n`).join('')}`;
+    },
+  }));
+}
+
+function isBinary(bytes: Buffer): boolean {
+  return bytes.subarray(0, BINARY_PROBE_BYTES).includes(0);
+}

@@ -1,0 +1,86 @@
+// Shows a judging role what it has not seen of the work, as far as a turn has room.
+import type { Attempt } from '../attempt.ts';
+import type { Coverage } from './coverage.ts';
+import { type Exhibit, exhibitsOf } from './exhibits.ts';
+import { tagged } from './tags.ts';
+
+const MAX_NAMED_FILES = 1000;
+
+export interface Presentation {
+  text: string;
+  paths: string[];
+}
+
+/** Updates `coverage`. `anew` is for a role whose context has been renewed, which is shown the whole work again. */
+export async function present(
+  attempt: Attempt,
+  coverage: Coverage,
+  room: number,
+  anew: boolean,
+): Promise<Presentation> {
+  const { tree, mode } = attempt.ledger;
+  const isFirst = coverage.tree === null;
+  if (!isFirst && !anew && mode === 'review') return { text: '', paths: [] };
+
+  const owed = new Set([...coverage.unseen, ...coverage.sent]);
+  const isWhole = isFirst || anew;
+  const exhibits = isWhole
+    ? await exhibitsOf(attempt, attempt.baseline.tree, tree)
+    : await whatIsNew(attempt, coverage, owed);
+  const hasChanged = coverage.tree !== tree;
+  // What an earlier segment saw, or skipped, stays so.
+  const counts = ({ path }: Exhibit): boolean => !anew || hasChanged || owed.has(path);
+  const shown = await chooseWithin(exhibits, counts, room);
+  const left = exhibits.filter((exhibit) => !shown.has(exhibit));
+
+  const presented = new Set(exhibits.filter(counts).map(({ path }) => path));
+  coverage.tree = tree;
+  coverage.unseen = left.filter(counts).map(({ path }) => path);
+  coverage.sent = [...shown.keys()].filter(counts).map(({ path }) => path);
+  coverage.skipped = coverage.skipped.filter(({ path }) => !presented.has(path));
+  coverage.sightings = [];
+
+  const what = mode === 'review' ? 'the target' : isWhole ? 'the change' : 'what changed since your last turn';
+  const body = exhibits.map((exhibit) => shown.get(exhibit) ?? '').join('') || (left.length ? '' : 'Nothing.');
+  const parts = [tagged('work', await attempt.services.redact(body), what)];
+  if (left.length) parts.push(tagged('not-shown', namesOf(left), 'no room for these: use diff or read'));
+  return { text: parts.join('\n'), paths: exhibits.map(({ path }) => path) };
+}
+
+/** A difference from a version that the role never saw would tell it little, so such a file is given whole. */
+async function whatIsNew(attempt: Attempt, coverage: Coverage, owed: Set<string>): Promise<Exhibit[]> {
+  const { tree } = attempt.ledger;
+  const neverSeen = new Set([...owed, ...coverage.skipped.map(({ path }) => path)]);
+  const since = coverage.tree === tree ? [] : await exhibitsOf(attempt, coverage.tree ?? tree, tree);
+  const isFamiliar = ({ path, oldPath }: Exhibit): boolean => !neverSeen.has(path) && !neverSeen.has(oldPath);
+  const dueWhole = new Set([...owed, ...since.filter((exhibit) => !isFamiliar(exhibit)).map(({ path }) => path)]);
+  const whole = dueWhole.size ? await exhibitsOf(attempt, attempt.baseline.tree, tree) : [];
+  return [...since.filter(isFamiliar), ...whole.filter(({ path }) => dueWhole.has(path))];
+}
+
+/** The smallest first, so that one generated file does not crowd out ten written ones. */
+async function chooseWithin(
+  exhibits: Exhibit[],
+  isOwed: (exhibit: Exhibit) => boolean,
+  room: number,
+): Promise<Map<Exhibit, string>> {
+  const MAX_MISFITS = 200;
+  const inOrder = exhibits.toSorted((a, b) => Number(isOwed(b)) - Number(isOwed(a)) || (a.size ?? 0) - (b.size ?? 0));
+  const shown = new Map<Exhibit, string>();
+  let [left, misfits] = [room, 0];
+  for (const exhibit of inOrder) {
+    const text = await exhibit.text();
+    const bytes = text === null ? Infinity : Buffer.byteLength(text);
+    if (text !== null && bytes <= left) {
+      shown.set(exhibit, text);
+      left -= bytes;
+    } else if (++misfits >= MAX_MISFITS) break;
+  }
+  return shown;
+}
+
+export function namesOf(files: { path: string }[]): string {
+  const more = files.length - MAX_NAMED_FILES;
+  const names = files.slice(0, MAX_NAMED_FILES).map(({ path }) => path);
+  return [...names, ...(more > 0 ? [`and ${more} more`] : [])].join('\n');
+}

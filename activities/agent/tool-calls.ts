@@ -1,0 +1,148 @@
+// Runs the calls of a stored reply that have no result yet. Each result is journalled with the tree that it left.
+import type { ToolCall } from '../../protocol/conversation.ts';
+import { describeIssues } from '../../protocol/problems.ts';
+import { progressOf } from '../../store/state.ts';
+import type { Attempt } from '../attempt.ts';
+import { ToolError } from '../failures.ts';
+import { inCheckout } from '../seats.ts';
+import type { Checkout } from '../workspace/workspace.ts';
+import type { Conversation } from './conversation.ts';
+import { sight } from './coverage.ts';
+import { collectDelegates } from './delegates.ts';
+import { instructionsFor } from './instructions.ts';
+import { submitReport } from './report.ts';
+import { type Tool, toolsOf } from './toolbox.ts';
+import type { SessionOutput, SessionTool } from './tools/session-tool.ts';
+
+const MAX_CALLS_AT_ONCE = 8;
+const INTERRUPTED =
+  'This command was interrupted, because Hubo was stopped while it ran. Its changes to files that git does not ignore ' +
+  'have been undone. Run it again if you still need it.';
+
+type Outcome = SessionOutput & { isError?: boolean };
+
+/** Gives the delegates that must run before the rest of the calls can. */
+export async function runCalls(attempt: Attempt, conversation: Conversation): Promise<string[]> {
+  const { side, errand } = conversation.state;
+  const tools = toolsOf(attempt.ledger.mode, side, errand !== null);
+  for (let [call] = conversation.pendingCalls; call; [call] = conversation.pendingCalls) {
+    attempt.signal.throwIfAborted();
+    const tool = tools.get(call.name);
+    if (!tool) {
+      conversation.answer(
+        call,
+        `You have no tool called ${call.name}. Yours are: ${[...tools.keys()].join(', ')}.`,
+        true,
+      );
+      await conversation.save(attempt);
+    } else if (tool.kind === 'reports') {
+      await submitReport(attempt, conversation, call);
+    } else if (tool.kind === 'delegates') {
+      const unfinished = await collectDelegates(attempt, conversation, alike(conversation, tools, tool));
+      if (unfinished.length) return unfinished;
+    } else {
+      await runInCheckout(
+        attempt,
+        conversation,
+        tools,
+        tool.kind === 'looks' ? alike(conversation, tools, tool) : [call],
+      );
+    }
+  }
+  return [];
+}
+
+/** The next calls, for as long as they are of this tool's kind. */
+function alike({ pendingCalls }: Conversation, tools: Map<string, Tool>, { kind }: Tool): ToolCall[] {
+  const end = pendingCalls.findIndex(({ name }, at) => at >= MAX_CALLS_AT_ONCE || tools.get(name)?.kind !== kind);
+  return end < 0 ? pendingCalls : pendingCalls.slice(0, end);
+}
+
+function runInCheckout(
+  attempt: Attempt,
+  conversation: Conversation,
+  tools: Map<string, Tool>,
+  calls: ToolCall[],
+): Promise<void> {
+  const { state, role } = conversation;
+  return inCheckout(attempt, state.side, async (checkout) => {
+    const toolOf = ({ name }: ToolCall): Tool & SessionTool => tools.get(name) as Tool & SessionTool;
+    const outcomes = await Promise.all(
+      calls.map((call) =>
+        (toolOf(call).kind === 'runs' ? runOnce : run)(attempt, conversation, checkout, toolOf(call), call),
+      ),
+    );
+    const tree = calls.some((call) => toolOf(call).kind !== 'looks') ? await checkout.snapshot() : undefined;
+    for (const [at, call] of calls.entries()) await takeOutcome(attempt, conversation, call, outcomes[at] as Outcome);
+    state.running = null;
+    await conversation.save(attempt, (draft) => {
+      if (tree) draft.state.trees[state.side] = tree;
+      for (const { installed: command } of outcomes) if (command) draft.record({ type: 'installed', command });
+      if (!conversation.pendingCalls.length) draft.state.progress = progressOf(role, 'thinking');
+    });
+  });
+}
+
+/** A command may do anything, so one that was running at a crash is not started again. */
+async function runOnce(...args: Parameters<typeof run>): Promise<Outcome> {
+  const [attempt, conversation, , , call] = args;
+  const mark = (running: string | null): Promise<void> => {
+    conversation.state.running = running;
+    return conversation.save(attempt);
+  };
+  if (conversation.state.running === call.id) return { text: INTERRUPTED };
+  await mark(call.id);
+  try {
+    return await run(...args);
+  } catch (error) {
+    // The sandbox failed, not the command, and the step will be tried again.
+    if (!attempt.signal.aborted) await mark(null);
+    throw error;
+  }
+}
+
+async function run(
+  attempt: Attempt,
+  { state }: Conversation,
+  checkout: Checkout,
+  tool: SessionTool,
+  call: ToolCall,
+): Promise<Outcome> {
+  const input = tool.input.safeParse(call.input);
+  if (!input.success)
+    return { text: `Wrong input for ${call.name}: ${describeIssues(input.error.issues)}`, isError: true };
+  const { root, temp } = checkout.enclosure;
+  const { services, signal } = attempt;
+  try {
+    return await tool.run(input.data, {
+      root,
+      temp,
+      redact: services.redact,
+      signal,
+      attempt,
+      side: state.side,
+      checkout,
+    });
+  } catch (error) {
+    if (error instanceof ToolError) return { text: error.message, isError: true };
+    throw error;
+  }
+}
+
+async function takeOutcome(
+  attempt: Attempt,
+  conversation: Conversation,
+  call: ToolCall,
+  outcome: Outcome,
+): Promise<void> {
+  const { trail, coverage } = conversation.state;
+  const { path, shown, ran, sightings = [], image, isError = false } = outcome;
+  if (ran) trail.commands.push(ran);
+  if (path && call.name === 'read' && !trail.filesRead.includes(path)) trail.filesRead.push(path);
+  if (path && shown && call.name === 'read') sight(coverage, { by: 'read', path, ...shown });
+  for (const sighting of sightings) sight(coverage, sighting);
+
+  const instructions = path && (await instructionsFor(attempt, conversation, [path]));
+  const text = [await attempt.services.redact(outcome.text), instructions].filter(Boolean).join('\n\n');
+  conversation.messages.push({ role: 'result', result: { callId: call.id, text, isError, image } });
+}

@@ -1,0 +1,126 @@
+// One try at one activity: its view of the session, and its only way to write.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { budgetQuestion } from '../protocol/budget.ts';
+import type { Commission } from '../protocol/commission.ts';
+import type { Config } from '../protocol/config.ts';
+import type { Ledger } from '../protocol/ledger.ts';
+import { MODES } from '../protocol/modes.ts';
+import { isUndecided } from '../protocol/record.ts';
+import type { Draft } from '../store/draft.ts';
+import { progressOf, type SessionState, spentOf } from '../store/state.ts';
+import type { Store } from '../store/store.ts';
+import type { Engine } from './engines/engine.ts';
+import { outageOf } from './outages.ts';
+import type { Redact } from './redaction.ts';
+import type { Sandbox } from './sandbox/sandbox.ts';
+import type { Baseline, Workspace, Workspaces } from './workspace/workspace.ts';
+
+const WRITE_RETRY_MS = 1000;
+
+export interface Services {
+  store: Store;
+  config: Config;
+  workspaces: Workspaces;
+  sandbox: Sandbox;
+  engines: Map<string, Engine>;
+  redact: Redact;
+  /** Deletes all that Temporal knows of a session. */
+  forgetWorkflows(sessionId: string): Promise<void>;
+  warn(sessionId: string, error: unknown): void;
+}
+
+export class BudgetSpent extends Error {}
+
+/** The session was cancelled under this attempt, which must leave the ledger as it is. */
+export class Overtaken extends Error {}
+
+export class Attempt {
+  /** The monotonic clock stands still while a laptop sleeps, so that time is not charged to the budget. */
+  private countedUntil = performance.now();
+  private knownCommission?: Promise<Commission>;
+
+  constructor(
+    readonly services: Services,
+    readonly id: string,
+    public state: SessionState,
+    /** Aborted when the session is cancelled or the worker stops. */
+    readonly signal: AbortSignal,
+  ) {}
+
+  get ledger(): Ledger {
+    return this.state.ledger;
+  }
+
+  get baseline(): Baseline {
+    return this.state.baseline as Baseline;
+  }
+
+  get workspace(): Workspace {
+    return this.services.workspaces.open(this.id, this.baseline);
+  }
+
+  /** The worker's files as last journalled, reported or not. In review mode, the target. */
+  get latestTree(): string {
+    return latestTreeOf(this.state);
+  }
+
+  commission(): Promise<Commission> {
+    this.knownCommission ??= this.services.store.commission(this.id);
+    return this.knownCommission;
+  }
+
+  /**
+   * Changes the session in one transaction. It waits out a full disk or an absent database in place, because what it
+   * holds may be a reply that was paid for. So `edit` may run again, and must change nothing but the draft.
+   */
+  async change<T>(edit: (draft: Draft) => T | Promise<T>): Promise<T> {
+    for (;;) {
+      try {
+        const [outcome, state] = await this.services.store.change(this.id, async (draft) => {
+          const value = await edit(draft);
+          this.countWork(draft.state);
+          return [value, draft.state] as const;
+        });
+        this.state = state;
+        this.countedUntil = performance.now();
+        return outcome;
+      } catch (error) {
+        if (!outageOf(error)) throw error;
+        this.services.warn(this.id, error);
+        await sleep(WRITE_RETRY_MS, undefined, { signal: this.signal });
+        this.countedUntil = performance.now();
+      }
+    }
+  }
+
+  /** As `change`, for what moves the argument on, which a cancel forbids. */
+  advance<T>(edit: (draft: Draft) => T | Promise<T>): Promise<T> {
+    return this.change((draft) => {
+      if (!isUndecided(draft.state.ledger)) throw new Overtaken();
+      return edit(draft);
+    });
+  }
+
+  async show(who: string, doing: string): Promise<void> {
+    await this.change(({ state }) => {
+      state.progress = progressOf(who, doing);
+    });
+  }
+
+  /** Before every model call and check. */
+  requireBudget(): void {
+    const question = budgetQuestion(this.ledger.terms.budget, spentOf(this.state));
+    if (question) throw new BudgetSpent(question);
+  }
+
+  private countWork(state: SessionState): void {
+    const now = Date.now();
+    if (!isUndecided(state.ledger)) return;
+    state.workedMs += Math.max(0, Math.min(performance.now() - this.countedUntil, now - state.workedUntil));
+    state.workedUntil = now;
+  }
+}
+
+export function latestTreeOf({ ledger, trees }: SessionState): string {
+  return MODES[ledger.mode].author.writes ? trees.author : ledger.tree;
+}

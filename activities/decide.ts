@@ -1,0 +1,48 @@
+// Takes the decision that has claimed the open escalation, or lets a signal from the Temporal Web UI claim it.
+import { describeIssues } from '../protocol/problems.ts';
+import { type Decision, decisionSchema } from '../protocol/request.ts';
+import { claim } from '../store/claims.ts';
+import type { Draft } from '../store/draft.ts';
+import { progressOf } from '../store/state.ts';
+import type { Attempt } from './attempt.ts';
+
+export interface Signal {
+  value: unknown;
+  /** What it answers if it names no escalation. */
+  expectedId: string;
+  /** Null if that escalation was known to be open when it arrived. */
+  arrivedAt: number | null;
+}
+
+/** Gives the reason if the signal was ignored. */
+export function decide(attempt: Attempt, signal: Signal): Promise<string | undefined> {
+  return attempt.change(async (draft) => {
+    const { state } = draft;
+    const ignored = state.claim ? undefined : await claimBySignal(draft, signal);
+    if (state.claim) {
+      draft.record({ type: 'decided', ...state.claim });
+      state.progress = progressOf('hubo', 'going on after the decision');
+    }
+    return ignored;
+  });
+}
+
+async function claimBySignal(draft: Draft, { value, expectedId, arrivedAt }: Signal): Promise<string | undefined> {
+  const fields = typeof value === 'string' ? { text: value } : value;
+  if (typeof fields !== 'object' || !fields || Array.isArray(fields)) {
+    return 'Its data must be a JSON object, or text in double quotes.';
+  }
+  const { ledger, escalatedAt } = draft.state;
+  if (!('escalationId' in fields) && (!ledger.escalation || (arrivedAt ?? Infinity) < escalatedAt)) {
+    return 'Nothing was waiting for a decision when it arrived.';
+  }
+  const parsed = decisionSchema.safeParse({ escalationId: expectedId, ...fields });
+  if (!parsed.success) return describeIssues(parsed.error.issues);
+  return needsToken(parsed.data) ?? (await claim(draft, parsed.data, 'user'))?.detail;
+}
+
+/** Temporal has no login, so a signal may not run commands, pick engines or lift a limit altogether. */
+function needsToken({ amend, budget = {} }: Decision): string | undefined {
+  const isPrivileged = amend || Object.values(budget).includes(null);
+  return isPrivileged ? '`amend` and null limits are taken only through the HTTP API.' : undefined;
+}

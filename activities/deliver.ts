@@ -1,0 +1,91 @@
+// Hands the agreed change over. Each plan is journalled before it is carried out, so a retry finishes that very plan.
+import type { Commission } from '../protocol/commission.ts';
+import { limitationsOf } from '../protocol/limitations.ts';
+import { oneLine } from '../protocol/outline.ts';
+import type { Attempt } from './attempt.ts';
+import { outageOf } from './outages.ts';
+import { messageOf } from './runner.ts';
+import type { ApplyPlan, BranchPlan } from './workspace/workspace.ts';
+
+const SUBJECT_CHARACTERS = 70;
+
+export const NOT_APPLIED = 'The change was not applied:';
+
+export async function deliver(attempt: Attempt): Promise<void> {
+  const { ledger, baseline } = attempt;
+  if (ledger.phase !== 'delivering') return;
+  const commission = await attempt.commission();
+  const wanted = commission.deliver;
+
+  const [changes, made] = await Promise.all([
+    attempt.workspace.changes(baseline.tree, ledger.tree),
+    wanted === 'none' ? undefined : makeBranch(attempt, commission),
+  ]);
+  const files = [...new Set(changes.flatMap(({ path, oldPath }) => [oldPath, path]))];
+  const conflict = wanted === 'apply' ? await applyChange(attempt) : null;
+  const branch = made?.branch ?? null;
+
+  const limitations = [...limitationsOf(ledger), ...baseline.limitations, ...(made?.limitations ?? [])];
+  if (ledger.mode === 'implement' && !files.length) limitations.push('Nothing was changed, so there is no branch.');
+  if (conflict) limitations.push(`${NOT_APPLIED} ${conflict}`);
+  const delivered = wanted === 'apply' ? !conflict : wanted === 'none' || !files.length || branch !== null;
+
+  await attempt.change((draft) => {
+    draft.state.result = { tree: ledger.tree, files, branch, delivered, limitations };
+    draft.record({ type: 'ended', as: 'agreed' });
+  });
+}
+
+/** Merges the change into the user's working tree. Gives the reason if it could not. */
+export async function applyChange(attempt: Attempt): Promise<string | null> {
+  if (attempt.state.applied) return null;
+  const conflict = await tryApply(attempt).catch((error) => reasonOf(attempt, error));
+  await attempt.change(({ state }) => {
+    state.applied = !conflict;
+    // After a conflict the next try must look at the working tree afresh.
+    state.plans.apply = undefined;
+  });
+  return conflict;
+}
+
+async function tryApply(attempt: Attempt): Promise<string | null> {
+  const { workspace } = attempt;
+  const plan = (attempt.state.plans.apply as ApplyPlan | undefined) ?? (await workspace.planApply(attempt.latestTree));
+  if ('conflict' in plan) return plan.conflict;
+  await attempt.change(({ state }) => {
+    state.plans.apply = plan;
+  });
+  return (await workspace.apply(plan))?.conflict ?? null;
+}
+
+async function makeBranch(
+  attempt: Attempt,
+  commission: Commission,
+): Promise<{ branch: string | null; limitations: string[] }> {
+  const { workspace, ledger, state } = attempt;
+  try {
+    const message = await attempt.services.redact(commitMessage(attempt.id, commission));
+    const plan = (state.plans.branch as BranchPlan | undefined) ?? (await workspace.planBranch(ledger.tree, message));
+    if (!plan) return { branch: null, limitations: [] };
+    await attempt.change((draft) => {
+      draft.state.plans.branch = plan;
+    });
+    return await workspace.makeBranch(plan);
+  } catch (error) {
+    return { branch: null, limitations: [`The branch could not be made: ${reasonOf(attempt, error)}`] };
+  }
+}
+
+function commitMessage(sessionId: string, { task }: Commission): string {
+  const body = task.replaceAll('\0', '').trim();
+  const [firstLine = ''] = body.split('\n');
+  const subject = oneLine(firstLine, SUBJECT_CHARACTERS);
+  return [subject, ...(subject === body ? [] : [body]), `Hubo-Session: ${sessionId}`].join('\n\n');
+}
+
+/** A delivery that cannot succeed still ends in agreement, but one that was merely held up is tried again. */
+function reasonOf(attempt: Attempt, error: unknown): string {
+  if (outageOf(error) || attempt.signal.aborted) throw error;
+  attempt.services.warn(attempt.id, error);
+  return messageOf(error);
+}

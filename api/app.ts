@@ -1,0 +1,74 @@
+// The HTTP API. It reads the store and tells Temporal; it never runs git or a model.
+import { maxHeaderSize } from 'node:http';
+import rateLimit from '@fastify/rate-limit';
+import Fastify from 'fastify';
+import { serializerCompiler, validatorCompiler } from 'fastify-type-provider-zod';
+import type { Context } from '../service/context.ts';
+import { requireToken } from './auth.ts';
+import { registerOpenApi } from './openapi.ts';
+import { answerWithProblems, HttpProblem, MAX_BODY_BYTES, sendProblem } from './problems.ts';
+import type { App } from './route.ts';
+import { actionRoutes } from './routes/actions.ts';
+import { createRoute } from './routes/create.ts';
+import { eventRoutes } from './routes/events.ts';
+import { healthRoutes } from './routes/health.ts';
+import { readRoutes } from './routes/read.ts';
+
+export async function buildApp(context: Context): Promise<App> {
+  const app: App = Fastify({
+    bodyLimit: MAX_BODY_BYTES,
+    forceCloseConnections: true,
+    routerOptions: { maxParamLength: maxHeaderSize },
+    frameworkErrors: (error, _, reply) => sendProblem(reply, new HttpProblem(400, 'invalid_request', error.message)),
+  }).withTypeProvider();
+  app.setValidatorCompiler(validatorCompiler);
+  app.setSerializerCompiler(serializerCompiler);
+  acceptJson(app);
+  answerWithProblems(app, context);
+
+  await registerOpenApi(app);
+  await app.register(rateLimit, { global: false });
+  healthRoutes(app, context);
+  await app.register(async (guarded: App) => {
+    guarded.addHook('onRequest', requireToken(guarded, context));
+    guarded.addHook('onRequest', limitRate(guarded, context));
+    for (const routes of [createRoute, readRoutes, eventRoutes, actionRoutes]) routes(guarded, context);
+  });
+  return app;
+}
+
+/** Whatever its content type says, as `curl -d` gets that wrong. A cancel or an apply may have an empty one. */
+function acceptJson(app: App): void {
+  const parse = app.getDefaultJsonParser('error', 'error');
+  app.removeAllContentTypeParsers();
+  app.addContentTypeParser('*', { parseAs: 'string' }, (request, body: string, done) => {
+    if (body.trim() === '') done(null, undefined);
+    else parse(request, body, (error, value) => done(error && syntaxProblem(body), value));
+  });
+}
+
+function syntaxProblem(body: string): HttpProblem {
+  let cause = 'it holds a key that is not allowed';
+  try {
+    JSON.parse(body.replace(/^\ufeff/, ''));
+  } catch (error) {
+    cause = (error as Error).message;
+  }
+  return new HttpProblem(400, 'invalid_json', `The body is not valid JSON: ${cause}`);
+}
+
+/** After the token check and by caller, so that a stranger cannot use up anyone's requests. */
+function limitRate(app: App, { config }: Context): ReturnType<App['rateLimit']> {
+  const max = config.limits.requestsPerMinute;
+  return app.rateLimit({
+    max,
+    timeWindow: '1 minute',
+    keyGenerator: (request) => request.caller,
+    errorResponseBuilder: (_, { after }) =>
+      new HttpProblem(
+        429,
+        'too_many_requests',
+        `Over ${max} requests in a minute (limits.requestsPerMinute). Try again in ${after}.`,
+      ),
+  });
+}

@@ -1,0 +1,25 @@
+import { openContext } from '../service/context.ts';
+import type { Environment } from '../settings/environment.ts';
+
+export async function startApi(
+  environment: Environment,
+): Promise<{ stop(): Promise<void>; signInUrl(): Promise<string> }> {
+  const context = await openContext(environment);
+  const { host, port, url } = environment;
+  try {
+    // Loaded late, so that in one process with the worker it does not hold up the start of Temporal.
+    const app = await (await import('./app.ts')).buildApp(context);
+    await app.listen({ host, port });
+    return {
+      signInUrl: async () => url,
+      async stop() {
+        await app.close();
+        await context.release();
+      },
+    };
+  } catch (error) {
+    await context.release();
+    if ((error as NodeJS.ErrnoException).code !== 'EADDRINUSE') throw error;
+    throw new Error(`Port ${port} is in use. Stop what is using it, or set HUBO_PORT to another.`);
+  }
+}

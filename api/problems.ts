@@ -1,0 +1,71 @@
+// Every error is an RFC 9457 problem document.
+import { STATUS_CODES } from 'node:http';
+import type { FastifyError, FastifyReply } from 'fastify';
+import { hasZodFastifySchemaValidationErrors } from 'fastify-type-provider-zod';
+import { BadRequest } from '../protocol/commission.ts';
+import { describeIssues } from '../protocol/problems.ts';
+import type { Problem } from '../protocol/session.ts';
+import type { Context } from '../service/context.ts';
+import { SessionGone } from '../store/store.ts';
+import type { App } from './route.ts';
+
+export const MAX_BODY_BYTES = 1024 * 1024;
+export const PROBLEM_TYPE = 'application/problem+json';
+
+export class HttpProblem extends Error {
+  constructor(
+    readonly statusCode: number,
+    readonly code: string,
+    detail: string,
+  ) {
+    super(detail);
+  }
+}
+
+export function answerWithProblems(app: App, { redact, warn }: Context): void {
+  app.setNotFoundHandler(({ method, url }, reply) => {
+    const allowed = ['GET', 'POST', 'DELETE'].filter((other) => app.findRoute({ method: other, url }));
+    if (!allowed.length) throw new HttpProblem(404, 'route_not_found', 'There is no such route. /docs lists them.');
+    reply.header('allow', allowed.join(', '));
+    throw new HttpProblem(405, 'method_not_allowed', `This route takes ${allowed.join(' or ')}, not ${method}.`);
+  });
+  app.setErrorHandler(async (error: FastifyError, request, reply) => {
+    const known = problemOf(error);
+    if (!known) warn((request.params as { id?: string } | undefined)?.id, error);
+    const problem =
+      known ?? new HttpProblem(500, 'internal_error', `Hubo failed: ${error.message}. Its log says more.`);
+    problem.message = await redact(problem.message);
+    return sendProblem(reply, problem);
+  });
+}
+
+export function sendProblem(
+  reply: FastifyReply,
+  { statusCode: status, code, message: detail }: HttpProblem,
+): FastifyReply {
+  const problem: Problem = { type: 'about:blank', title: STATUS_CODES[status] ?? 'Error', status, code, detail };
+  return reply.code(status).type(PROBLEM_TYPE).send(JSON.stringify(problem));
+}
+
+function problemOf(error: FastifyError): HttpProblem | undefined {
+  if (error instanceof HttpProblem) return error;
+  if (error instanceof BadRequest) return new HttpProblem(400, 'invalid_request', error.message);
+  if (error instanceof SessionGone)
+    return new HttpProblem(404, 'session_not_found', `${error.message} GET /sessions lists them.`);
+  if (error.code === 'FST_ERR_CTP_BODY_TOO_LARGE') {
+    return new HttpProblem(
+      413,
+      'body_too_large',
+      'The body is over 1 MB. Put long material in the repository, and name it.',
+    );
+  }
+  if (hasZodFastifySchemaValidationErrors(error)) {
+    const issues = error.validation.map(({ instancePath, message = '' }) => ({
+      path: instancePath.split('/').filter(Boolean),
+      message,
+    }));
+    return new HttpProblem(400, 'invalid_request', `In the ${error.validationContext}: ${describeIssues(issues)}`);
+  }
+  const { statusCode = 500, message } = error as FastifyError;
+  return statusCode < 500 ? new HttpProblem(statusCode, 'invalid_request', message) : undefined;
+}

@@ -1,0 +1,61 @@
+// What the routes have in common.
+import type { IncomingMessage, Server, ServerResponse } from 'node:http';
+import type { FastifyBaseLogger, FastifyInstance, FastifyReply } from 'fastify';
+import type { ZodTypeProvider } from 'fastify-type-provider-zod';
+import { z } from 'zod';
+import { problemSchema, type Session } from '../protocol/session.ts';
+import { workflowIdOf } from '../protocol/workflow.ts';
+import type { Context } from '../service/context.ts';
+import { SessionGone } from '../store/store.ts';
+import { type SessionView, viewOf } from '../store/views.ts';
+import { PROBLEM_TYPE } from './problems.ts';
+
+export type App = FastifyInstance<Server, IncomingMessage, ServerResponse, FastifyBaseLogger, ZodTypeProvider>;
+
+export const MAX_WAIT_SECONDS = 60;
+
+export const idParams = z.object({ id: z.string() });
+
+export const problems = { default: answerOf('A problem document.', PROBLEM_TYPE, problemSchema) };
+
+export function answerOf<T extends z.ZodType>(
+  description: string,
+  mediaType: string,
+  schema: T,
+): { description: string; content: Record<string, { schema: T }> } {
+  return { description, content: { [mediaType]: { schema } } };
+}
+
+/** No query sees text that cannot be an id. */
+export function checkedId({ id }: { id: string }): string {
+  if (!/^[0-9a-f]{1,32}$/.test(id)) throw new SessionGone(JSON.stringify(id.slice(0, 64)));
+  return id;
+}
+
+export async function sessionOf(context: Context, id: string): Promise<Session> {
+  return withLinks(context, await viewOf(context.store.db, id));
+}
+
+export function withLinks({ environment, dispatcher }: Context, view: SessionView): Session {
+  const temporal = `${environment.temporalUiUrl}/namespaces/${dispatcher.namespace}/workflows/${workflowIdOf(view.id)}`;
+  return { ...view, links: { web: `${environment.url}/#/sessions/${view.id}`, temporal } };
+}
+
+/** Waits until `isSo`, the time is up or the caller has gone, and tells whether it is so. */
+export async function waitUntil(
+  { store }: Context,
+  id: string,
+  seconds: number,
+  reply: FastifyReply,
+  isSo: () => Promise<boolean>,
+): Promise<boolean> {
+  const over = new AbortController();
+  const timer = setTimeout(() => over.abort(), seconds * 1000);
+  reply.raw.once('close', () => over.abort());
+  try {
+    for await (const _ of store.watch(id, over.signal)) if (await isSo()) return true;
+    return false;
+  } finally {
+    clearTimeout(timer);
+  }
+}

@@ -1,0 +1,153 @@
+// What a user does to a session. Each act is stored first and sent to Temporal second, so a crash between loses nothing.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { z } from 'zod';
+import { statusOf } from '../../protocol/outline.ts';
+import { isUndecided } from '../../protocol/record.ts';
+import { decisionSchema, isUrl, text } from '../../protocol/request.ts';
+import { sessionSchema } from '../../protocol/session.ts';
+import { hasEnded } from '../../protocol/status.ts';
+import type { Context } from '../../service/context.ts';
+import { claim } from '../../store/claims.ts';
+import type { SessionState } from '../../store/state.ts';
+import { requireKnownEngines } from '../permissions.ts';
+import { HttpProblem } from '../problems.ts';
+import { type App, checkedId, idParams, MAX_WAIT_SECONDS, problems, sessionOf, waitUntil } from '../route.ts';
+
+const DECISION_WAIT_SECONDS = 15;
+
+export function actionRoutes(app: App, context: Context): void {
+  const { store, dispatcher } = context;
+  const send = (id: string): Promise<void> => dispatcher.send(id).catch((error) => context.warn(id, error));
+  const accepted = { params: idParams, response: { 202: sessionSchema, ...problems } };
+
+  app.post(
+    '/sessions/:id/decision',
+    {
+      schema: {
+        summary: 'Answer the open escalation',
+        description:
+          '200 once it is taken, also for the same body again; 202 if it is stored but not taken within 15 s.',
+        params: idParams,
+        body: decisionSchema,
+        response: { 200: sessionSchema, ...accepted.response },
+      },
+    },
+    async ({ params, body, caller }, reply) => {
+      const id = checkedId(params);
+      requireKnownEngines(context.config, body.amend?.engines ?? {});
+      const refusal = await store.change(id, (draft) => claim(draft, body, caller));
+      if (refusal)
+        throw new HttpProblem(refusal.code === 'decision_does_not_answer' ? 422 : 409, refusal.code, refusal.detail);
+      const isTaken = async (): Promise<boolean> => (await store.state(id)).ledger.escalation?.id !== body.escalationId;
+      const [taken] = await Promise.all([waitUntil(context, id, DECISION_WAIT_SECONDS, reply, isTaken), send(id)]);
+      return reply.code(taken ? 200 : 202).send(await sessionOf(context, id));
+    },
+  );
+
+  app.post(
+    '/sessions/:id/notes',
+    {
+      schema: { ...accepted, summary: 'Tell both roles something, at their next turn', body: z.strictObject({ text }) },
+    },
+    async ({ params, body, caller }, reply) => {
+      const id = checkedId(params);
+      await store.change(id, (draft) => {
+        if (!isUndecided(draft.state.ledger)) throw tooLate('Start a follow-up, with `from`.');
+        draft.record({ type: 'noted', text: body.text, by: caller });
+      });
+      return reply.code(202).send(await sessionOf(context, id));
+    },
+  );
+
+  app.post(
+    '/sessions/:id/cancel',
+    { schema: { ...accepted, summary: 'Cancel, and keep the diff so far' } },
+    async ({ params }, reply) => {
+      const id = checkedId(params);
+      await store.change(id, (draft) => {
+        if (draft.state.ledger.phase === 'cancelling') return;
+        if (!isUndecided(draft.state.ledger)) throw tooLate('There is nothing to cancel.');
+        draft.record({ type: 'cancelAsked' });
+      });
+      await send(id);
+      return reply.code(202).send(await sessionOf(context, id));
+    },
+  );
+
+  app.post(
+    '/sessions/:id/apply',
+    {
+      schema: {
+        summary: 'Merge the change into the working tree',
+        params: idParams,
+        response: { 200: sessionSchema, ...problems },
+      },
+    },
+    async ({ params }) => {
+      const id = checkedId(params);
+      const { mode, repo } = await store.commission(id);
+      if (mode === 'review' || !repo || isUrl(repo)) {
+        throw new HttpProblem(
+          409,
+          'nothing_to_apply',
+          'Only a change to a folder can be applied. Fetch the diff instead.',
+        );
+      }
+      const { conflict } = await runChore(context, id, 'apply');
+      if (conflict) throw new HttpProblem(409, 'apply_conflict', conflict);
+      return sessionOf(context, id);
+    },
+  );
+
+  app.delete(
+    '/sessions/:id',
+    {
+      schema: {
+        summary: 'Delete an ended session and all its data',
+        params: idParams,
+        response: { 204: z.undefined(), ...problems },
+      },
+    },
+    async ({ params }, reply) => {
+      await runChore(context, checkedId(params), 'erase');
+      return reply.code(204).send();
+    },
+  );
+}
+
+async function runChore(
+  context: Context,
+  id: string,
+  chore: NonNullable<SessionState['chore']>,
+): Promise<{ conflict: string | null }> {
+  await context.store.change(id, ({ state }) => {
+    const status = statusOf(state.ledger);
+    if (!hasEnded(status))
+      throw new HttpProblem(409, 'session_not_ended', `The session is ${status}. Wait for its end, or cancel it.`);
+    if (chore === 'apply' && !state.baseline)
+      throw new HttpProblem(409, 'nothing_to_apply', 'The session never began.');
+    if (state.chore && state.chore !== chore) {
+      throw new HttpProblem(
+        409,
+        'session_busy',
+        `The session is being ${state.chore === 'apply' ? 'applied' : 'deleted'}.`,
+      );
+    }
+    state.chore = chore;
+  });
+  const result = context.dispatcher.startChore(id, chore).then(
+    (handle) => handle.result(),
+    (error) => context.warn(id, error),
+  );
+  const outcome = await Promise.race([result, sleep(MAX_WAIT_SECONDS * 1000, undefined, { ref: false })]);
+  if (outcome) return outcome;
+  throw new HttpProblem(
+    503,
+    'not_done_yet',
+    'This is stored, and will be done as soon as Temporal and a worker are there for it.',
+  );
+}
+
+function tooLate(remedy: string): HttpProblem {
+  return new HttpProblem(409, 'session_ended', `The session has agreed or ended. ${remedy}`);
+}

@@ -1,0 +1,91 @@
+import { randomBytes } from 'node:crypto';
+import { z } from 'zod';
+import { BadRequest, commissionOf, type Earlier } from '../../protocol/commission.ts';
+import { DEFAULT_ENGINE } from '../../protocol/config.ts';
+import { newLedger } from '../../protocol/ledger.ts';
+import { requestSchema, type SessionRequest } from '../../protocol/request.ts';
+import { sessionSchema } from '../../protocol/session.ts';
+import { hasEnded } from '../../protocol/status.ts';
+import type { Context } from '../../service/context.ts';
+import { hashOf } from '../../store/claims.ts';
+import { entriesAfter } from '../../store/events.ts';
+import { newState } from '../../store/state.ts';
+import { SessionGone } from '../../store/store.ts';
+import { viewOf } from '../../store/views.ts';
+import { requireAllowedRepo, requireKnownEngines } from '../permissions.ts';
+import { HttpProblem } from '../problems.ts';
+import { type App, checkedId, problems, sessionOf } from '../route.ts';
+
+export function createRoute(app: App, context: Context): void {
+  const schema = {
+    summary: 'Start a session',
+    description: 'The same Idempotency-Key gives the same session again, with status 200.',
+    headers: z.object({ 'idempotency-key': z.string().min(1).optional() }),
+    body: requestSchema,
+    response: { 200: sessionSchema, 201: sessionSchema, ...problems },
+  };
+  app.post('/sessions', { schema }, async ({ body, headers, caller }, reply) => {
+    const key = headers['idempotency-key'] ? hashOf([caller, headers['idempotency-key']]) : null;
+    const createdId = (await earlierAnswer(context, key, body)) ? undefined : await create(context, key, body);
+    const id = createdId ?? (await earlierAnswer(context, key, body)) ?? '';
+    return reply
+      .code(createdId ? 201 : 200)
+      .header('location', `/sessions/${id}`)
+      .send(await sessionOf(context, id));
+  });
+}
+
+/** Gives nothing if a request with the same key got there first. */
+async function create(
+  context: Context,
+  idempotencyKey: string | null,
+  request: SessionRequest,
+): Promise<string | undefined> {
+  const { config, store, dispatcher } = context;
+  const engines = { author: DEFAULT_ENGINE, challenger: DEFAULT_ENGINE, ...config.defaultEngines };
+  const earlier = request.from === undefined ? undefined : await earlierSession(context, request.from);
+  const { commission, terms } = commissionOf(request, engines, earlier);
+  requireKnownEngines(config, terms.engines);
+  if (commission.repo) await requireAllowedRepo(config, commission.repo);
+
+  const id = randomBytes(6).toString('hex');
+  const state = newState(newLedger(commission.mode, terms));
+  if (!(await store.create({ id, commission, state, idempotencyKey, requestHash: hashOf(request) }))) return undefined;
+  await dispatcher.start(id, commission.mode).catch((error) => context.warn(id, error));
+  return id;
+}
+
+async function earlierAnswer(
+  { store }: Context,
+  key: string | null,
+  request: SessionRequest,
+): Promise<string | undefined> {
+  const found = key ? await store.byIdempotencyKey(key) : undefined;
+  if (found && found.requestHash !== hashOf(request)) {
+    throw new HttpProblem(
+      422,
+      'idempotency_key_reused',
+      'This Idempotency-Key was used with another body. Use a new key.',
+    );
+  }
+  return found?.id;
+}
+
+async function earlierSession({ store }: Context, from: string): Promise<Earlier> {
+  try {
+    const id = checkedId({ id: from });
+    const [view, state, commission] = await Promise.all([viewOf(store.db, id), store.state(id), store.commission(id)]);
+    if (!hasEnded(view.status)) {
+      throw new HttpProblem(
+        409,
+        'session_not_ended',
+        `from: ${id} is still ${view.status}. Send it a note, or wait for its end.`,
+      );
+    }
+    if (!state.baseline) throw new BadRequest(`from: ${id} never began, so there is nothing to follow up. Start anew.`);
+    const openFindings = view.findings.filter(({ status }) => status === 'open');
+    return { id, commission, terms: state.ledger.terms, openFindings, entries: await entriesAfter(store.db, id, 0) };
+  } catch (error) {
+    throw error instanceof SessionGone ? new BadRequest(`from: ${error.message}`) : error;
+  }
+}

@@ -1,0 +1,123 @@
+import { z } from 'zod';
+import { sarifOf } from '../../protocol/sarif.ts';
+import { entrySchema, sessionPageSchema, sessionSchema, statusSchema } from '../../protocol/session.ts';
+import { transcriptText } from '../../protocol/transcript.ts';
+import type { Context } from '../../service/context.ts';
+import { entriesAfter } from '../../store/events.ts';
+import { readDiff } from '../../store/snapshots.ts';
+import { listViews, statusOfSession } from '../../store/views.ts';
+import {
+  type App,
+  answerOf,
+  checkedId,
+  idParams,
+  MAX_WAIT_SECONDS,
+  problems,
+  sessionOf,
+  waitUntil,
+  withLinks,
+} from '../route.ts';
+
+const wait = z.coerce.number().min(0).max(MAX_WAIT_SECONDS).default(0);
+const INT32_MAX = 2 ** 31 - 1;
+
+const listQuery = z.object({
+  status: statusSchema.optional(),
+  limit: z.coerce.number().int().min(1).max(200).default(20),
+  cursor: z
+    .string()
+    .regex(/^[1-9]\d{0,8}$/, 'must be the `next` of a page')
+    .optional(),
+  idPrefix: z
+    .string()
+    .regex(/^[0-9a-f]{1,32}$/, 'must be the start of a session id')
+    .optional(),
+});
+
+export function readRoutes(app: App, context: Context): void {
+  const { db } = context.store;
+  const isPastRunning = async (id: string): Promise<boolean> => (await statusOfSession(db, id)) !== 'running';
+  const document = (summary: string, mediaType: string, schema: z.ZodType = z.string()) => ({
+    schema: { summary, params: idParams, response: { 200: answerOf(summary, mediaType, schema), ...problems } },
+  });
+
+  app.get(
+    '/sessions',
+    {
+      schema: {
+        summary: 'List sessions, newest first',
+        querystring: listQuery,
+        response: { 200: sessionPageSchema, ...problems },
+      },
+    },
+    async ({ query: { cursor, ...filter } }) => {
+      const { items, next } = await listViews(db, { ...filter, before: Number(cursor ?? 0) });
+      return { items: items.map((view) => withLinks(context, view)), next: next === null ? null : `${next}` };
+    },
+  );
+
+  app.get(
+    '/sessions/:id',
+    {
+      schema: {
+        summary: 'A session',
+        params: idParams,
+        querystring: z.object({ wait: wait.describe('Seconds to hold the answer while the session is running.') }),
+        response: { 200: sessionSchema, ...problems },
+      },
+    },
+    async ({ params, query }, reply) => {
+      const id = checkedId(params);
+      if (query.wait) await waitUntil(context, id, query.wait, reply, () => isPastRunning(id));
+      return sessionOf(context, id);
+    },
+  );
+
+  app.get(
+    '/sessions/:id/exchange',
+    {
+      schema: {
+        summary: 'The reports, checks, decisions and notes, as data',
+        params: idParams,
+        querystring: z.object({
+          after: z.coerce.number().int().min(0).max(INT32_MAX).default(0).describe('How many entries to leave out.'),
+          wait: wait.describe('Seconds to hold an empty answer while the session is running.'),
+        }),
+        response: { 200: z.object({ items: z.array(entrySchema) }), ...problems },
+      },
+    },
+    async ({ params, query }, reply) => {
+      const id = checkedId(params);
+      const hasNews = async (): Promise<boolean> =>
+        (await isPastRunning(id)) || (await context.store.state(id)).entryCount > query.after;
+      await waitUntil(context, id, query.wait, reply, hasNews);
+      return { items: await entriesAfter(db, id, query.after) };
+    },
+  );
+
+  app.get(
+    '/sessions/:id/transcript',
+    document('The outcome and the whole exchange', 'text/markdown'),
+    async ({ params }, reply) => {
+      const session = await sessionOf(context, checkedId(params));
+      return reply
+        .type('text/markdown; charset=utf-8')
+        .send(transcriptText(session, await entriesAfter(db, session.id, 0)));
+    },
+  );
+
+  app.get(
+    '/sessions/:id/diff',
+    document('The latest snapshot against the baseline', 'text/x-diff'),
+    async ({ params }, reply) => {
+      const id = checkedId(params);
+      await statusOfSession(db, id);
+      return reply.type('text/x-diff').send(await readDiff(db, id));
+    },
+  );
+
+  const sarif = document('The open findings as SARIF 2.1.0', 'application/sarif+json', z.looseObject({}));
+  app.get('/sessions/:id/sarif', sarif, async ({ params }, reply) =>
+    reply.type('application/sarif+json').send(JSON.stringify(sarifOf(await sessionOf(context, checkedId(params))))),
+  );
+}

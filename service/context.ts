@@ -1,0 +1,75 @@
+// What the API and the worker both stand on. In one process they share it: two connections to SQLite there could
+// block each other for good, and a shared store lets the API hear of each change at once.
+import { type Logger, pino } from 'pino';
+import { createRedactor, type Redact } from '../activities/redaction.ts';
+import type { Config } from '../protocol/config.ts';
+import { loadConfig } from '../settings/config.ts';
+import type { Environment } from '../settings/environment.ts';
+import type { RedactAll } from '../store/draft.ts';
+import { openStore } from '../store/open.ts';
+import type { Store } from '../store/store.ts';
+import { Dispatcher } from './dispatcher.ts';
+import { keptRandom, makeHome } from './home.ts';
+
+export interface Context {
+  environment: Environment;
+  config: Config;
+  token: string;
+  store: Store;
+  dispatcher: Dispatcher;
+  redact: Redact;
+  log: Logger;
+  /** Logs an error without its secrets. */
+  warn(sessionId: string | undefined, error: unknown): void;
+  /** Each `openContext` is matched by one of these. */
+  release(): Promise<void>;
+}
+
+let shared: { context: Promise<Context>; users: number } | undefined;
+
+export function openContext(environment: Environment): Promise<Context> {
+  shared ??= { context: createContext(environment), users: 0 };
+  shared.users += 1;
+  return shared.context;
+}
+
+async function createContext(environment: Environment): Promise<Context> {
+  makeHome(environment.home);
+  const config = loadConfig(environment);
+  const token = process.env.HUBO_TOKEN?.trim() || keptRandom(environment.tokenFile, 24);
+  const keys = Object.values(config.engines).map(({ apiKeyEnv }) => apiKeyEnv && process.env[apiKeyEnv]);
+  const secrets = [token, ...keys, ...config.webhooks.map(({ secret }) => secret)];
+  const redact = createRedactor(secrets.flatMap((secret) => secret || []));
+  const log = pino({ level: process.env.HUBO_LOG_LEVEL || 'info', base: undefined }, process.stderr);
+  const store = await openStore(environment, deeply(redact));
+  const dispatcher = new Dispatcher(environment, store);
+  return {
+    environment,
+    config,
+    token,
+    store,
+    dispatcher,
+    redact,
+    log,
+    warn(sessionId, error) {
+      const told = error instanceof Error ? { message: error.message, stack: error.stack } : { message: String(error) };
+      store.redact(told).then(({ message, stack }) => log.warn({ sessionId, stack }, message));
+    },
+    async release() {
+      if (!shared || --shared.users) return;
+      shared = undefined;
+      await Promise.all([dispatcher.close(), store.db.destroy()]);
+    },
+  };
+}
+
+function deeply(redact: Redact): RedactAll {
+  const visit = async (value: unknown): Promise<unknown> => {
+    if (typeof value === 'string') return redact(value);
+    if (Array.isArray(value)) return Promise.all(value.map(visit));
+    if (typeof value !== 'object' || !value) return value;
+    const entries = Object.entries(value).map(async ([name, inner]) => [name, await visit(inner)]);
+    return Object.fromEntries(await Promise.all(entries));
+  };
+  return visit as RedactAll;
+}

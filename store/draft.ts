@@ -1,0 +1,89 @@
+// One transaction's changes to a session. The ledger, its items and its events are written together or not at all,
+// and whatever leaves through the API passes the redactor here.
+import { entryOf } from '../protocol/entries.ts';
+import { asCritique, asFinding, isCritique } from '../protocol/items.ts';
+import type { Item } from '../protocol/ledger.ts';
+import { statusOf } from '../protocol/outline.ts';
+import { type LedgerEvent, record } from '../protocol/record.ts';
+import type { SessionEvent } from '../protocol/session.ts';
+import { hasEnded } from '../protocol/status.ts';
+import { isUnsent, type SessionState } from './state.ts';
+import type { Database } from './tables.ts';
+
+export type RedactAll = <T>(value: T) => Promise<T>;
+
+const ENTRY_TYPES: SessionEvent['type'][] = ['report', 'decision', 'note'];
+
+export class Draft {
+  private readonly events: SessionEvent[] = [];
+  private readonly items = new Map<string, Item>();
+  private readonly before: SessionState;
+
+  constructor(
+    readonly db: Database,
+    readonly id: string,
+    readonly state: SessionState,
+    private readonly redact: RedactAll,
+  ) {
+    this.before = { ...state };
+  }
+
+  emit(event: SessionEvent): void {
+    this.events.push(event);
+  }
+
+  record(event: LedgerEvent): void {
+    const before = this.state.ledger;
+    const after = record(before, event);
+    this.state.ledger = after;
+
+    const known = new Map(before.items.map((item) => [item.id, JSON.stringify(item)]));
+    for (const item of after.items) if (known.get(item.id) !== JSON.stringify(item)) this.items.set(item.id, item);
+
+    const entry = entryOf(before, after, event);
+    const type = event.type === 'decided' ? 'decision' : event.type === 'noted' ? 'note' : 'report';
+    if (entry) this.emit({ type, data: entry });
+    if (after.escalation && after.escalation.id !== before.escalation?.id) {
+      this.state.escalatedAt = Date.now();
+      this.emit({ type: 'escalation', data: after.escalation });
+    }
+    if (!after.escalation) this.state.claim = null;
+    const status = statusOf(after);
+    if (status !== statusOf(before)) this.emit({ type: 'status', data: { status, round: after.round } });
+  }
+
+  async write(): Promise<void> {
+    const { db, id: session_id, state, before } = this;
+    const status = statusOf(state.ledger);
+    if (status !== 'running') state.progress = null;
+    for (const field of ['progress', 'result', 'failure'] as const) {
+      if (state[field] !== before[field]) Object.assign(state, { [field]: await this.redact(state[field]) });
+    }
+    if (state.ledger.escalation?.id !== before.ledger.escalation?.id) {
+      state.ledger.escalation = await this.redact(state.ledger.escalation);
+    }
+
+    for (const item of this.items.values()) {
+      const list = isCritique(state.ledger, item) ? 'critiques' : 'findings';
+      const data = JSON.stringify(await this.redact(list === 'critiques' ? asCritique(item) : asFinding(item)));
+      await db
+        .insertInto('items')
+        .values({ session_id, id: item.id, ordinal: item.ordinal, list, data })
+        .onConflict((conflict) => conflict.columns(['session_id', 'id']).doUpdateSet({ data }))
+        .execute();
+    }
+    for (const { type, data } of this.events) {
+      const entry = ENTRY_TYPES.includes(type) ? ++state.entryCount : null;
+      const row = { session_id, seq: ++state.eventCount, type, entry, data: JSON.stringify(await this.redact(data)) };
+      await db.insertInto('events').values(row).execute();
+    }
+
+    const justEnded = hasEnded(status) && !hasEnded(statusOf(before.ledger));
+    const columns = { status, unsent: Number(isUnsent(state)), state: JSON.stringify(state) };
+    await db
+      .updateTable('sessions')
+      .set(justEnded ? { ...columns, ended_at: Date.now() } : columns)
+      .where('id', '=', session_id)
+      .execute();
+  }
+}

@@ -1,0 +1,80 @@
+// The database's versions. A released migration never changes: add the next one.
+import { randomBytes } from 'node:crypto';
+import { type CreateTableBuilder, type Kysely, type Migration, Migrator, sql } from 'kysely';
+import type { Database } from './tables.ts';
+
+export type Dialect = 'sqlite' | 'postgres';
+
+export async function migrate(db: Database, dialect: Dialect): Promise<void> {
+  const migrations: Record<string, Migration> = { '0001-first': { up: (empty) => createTables(empty, dialect) } };
+  const tables = await db.introspection.getTables({ withInternalKyselyTables: true });
+  if (tables.some(({ name }) => name === 'kysely_migration')) {
+    const { rows } = await sql<{ name: string }>`select name from kysely_migration`.execute(db);
+    const unknown = rows.find(({ name }) => !(name in migrations));
+    if (unknown) {
+      throw new Error(`The database is of a newer Hubo (it has migration ${unknown.name}). Upgrade Hubo to open it.`);
+    }
+    if (rows.length === Object.keys(migrations).length) return;
+  }
+  const provider = { getMigrations: async (): Promise<typeof migrations> => migrations };
+  const { error } = await new Migrator({ db, provider }).migrateToLatest();
+  if (error) throw error;
+}
+
+async function createTables(db: Kysely<{ installation: { id: string } }>, dialect: Dialect): Promise<void> {
+  const isPostgres = dialect === 'postgres';
+  const ofSession = (name: string, ...key: string[]): CreateTableBuilder<string, string> =>
+    db.schema
+      .createTable(name)
+      .addColumn('session_id', 'text')
+      .addPrimaryKeyConstraint(`${name}_key`, ['session_id', ...key] as never[]);
+  const steps = [
+    db.schema
+      .createTable('sessions')
+      .addColumn('seq', isPostgres ? 'serial' : 'integer', (column) => column.primaryKey())
+      .addColumn('id', 'text', (column) => column.notNull().unique())
+      .addColumn('status', 'text')
+      .addColumn('unsent', 'integer')
+      .addColumn('version', 'integer')
+      .addColumn('ended_at', 'double precision')
+      .addColumn('checkouts_removed', 'integer')
+      .addColumn('idempotency_key', 'text', (column) => column.unique())
+      .addColumn('request_hash', 'text')
+      .addColumn('state', 'text'),
+    db.schema.createIndex('sessions_by_status').on('sessions').columns(['status', 'seq']),
+    db.schema.createIndex('sessions_unsent').on('sessions').column('unsent'),
+    db.schema.createIndex('sessions_by_end').on('sessions').columns(['checkouts_removed', 'ended_at']),
+    ofSession('commissions').addColumn('heading', 'text').addColumn('commission', 'text'),
+    ofSession('items', 'id')
+      .addColumn('id', 'text')
+      .addColumn('ordinal', 'integer')
+      .addColumn('list', 'text')
+      .addColumn('data', 'text'),
+    ofSession('events', 'seq')
+      .addColumn('seq', 'integer')
+      .addColumn('type', 'text')
+      .addColumn('entry', 'integer')
+      .addColumn('data', 'text'),
+    db.schema.createIndex('events_by_type').on('events').columns(['session_id', 'type', 'seq']),
+    db.schema.createIndex('events_by_entry').on('events').columns(['session_id', 'entry']),
+    ofSession('decisions', 'escalation_id').addColumn('escalation_id', 'text').addColumn('body_hash', 'text'),
+    ofSession('conversations', 'id').addColumn('id', 'text').addColumn('state', 'text'),
+    ofSession('messages', 'conversation_id', 'seq')
+      .addColumn('conversation_id', 'text')
+      .addColumn('seq', 'integer')
+      .addColumn('data', 'text'),
+    ofSession('reported_trees', 'tree').addColumn('tree', 'text'),
+    ofSession('diffs').addColumn('bytes', isPostgres ? 'bytea' : 'blob'),
+    db.schema
+      .createTable('prompts')
+      .addColumn('hash', 'text', (column) => column.primaryKey())
+      .addColumn('data', 'text'),
+    db.schema
+      .createTable('workers')
+      .addColumn('id', 'text', (column) => column.primaryKey())
+      .addColumn('seen_at', 'double precision'),
+    db.schema.createTable('installation').addColumn('id', 'text'),
+    db.insertInto('installation').values({ id: randomBytes(4).toString('hex') }),
+  ];
+  for (const step of steps) await step.execute();
+}

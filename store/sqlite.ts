@@ -1,0 +1,34 @@
+import { type Dialect, SqliteAdapter, type SqliteDatabase, SqliteDialect } from 'kysely';
+import Libsql from 'libsql';
+
+const BUSY_TIMEOUT_MS = 10_000;
+
+export function sqliteDialect(file: string): Dialect {
+  const database = new Libsql(file);
+  // FULL, so that a reply which was paid for and stored also survives a power cut.
+  database.exec(`pragma busy_timeout = ${BUSY_TIMEOUT_MS}; pragma journal_mode = wal; pragma synchronous = full`);
+  database.exec('pragma secure_delete = fast');
+  const dialect = new SqliteDialect({ database: database as unknown as SqliteDatabase });
+  dialect.createAdapter = () => new TransactionalAdapter();
+  return dialect;
+}
+
+/** SQLite can roll a schema change back. Unless Kysely is told so, a crash leaves half a migration behind. */
+class TransactionalAdapter extends SqliteAdapter {
+  override get supportsTransactionalDdl(): boolean {
+    return true;
+  }
+}
+
+/** A lock that the operating system releases however the process ends. Undefined if another process holds it. */
+export function lockFile(file: string): { release(): void } | undefined {
+  const database = new Libsql(file);
+  try {
+    database.exec('pragma busy_timeout = 500; begin exclusive');
+    return { release: () => database.exec('rollback') };
+  } catch (error) {
+    database.close();
+    if ((error as { code?: string }).code === 'SQLITE_BUSY') return undefined;
+    throw error;
+  }
+}

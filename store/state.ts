@@ -1,0 +1,72 @@
+import type { Spent } from '../protocol/budget.ts';
+import type { Ledger } from '../protocol/ledger.ts';
+import type { Side } from '../protocol/modes.ts';
+import type { Decision } from '../protocol/request.ts';
+import type { Failure, Progress, Result, Usage } from '../protocol/session.ts';
+
+/** All that changes about a session and is small. It is rewritten whole with each change. */
+export interface SessionState {
+  ledger: Ledger;
+  createdAt: number;
+  progress: Progress | null;
+  usage: Usage;
+  workedMs: number;
+  /** When work was last counted, so that delegates who work side by side are counted once. */
+  workedUntil: number;
+  /** Whether a role has had to wait longer than the short cache lifetime. */
+  slow: boolean;
+  eventCount: number;
+  entryCount: number;
+  escalatedAt: number;
+  /** The decision that has won the open escalation, until the workflow takes it. */
+  claim: { decision: Decision; by: string } | null;
+  /** The tree that the last journalled tool result left in each side's checkout. */
+  trees: Record<Side, string>;
+  /** The tree of the stored diff. */
+  diffTree: string | null;
+  /** These belong to the workspace, and mean nothing here. */
+  baseline: unknown;
+  plans: { branch?: unknown; apply?: unknown };
+  applied: boolean;
+  /** What a user has asked of a session that has ended. */
+  chore: 'apply' | 'erase' | null;
+  result: Omit<Result, 'applied'> | null;
+  failure: Failure | null;
+}
+
+export function newState(ledger: Ledger): SessionState {
+  return {
+    ledger,
+    createdAt: Date.now(),
+    progress: progressOf('hubo', 'taking the baseline'),
+    usage: { requests: 0, inputTokens: 0, outputTokens: 0, usd: 0 },
+    workedMs: 0,
+    workedUntil: 0,
+    slow: false,
+    eventCount: 0,
+    entryCount: 0,
+    escalatedAt: 0,
+    claim: null,
+    trees: { author: '', challenger: '' },
+    diffTree: null,
+    baseline: null,
+    plans: {},
+    applied: false,
+    chore: null,
+    result: null,
+    failure: null,
+  };
+}
+
+export function progressOf(who: string, doing: string, stalled = false): Progress {
+  return { who, doing, stalled, since: new Date().toISOString() };
+}
+
+export function spentOf({ usage, workedMs, ledger }: SessionState): Spent {
+  return { usd: usage.usd, minutes: workedMs / 60_000, rounds: ledger.round };
+}
+
+/** Whether the session needs a workflow to start, or to be told something, before it can go on. */
+export function isUnsent({ ledger, claim, chore }: SessionState): boolean {
+  return ledger.phase === 'preparing' || ledger.phase === 'cancelling' || claim !== null || chore !== null;
+}

@@ -1,0 +1,131 @@
+// The sessions' durable memory, and the one way to change it.
+import { EventEmitter, once } from 'node:events';
+import { sql } from 'kysely';
+import type { Commission } from '../protocol/commission.ts';
+import { Draft, type RedactAll } from './draft.ts';
+import type { SessionState } from './state.ts';
+import { type Database, TABLES_BY_SESSION } from './tables.ts';
+
+/** How soon a change that another process made is noticed. */
+const POLL_MS = 500;
+
+export class SessionGone extends Error {
+  constructor(id: string) {
+    super(`There is no session ${id}.`);
+  }
+}
+
+export interface NewSession {
+  id: string;
+  commission: Commission;
+  state: SessionState;
+  idempotencyKey: string | null;
+  requestHash: string;
+}
+
+export class Store {
+  private readonly changed = new EventEmitter().setMaxListeners(0);
+
+  constructor(
+    readonly db: Database,
+    /** Tells this database's workflows from those of another on the same Temporal. */
+    readonly installationId: string,
+    readonly redact: RedactAll,
+  ) {}
+
+  /** False if a session with that idempotency key is there already. */
+  async create({ id, commission, state, idempotencyKey, requestHash }: NewSession): Promise<boolean> {
+    const heading = JSON.stringify(await this.redact({ task: commission.task, repo: commission.repo ?? null }));
+    return this.db.transaction().execute(async (db) => {
+      const row = { id, status: 'running' as const, unsent: 1, version: 0, checkouts_removed: 0, state: '' };
+      const created = await db
+        .insertInto('sessions')
+        .values({ ...row, idempotency_key: idempotencyKey, request_hash: requestHash })
+        .onConflict((conflict) => conflict.column('idempotency_key').doNothing())
+        .returning('id')
+        .executeTakeFirst();
+      if (!created) return false;
+      await db
+        .insertInto('commissions')
+        .values({ session_id: id, heading, commission: JSON.stringify(commission) })
+        .execute();
+      const draft = new Draft(db, id, state, this.redact);
+      draft.emit({ type: 'status', data: { status: 'running', round: 0 } });
+      await draft.write();
+      return true;
+    });
+  }
+
+  async byIdempotencyKey(key: string): Promise<{ id: string; requestHash: string } | undefined> {
+    const query = this.db.selectFrom('sessions').select(['id', 'request_hash as requestHash']);
+    return query.where('idempotency_key', '=', key).executeTakeFirst();
+  }
+
+  async state(id: string): Promise<SessionState> {
+    const row = await this.db.selectFrom('sessions').select('state').where('id', '=', id).executeTakeFirst();
+    if (!row) throw new SessionGone(id);
+    return JSON.parse(row.state);
+  }
+
+  async commission(id: string): Promise<Commission> {
+    const row = await this.db
+      .selectFrom('commissions')
+      .select('commission')
+      .where('session_id', '=', id)
+      .executeTakeFirst();
+    if (!row) throw new SessionGone(id);
+    return JSON.parse(row.commission);
+  }
+
+  /** Runs `edit` on the latest state while no one else can change it. Inside, query through `draft.db` only. */
+  async change<T>(id: string, edit: (draft: Draft) => T | Promise<T>): Promise<T> {
+    const outcome = await this.db.transaction().execute(async (db) => {
+      // Beginning with a write takes SQLite's write lock and PostgreSQL's row lock alike.
+      const row = await db
+        .updateTable('sessions')
+        .set({ version: sql`version + 1` })
+        .where('id', '=', id)
+        .returning('state')
+        .executeTakeFirst();
+      if (!row) throw new SessionGone(id);
+      const draft = new Draft(db, id, JSON.parse(row.state), this.redact);
+      const value = await edit(draft);
+      await draft.write();
+      return value;
+    });
+    this.changed.emit(`session ${id}`);
+    return outcome;
+  }
+
+  async erase(id: string): Promise<void> {
+    await this.db.transaction().execute(async (db) => {
+      await db.deleteFrom('sessions').where('id', '=', id).execute();
+      for (const table of TABLES_BY_SESSION) await db.deleteFrom(table).where('session_id', '=', id).execute();
+    });
+    this.changed.emit(`session ${id}`);
+  }
+
+  /** Yields at once, and then whenever the session may have changed, until the signal is aborted. */
+  async *watch(id: string, signal: AbortSignal): AsyncGenerator<void> {
+    const alarm = new EventEmitter();
+    let rung = false;
+    const ring = (): void => {
+      rung = true;
+      alarm.emit('ring');
+    };
+    const poll = setInterval(ring, POLL_MS);
+    this.changed.on(`session ${id}`, ring);
+    signal.addEventListener('abort', ring);
+    try {
+      do {
+        rung = false;
+        yield;
+        if (!rung && !signal.aborted) await once(alarm, 'ring');
+      } while (!signal.aborted);
+    } finally {
+      clearInterval(poll);
+      this.changed.off(`session ${id}`, ring);
+      signal.removeEventListener('abort', ring);
+    }
+  }
+}

@@ -1,0 +1,45 @@
+// The database's shape. Documents are JSON text, which both SQLite and PostgreSQL keep byte for byte.
+import type { Generated, Kysely } from 'kysely';
+import type { Status } from '../protocol/session.ts';
+
+export type Database = Kysely<Tables>;
+
+export interface Tables {
+  sessions: {
+    seq: Generated<number>;
+    id: string;
+    status: Status;
+    /** 1 while the store holds something that Temporal may not have heard of. */
+    unsent: number;
+    version: number;
+    ended_at: number | null;
+    checkouts_removed: number;
+    idempotency_key: string | null;
+    request_hash: string;
+    state: string;
+  };
+  /** Apart from `sessions`, whose row is rewritten at every step, because a request can be a megabyte. */
+  commissions: { session_id: string; heading: string; commission: string };
+  items: { session_id: string; id: string; ordinal: number; list: 'findings' | 'critiques'; data: string };
+  /** `entry` numbers the events that are entries of the exchange. */
+  events: { session_id: string; seq: number; type: string; entry: number | null; data: string };
+  decisions: { session_id: string; escalation_id: string; body_hash: string };
+  conversations: { session_id: string; id: string; state: string };
+  prompts: { hash: string; data: string };
+  messages: { session_id: string; conversation_id: string; seq: number; data: string };
+  reported_trees: { session_id: string; tree: string };
+  diffs: { session_id: string; bytes: Uint8Array };
+  workers: { id: string; seen_at: number };
+  installation: { id: string };
+}
+
+export const TABLES_BY_SESSION = [
+  'commissions',
+  'items',
+  'events',
+  'decisions',
+  'conversations',
+  'messages',
+  'reported_trees',
+  'diffs',
+] as const;

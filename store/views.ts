@@ -1,0 +1,92 @@
+// Sessions as the API shows them, less their links.
+import type { Check, Session, Status } from '../protocol/session.ts';
+import { type SessionState, spentOf } from './state.ts';
+import { SessionGone } from './store.ts';
+import type { Database } from './tables.ts';
+
+export type SessionView = Omit<Session, 'links'>;
+
+export interface Filter {
+  id?: string;
+  idPrefix?: string;
+  status?: Status;
+  /** Only those created before the session with this cursor. */
+  before?: number;
+  limit: number;
+}
+
+export async function viewOf(db: Database, id: string): Promise<SessionView> {
+  const [view] = (await listViews(db, { id, limit: 1 })).items;
+  if (!view) throw new SessionGone(id);
+  return view;
+}
+
+export async function statusOfSession(db: Database, id: string): Promise<Status> {
+  const row = await db.selectFrom('sessions').select('status').where('id', '=', id).executeTakeFirst();
+  if (!row) throw new SessionGone(id);
+  return row.status;
+}
+
+/** Newest first. */
+export async function listViews(db: Database, filter: Filter): Promise<{ items: SessionView[]; next: number | null }> {
+  const { id, idPrefix, status, before, limit } = filter;
+  let query = db
+    .selectFrom('sessions')
+    .innerJoin('commissions', 'session_id', 'id')
+    .select(['seq', 'id', 'status', 'state', 'heading']);
+  if (id !== undefined) query = query.where('id', '=', id);
+  // A range, unlike LIKE, uses the index in both databases. Ids are hexadecimal.
+  if (idPrefix) query = query.where('id', '>=', idPrefix).where('id', '<', `${idPrefix}g`);
+  if (status) query = query.where('status', '=', status);
+  if (before) query = query.where('seq', '<', before);
+  const found = await query
+    .orderBy('seq', 'desc')
+    .limit(limit + 1)
+    .execute();
+  const rows = found.slice(0, limit);
+  if (!rows.length) return { items: [], next: null };
+
+  const views = new Map(rows.map((row) => [row.id, bareView(row)]));
+  const ids = [...views.keys()];
+  const [items, checks] = await Promise.all([
+    db
+      .selectFrom('items')
+      .select(['session_id', 'list', 'data'])
+      .where('session_id', 'in', ids)
+      .orderBy('ordinal')
+      .execute(),
+    db
+      .selectFrom('events')
+      .select(['session_id', 'data'])
+      .where('session_id', 'in', ids)
+      .where('type', '=', 'check')
+      .orderBy('seq')
+      .execute(),
+  ]);
+  for (const { session_id, list, data } of items) views.get(session_id)?.[list].push(JSON.parse(data));
+  for (const { session_id, data } of checks) views.get(session_id)?.checks.push(JSON.parse(data) as Check);
+  return { items: [...views.values()], next: found.length > limit ? (rows.at(-1)?.seq ?? null) : null };
+}
+
+function bareView(row: { id: string; status: Status; state: string; heading: string }): SessionView {
+  const state: SessionState = JSON.parse(row.state);
+  const { ledger, progress, result, applied, failure, usage } = state;
+  return {
+    id: row.id,
+    mode: ledger.mode,
+    ...(JSON.parse(row.heading) as Pick<Session, 'task' | 'repo'>),
+    round: ledger.round,
+    status: row.status,
+    progress,
+    findings: [],
+    critiques: [],
+    checks: [],
+    escalation: ledger.escalation,
+    result: result && { ...result, applied },
+    failure,
+    usage,
+    budget: ledger.terms.budget,
+    minutes: spentOf(state).minutes,
+    createdAt: new Date(state.createdAt).toISOString(),
+  };
+}

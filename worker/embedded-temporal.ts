@@ -1,0 +1,121 @@
+// Temporal's own development server on a file in Hubo's home, kept running for as long as this process is.
+import { type ChildProcess, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { closeSync, mkdirSync, openSync, readdirSync, readFileSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Context } from '../service/context.ts';
+import { findTemporal } from './programs.ts';
+
+const START_TIMEOUT_MS = 60_000;
+const RESTART_DELAY_MS = 500;
+const RETENTION_SECONDS = 90 * 24 * 3600;
+
+const DYNAMIC_CONFIG = [
+  // Together these take an activity from 100 ms to about 20.
+  'system.enableActivityEagerExecution=true',
+  'history.transferProcessorMaxPollRPS=1000',
+  // Timers are otherwise put off by a second, and with them every retry.
+  'history.timerProcessorMaxTimeShift="20ms"',
+  'history.timerProcessorMaxPollRPS=1000',
+  'matching.numTaskqueueReadPartitions=1',
+  'matching.numTaskqueueWritePartitions=1',
+  'frontend.enableServerVersionCheck=false',
+];
+
+// The server is killed when the pipe from this process closes, so it cannot outlive even a SIGKILL.
+const WITH_LIFELINE = '(read -r _ <&3; kill -KILL 0) & exec "$@" 3<&-';
+
+export async function startEmbeddedTemporal(context: Context): Promise<{ stop(): Promise<void> }> {
+  const { environment, dispatcher } = context;
+  const { home, tools, temporalPort, temporalUiPort } = environment;
+  await requireFreePort(temporalPort, 'HUBO_TEMPORAL_PORT');
+  await requireFreePort(temporalUiPort, 'HUBO_TEMPORAL_UI_PORT');
+  const program = (await findTemporal(tools)) ?? (await downloadTemporal(join(tools, 'temporal-download')));
+  const logFile = join(home, 'temporal.log');
+  const args = [
+    ...['server', 'start-dev', '--ip', '127.0.0.1', '--port', `${temporalPort}`, '--ui-port', `${temporalUiPort}`],
+    ...['--db-filename', join(home, 'temporal.db'), '--log-level', 'error', '--disable-config-file'],
+    // The store is what must survive a power cut. Temporal's last moments can be made up from it.
+    ...['--sqlite-pragma', 'journal_mode=WAL', '--sqlite-pragma', 'synchronous=NORMAL'],
+    ...DYNAMIC_CONFIG.flatMap((setting) => ['--dynamic-config-value', setting]),
+  ];
+
+  let server = launch(program, args, logFile);
+  const stopping = new AbortController();
+  const stop = async (): Promise<void> => {
+    stopping.abort();
+    if (!isAlive(server)) return;
+    // Its own clean stop waits out every long poll, and it has nothing unsaved.
+    server.kill('SIGKILL');
+    await once(server, 'exit');
+  };
+
+  for (const deadline = Date.now() + START_TIMEOUT_MS; !(await dispatcher.isReachable()); await sleep(20)) {
+    if (isAlive(server) && Date.now() < deadline) continue;
+    await stop();
+    throw new Error(`Temporal did not start. ${logFile} ends:\n${readFileSync(logFile, 'utf8').slice(-1000)}`);
+  }
+  await keepHistories(context);
+
+  (async () => {
+    for (;;) {
+      if (isAlive(server)) await once(server, 'exit');
+      await sleep(RESTART_DELAY_MS, undefined, { signal: stopping.signal });
+      context.log.warn(`Temporal stopped, and is started again. See ${logFile}.`);
+      server = launch(program, args, logFile);
+    }
+  })().catch((error) => stopping.signal.aborted || context.warn(undefined, error));
+  return { stop };
+}
+
+function launch(program: string, args: string[], logFile: string): ChildProcess {
+  const log = openSync(logFile, 'w');
+  const server = spawn('/bin/sh', ['-c', WITH_LIFELINE, 'sh', program, ...args], {
+    env: { PATH: process.env.PATH, TEMPORAL_VERSION_CHECK_DISABLED: '1', TEMPORAL_DISABLE_NEWS_FETCH: 'true' },
+    // In a group of its own, so that Ctrl-C does not take it from under the worker that is still stopping.
+    detached: true,
+    stdio: ['ignore', log, log, 'pipe'],
+  });
+  closeSync(log);
+  server.once('exit', () => server.stdio[3]?.destroy());
+  return server;
+}
+
+function isAlive({ exitCode, signalCode }: ChildProcess): boolean {
+  return exitCode === null && signalCode === null;
+}
+
+/** By default a closed workflow is gone after a day, and with it the first rounds of a session that still waits. */
+async function keepHistories({ dispatcher: { client, namespace } }: Context): Promise<void> {
+  const { config } = await client.workflowService.describeNamespace({ namespace });
+  if (Number(config?.workflowExecutionRetentionTtl?.seconds) >= RETENTION_SECONDS) return;
+  const workflowExecutionRetentionTtl = { seconds: RETENTION_SECONDS as never };
+  await client.workflowService.updateNamespace({ namespace, config: { workflowExecutionRetentionTtl } });
+}
+
+async function requireFreePort(port: number, variable: string): Promise<void> {
+  const probe = createServer().listen(port, '127.0.0.1');
+  await once(probe, 'listening').catch(() => {
+    throw new Error(`Port ${port}, for Temporal, is in use. Stop what is using it, or set ${variable} to another.`);
+  });
+  await once(probe.close(), 'close');
+}
+
+/** The SDK downloads Temporal only in order to start it, so one is started and stopped again. */
+async function downloadTemporal(downloadDir: string): Promise<string> {
+  const downloaded = (): string | undefined => readdirSync(downloadDir).find((name) => !name.endsWith('.downloading'));
+  mkdirSync(downloadDir, { recursive: true });
+  try {
+    if (!downloaded()) {
+      const { TestWorkflowEnvironment } = await import('@temporalio/testing');
+      const executable = { type: 'cached-download' as const, downloadDir };
+      await (await TestWorkflowEnvironment.createLocal({ server: { executable } })).teardown();
+    }
+    return join(downloadDir, downloaded() ?? '');
+  } catch (error) {
+    const remedy = 'Install the Temporal CLI (https://docs.temporal.io/cli) or micromamba, or set TEMPORAL_ADDRESS.';
+    throw new Error(`Temporal could not be downloaded: ${(error as Error).message}\n${remedy}`);
+  }
+}

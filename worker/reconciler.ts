@@ -1,0 +1,66 @@
+// Brings Temporal into line with the store: it starts a workflow that is missing, resends what a crash left unsent,
+// and notices a workflow that was terminated. Any number of workers may run it at once.
+import { sessionIdOf } from '../protocol/workflow.ts';
+import type { Context } from '../service/context.ts';
+import { SessionGone } from '../store/store.ts';
+import { countWithStatus, idsWithStatus, unsentIds } from '../store/upkeep.ts';
+
+export const RECONCILE_MS = 2000;
+const COUNT_EVERY_MS = 10_000;
+/** Temporal's list of workflows can lag behind. */
+const LAG_MS = 10_000;
+const UNENDED = ['running', 'waiting'] as const;
+
+export class Reconciler {
+  private lookedAt = Date.now();
+  private countedAt: number | undefined;
+
+  constructor(private readonly context: Context) {}
+
+  async reconcile(): Promise<void> {
+    const { store, dispatcher } = this.context;
+    if (!(await dispatcher.isReachable())) return;
+    const ids = [...(await unsentIds(store.db)), ...(await this.stoppedOfLate()), ...(await this.missing())];
+    for (const id of new Set(ids)) {
+      await dispatcher.send(id).catch((error) => error instanceof SessionGone || this.context.warn(id, error));
+    }
+  }
+
+  private async stoppedOfLate(): Promise<string[]> {
+    const now = Date.now();
+    const since = new Date(this.lookedAt - LAG_MS).toISOString();
+    const ids = await this.sessionsWhere(
+      `ExecutionStatus IN ("Terminated", "Failed", "Canceled") AND CloseTime > "${since}"`,
+    );
+    this.lookedAt = now;
+    return ids;
+  }
+
+  /** Counting is cheap where listing 10,000 waiting sessions is not, so after the start a list is made only on suspicion. */
+  private async missing(): Promise<string[]> {
+    const { store, dispatcher } = this.context;
+    const running = 'ExecutionStatus = "Running"';
+    if (this.countedAt !== undefined) {
+      if (Date.now() - this.countedAt < COUNT_EVERY_MS) return [];
+      this.countedAt = Date.now();
+      const expected = await countWithStatus(store.db, [...UNENDED]);
+      if ((await dispatcher.client.workflow.count(this.query(running))).count >= expected) return [];
+    }
+    const unended = await idsWithStatus(store.db, [...UNENDED]);
+    const known = new Set(unended.length ? await this.sessionsWhere(running) : []);
+    this.countedAt = Date.now();
+    return unended.filter((id) => !known.has(id));
+  }
+
+  private async sessionsWhere(condition: string): Promise<string[]> {
+    const ids: string[] = [];
+    for await (const { workflowId } of this.context.dispatcher.client.workflow.list({ query: this.query(condition) })) {
+      ids.push(sessionIdOf(workflowId));
+    }
+    return ids;
+  }
+
+  private query(condition: string): string {
+    return `WorkflowType = "huboSession" AND TaskQueue = "${this.context.dispatcher.taskQueue}" AND ${condition}`;
+  }
+}

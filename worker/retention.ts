@@ -1,0 +1,31 @@
+// Frees what ended sessions hold: their checkouts soon, and their records when the operator says.
+import { latestTreeOf } from '../activities/attempt.ts';
+import type { Baseline, Workspaces } from '../activities/workspace/workspace.ts';
+import type { Context } from '../service/context.ts';
+import type { SessionState } from '../store/state.ts';
+import { idsEndedBefore, idsWithOldCheckouts, markCheckoutsRemoved } from '../store/upkeep.ts';
+
+const MINUTE_MS = 60_000;
+const DAY_MS = 24 * 60 * MINUTE_MS;
+
+export async function applyRetention({ store, config }: Context, workspaces: Workspaces): Promise<void> {
+  const { checkoutMinutes, recordDays } = config.retention;
+  for (const id of await idsWithOldCheckouts(store.db, Date.now() - checkoutMinutes * MINUTE_MS)) {
+    await workspaces.removeCheckouts(id);
+    await markCheckoutsRemoved(store.db, id);
+  }
+  if (recordDays === null) return;
+  for (const id of await idsEndedBefore(store.db, Date.now() - recordDays * DAY_MS)) {
+    if (holdsOnlyCopy(await store.state(id))) continue;
+    // The reconciler starts the chore.
+    await store.change(id, ({ state }) => {
+      state.chore ??= 'erase';
+    });
+  }
+}
+
+/** Whether it has changed files that are neither on a branch nor in the user's working tree. */
+function holdsOnlyCopy(state: SessionState): boolean {
+  const baseline = state.baseline as Baseline | null;
+  return !!baseline && latestTreeOf(state) !== baseline.startTree && !state.applied && !state.result?.branch;
+}

@@ -1,0 +1,33 @@
+import type { Services } from '../activities/attempt.ts';
+import { createEngine } from '../activities/engines/create-engine.ts';
+import { createSandbox } from '../activities/sandbox/create-sandbox.ts';
+import { createWorkspaces } from '../activities/workspace/workspaces.ts';
+import type { Context } from '../service/context.ts';
+import { findSandboxPrograms } from './programs.ts';
+
+/** Builds what the activities act through. */
+export async function createServices({
+  environment,
+  config,
+  store,
+  dispatcher,
+  redact,
+  warn,
+}: Context): Promise<Services> {
+  const { home, tools } = environment;
+  const sandbox = createSandbox({ home, programs: await findSandboxPrograms(tools), config, redact });
+  const engines = Object.entries(config.engines).map(([name, engine]) => {
+    const key = (engine.apiKeyEnv && process.env[engine.apiKeyEnv]?.trim()) || undefined;
+    return [name, createEngine(name, engine, key, config.prices)] as const;
+  });
+  return {
+    store,
+    config,
+    sandbox,
+    redact,
+    warn,
+    workspaces: createWorkspaces({ home, sandbox, limits: config.limits }),
+    engines: new Map(engines),
+    forgetWorkflows: (sessionId) => dispatcher.forget(sessionId),
+  };
+}

@@ -1,0 +1,54 @@
+import { fileURLToPath } from 'node:url';
+import { DefaultLogger, NativeConnection, Runtime, Worker } from '@temporalio/worker';
+import type { Activities } from '../activities/activities.ts';
+import type { Context } from '../service/context.ts';
+import { temporalSettings } from '../service/temporal.ts';
+
+/** A waiting session's workflow is replayed when its decision comes, so only those at work need to stay in memory. */
+const CACHED_WORKFLOWS = 400;
+/** An activity mostly waits for a model, and costs next to nothing meanwhile. */
+const ACTIVITIES_AT_ONCE = 2000;
+
+export interface RunningWorker {
+  stop(): Promise<void>;
+}
+
+/** Before anything else uses the SDK's native part. */
+export function installRuntime({ log }: Context): void {
+  // Activities log their own failures, without secrets, and the SDK's warnings are about retries that Hubo expects.
+  const logger = new DefaultLogger('ERROR', ({ message, meta }) =>
+    log.error({ ...meta, error: `${meta?.error ?? ''}` }, message),
+  );
+  const logging = { filter: { core: 'ERROR', other: 'ERROR' }, forward: {} } as const;
+  Runtime.install({ logger, shutdownSignals: [], telemetryOptions: { logging } });
+}
+
+export async function runWorker(context: Context, identity: string, activities: Activities): Promise<RunningWorker> {
+  const { namespace, connection: options } = temporalSettings(context.environment);
+  const connection = await NativeConnection.connect(options);
+  const worker = await Worker.create({
+    connection,
+    namespace,
+    identity,
+    activities,
+    taskQueue: context.dispatcher.taskQueue,
+    workflowBundle: { codePath: fileURLToPath(new URL('../workflows/bundle.js', import.meta.url)) },
+    maxCachedWorkflows: CACHED_WORKFLOWS,
+    maxConcurrentActivityTaskExecutions: ACTIVITIES_AT_ONCE,
+    // After a crash, tasks wait this long for the dead process before another may take them.
+    stickyQueueScheduleToStartTimeout: '1 second',
+    maxHeartbeatThrottleInterval: '2 seconds',
+  });
+  const running = worker.run().finally(() => connection.close());
+  // A worker that has died must not leave a process that looks alive. After a restart all goes on from the store.
+  running.catch((error) => {
+    context.log.fatal(`The Temporal worker failed: ${error.message}`);
+    process.exit(1);
+  });
+  return {
+    async stop() {
+      worker.shutdown();
+      await running;
+    },
+  };
+}

@@ -1,0 +1,3 @@
+export { huboChore } from './chore.ts';
+export { huboSession } from './session.ts';
+export { huboTurn } from './turn.ts';

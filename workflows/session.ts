@@ -1,0 +1,65 @@
+// A session: the author and the challenger take turns until they agree, or the user is needed.
+import {
+  CancellationScope,
+  ChildWorkflowFailure,
+  continueAsNew,
+  isCancellation,
+  setCurrentDetails,
+  TerminatedFailure,
+} from '@temporalio/workflow';
+import { nextStep, type Outline, type Step } from '../protocol/outline.ts';
+import { historyIsLong, named } from './activities.ts';
+import { detailsOf } from './details.ts';
+import { Inbox } from './inbox.ts';
+import { runTurn } from './turn.ts';
+
+/** Its only input is an id: the store says where the session stands, after a reset or the loss of history too. */
+export async function huboSession(sessionId: string, expectedEscalationId?: string): Promise<Outline['phase']> {
+  const inbox = new Inbox(sessionId, expectedEscalationId);
+  try {
+    return await carryOn(sessionId, inbox, await named('Load the session').load(sessionId));
+  } catch (error) {
+    if (!wasStoppedByHand(error)) throw error;
+    // The cancel comes too late if the two have agreed, and then the delivery is finished.
+    return CancellationScope.nonCancellable(async () =>
+      carryOn(sessionId, inbox, await named('Cancel').cancel(sessionId)),
+    );
+  }
+}
+
+async function carryOn(sessionId: string, inbox: Inbox, start: Outline): Promise<Outline['phase']> {
+  let outline = start;
+  for (;;) {
+    outline = await inbox.drain(outline);
+    setCurrentDetails(detailsOf(outline, inbox.lastIgnored));
+    const step = nextStep(outline);
+    if (step.kind === 'end') return outline.phase;
+    if (historyIsLong() && inbox.isEmpty()) await continueAsNew<typeof huboSession>(sessionId, inbox.expectedId);
+    outline = await carryOut(sessionId, step, outline, inbox);
+  }
+}
+
+async function carryOut(sessionId: string, step: Step, outline: Outline, inbox: Inbox): Promise<Outline> {
+  switch (step.kind) {
+    case 'prepare':
+      return named('Take the baseline').prepare(sessionId);
+    case 'turn':
+      return runTurn({ sessionId, turn: outline.turn, conversation: step.side }, step.name);
+    case 'check':
+      return named(step.name).check(sessionId);
+    case 'decide':
+      await inbox.arrival();
+      return outline;
+    case 'deliver':
+      return named('Deliver').deliver(sessionId);
+    case 'cancel':
+      return named('Cancel').cancel(sessionId);
+    case 'end':
+      return outline;
+  }
+}
+
+function wasStoppedByHand(error: unknown): boolean {
+  if (isCancellation(error) || error instanceof TerminatedFailure) return true;
+  return error instanceof ChildWorkflowFailure && wasStoppedByHand(error.cause);
+}

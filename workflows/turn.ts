@@ -1,0 +1,25 @@
+// One role's turn, or one delegate's task: model calls until it reports or the session pauses.
+import { continueAsNew, executeChild, uuid4 } from '@temporalio/workflow';
+import type { TurnInput } from '../activities/agent/step.ts';
+import type { Outline } from '../protocol/outline.ts';
+import { WORKFLOW_TASK_TIMEOUT_MS, workflowIdOf } from '../protocol/workflow.ts';
+import { historyIsLong, named } from './activities.ts';
+
+export async function huboTurn(input: TurnInput, firstStep = 1): Promise<Outline> {
+  for (let count = firstStep; ; count += 1) {
+    if (historyIsLong()) await continueAsNew<typeof huboTurn>(input, count);
+    const outcome = await named(`Model call ${count}`).step(input.sessionId, input);
+    if ('phase' in outcome) return outcome;
+    await Promise.all(outcome.delegates.map((conversation) => runTurn({ ...input, conversation }, 'Delegate')));
+  }
+}
+
+export function runTurn(input: TurnInput, name: string): Promise<Outline> {
+  return executeChild(huboTurn, {
+    args: [input],
+    // Unique, because a turn that paused runs again, and after a reset its first workflow may still be there.
+    workflowId: `${workflowIdOf(input.sessionId)}-turn-${input.turn}-${uuid4().slice(0, 8)}`,
+    staticSummary: name,
+    workflowTaskTimeout: WORKFLOW_TASK_TIMEOUT_MS,
+  });
+}
