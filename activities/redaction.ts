@@ -48,7 +48,8 @@ function exactValue(value: string): Scanner {
 }
 
 const USER_INFO = /:\/\/([^\s/?#:"'`<>\\]{0,256})(?::([^\s/?#"'`<>\\]{1,2048}))?@(?=[\w[])/g;
-const VARIABLE = /^[$%]\(?[A-Za-z_]\w*[)%]?$|[{}]|^\[|^%[sv]$/;
+/** A variable, a marker, or a port that a list goes on from. */
+const NOT_A_PASSWORD = /^[$%]\(?[A-Za-z_]\w*[)%]?$|[{}]|^\[|^%[sv]$|^\d+[,;|)]/;
 const STAND_IN =
   /^(?:(.)\1*|.{0,3}|(?:my|your|the)?[-_]?(?:pass(?:w(?:or)?d)?|secret|token|(?:api[-_]?)?key)\d{0,3})$/i;
 const STOCK_PASSWORD = /^(?:postgres|root|admin|guest|test|example|changeme|x-oauth-basic)$/i;
@@ -58,7 +59,7 @@ function urlCredentials(text: string): Secret[] {
   return [...text.matchAll(USER_INFO)].flatMap(({ 0: match, 1: user = '', 2: password, index }) => {
     const [reason, end] = ['credentials in a URL', index + match.length - '@'.length];
     if (TOKEN_AS_USER.test(user)) return [{ start: index + '://'.length, end, reason }];
-    if (!password || [VARIABLE, STAND_IN, STOCK_PASSWORD].some((pattern) => pattern.test(password))) return [];
+    if (!password || [NOT_A_PASSWORD, STAND_IN, STOCK_PASSWORD].some((pattern) => pattern.test(password))) return [];
     return [{ start: end - password.length, end, reason }];
   });
 }
@@ -73,8 +74,10 @@ function privateKeys(text: string): Secret[] {
     const lines = [...body.matchAll(KEY_LINE)];
     const [first, last] = [lines[0], lines.at(-1)];
     if (!first || !last) return [];
+    // A whole key ends in a shorter line.
     const isWhole = text.startsWith('-----END', offset + body.length);
-    const end = isWhole ? Math.max(body.lastIndexOf('\n'), last.index + last[0].length) : last.index + last[0].length;
+    const lastBreak = Math.max(body.lastIndexOf('\n'), body.lastIndexOf('\\n'));
+    const end = Math.max(last.index + last[0].length, isWhole ? lastBreak : 0);
     return [{ start: offset + first.index, end: offset + end, reason: 'private key' }];
   });
 }

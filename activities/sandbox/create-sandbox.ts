@@ -6,7 +6,7 @@ import type { Config } from '../../protocol/config.ts';
 import type { Redact } from '../redaction.ts';
 import { bubblewrap } from './bubblewrap.ts';
 import { createEnvironment } from './environment.ts';
-import { FURNISHED, planFurnishing } from './home.ts';
+import { ADOPT_PNPM_STORE, FURNISHED, PNPM_RECORD, planFurnishing } from './home.ts';
 import { findRegistries } from './registries.ts';
 import type { Command, CommandResult, Sandbox, SandboxPrograms } from './sandbox.ts';
 import { seatbelt } from './seatbelt.ts';
@@ -71,7 +71,11 @@ export function createSandbox({ home, programs, config, redact, env = process.en
     const release = await acquire(slots, command.signal);
     try {
       await furnish(command);
-      return await execute(command, [...config.sandbox.allowedHosts, ...(command.registries ? registries.hosts : [])]);
+      const hosts = [...config.sandbox.allowedHosts, ...(command.registries ? registries.hosts : [])];
+      if (command.registries && existsSync(join(command.enclosure.root, PNPM_RECORD))) {
+        await execute({ ...command, command: ADOPT_PNPM_STORE }, hosts);
+      }
+      return await execute(command, hosts);
     } finally {
       release();
     }

@@ -12,9 +12,9 @@ const INHERITED = [
   'COREPACK_INTEGRITY_KEYS',
 ];
 
+// No NO_COLOR: it fails test suites that turn colour on to test it, and colour codes are stripped from output anyway.
 const UNATTENDED = {
   TERM: 'dumb',
-  NO_COLOR: '1',
   PAGER: 'cat',
   GIT_PAGER: 'cat',
   EDITOR: 'true',

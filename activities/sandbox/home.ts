@@ -8,6 +8,12 @@ import { fromHome, type User } from './user.ts';
 /** Made last, so furnishing that was cut short is done again. */
 export const FURNISHED = '.furnished';
 
+/** pnpm notes here which store the packages came from, and refuses to add to them from another. */
+export const PNPM_RECORD = 'node_modules/.modules.yaml';
+export const ADOPT_PNPM_STORE = `record=$(<${PNPM_RECORD})
+[[ $record =~ storeDir\\"?:\\ \\"?([^\\"$'\\n']+) ]] && theirs=\${BASH_REMATCH[1]} && ours=$(pnpm store path) || exit
+printf '%s\\n' "\${record%%"$theirs"*}\${ours%/*}/\${theirs##*/}\${record#*"$theirs"}" > ${PNPM_RECORD}`;
+
 interface Cache {
   /** The user's. */
   source: string;
@@ -61,6 +67,7 @@ function borrow({ source, path, rewritten }: Cache): string {
 function cachesOf(user: User): Cache[] {
   const { env } = user;
   const goModules = env.GOMODCACHE || join(env.GOPATH?.split(delimiter)[0] || 'go', 'pkg/mod');
+  const pnpm = process.platform === 'darwin' ? 'Library/pnpm' : '.local/share/pnpm';
   const cargo = env.CARGO_HOME || '.cargo';
   const cache = (manifest: string, path: string, source = path, rewritten?: string): Cache => ({
     manifest,
@@ -71,7 +78,7 @@ function cachesOf(user: User): Cache[] {
   return [
     cache('go.mod', 'go/pkg/mod/cache/download', `${goModules}/cache/download`, "-name '*.lock' -o -name list"),
     cache('Cargo.toml', '.cargo/registry/cache', `${cargo}/registry/cache`),
-    cache('Cargo.toml', '.cargo/registry/index', `${cargo}/registry/index`, '-name config.json'),
+    cache('Cargo.toml', '.cargo/registry/index', `${cargo}/registry/index`, "! -path '*/.git/objects/*'"),
     cache('Cargo.toml', '.cargo/git/db', `${cargo}/git/db`, "! -path '*/objects/*'"),
     cache(
       'pom.xml',
@@ -79,6 +86,7 @@ function cachesOf(user: User): Cache[] {
       undefined,
       "! -name '*.jar' ! -name '*.pom' ! -name '*.sha1' -o -path '*-SNAPSHOT/*'",
     ),
+    cache('pnpm-lock.yaml', `${pnpm}/.tools`, `${env.PNPM_HOME || pnpm}/.tools`),
     cache('mvnw', '.m2/wrapper'),
     cache('package.json', '.cache/node/corepack', env.COREPACK_HOME || undefined, '-name lastKnownGood.json'),
   ];

@@ -28,6 +28,8 @@ export const STARTED = 'started\n';
 /** The end of each launcher's script. It runs the command, which is `$1`, in a shell of its own. */
 export function runCommandScript(limits: Limits): string {
   return [
+    // Scripts often end with `kill 0`, which would take this shell too.
+    'trap : TERM INT HUP',
     // The write fails if the service died before the command's life was tied to it.
     `echo ${STARTED.trim()} >&2 || exit`,
     `(ulimit -c 0 -f ${limits.sessionDiskMegabytes * 1024} 2>/dev/null; exec -a bash "$BASH" -c "$1" 2>&1 </dev/null)`,

@@ -30,7 +30,7 @@ export function createMounts(sight: Sight): (enclosure: Enclosure) => { args: st
       ...[...shown.filter(needsMount), ...enclosure.readable].map((path) => mount('--ro-bind-try', path, path)),
       ...links.filter(({ path }) => needsMount(path)),
       ...covered.map((path) =>
-        coveredFolders.includes(path) ? emptyFolder(path) : mount('--ro-bind', '/dev/null', path),
+        coveredFolders.includes(path) ? emptyFolder(path) : mount('--dev-bind', '/dev/null', path),
       ),
       ...[enclosure.root, enclosure.temp, enclosure.home].map((path) => mount('--bind', path, path)),
     ];

@@ -2,7 +2,6 @@
 import { randomUUID } from 'node:crypto';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { stripVTControlCharacters } from 'node:util';
 import type { Redact } from '../redaction.ts';
 
 /** Of the start, and again of the end. */
@@ -72,8 +71,14 @@ class Window {
   }
 }
 
+// Node's `stripVTControlCharacters` also takes the words between a colour code and a bell.
+// biome-ignore lint/suspicious/noControlCharactersInRegex: they are what it removes
+const ESCAPE_SEQUENCE = /\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*|[ -/]*[0-~])/g;
+
 function clean(bytes: Buffer): string {
-  return stripVTControlCharacters(bytes.toString())
+  return bytes
+    .toString()
+    .replace(ESCAPE_SEQUENCE, '')
     .replace(/\r\n?/g, '\n')
     .replace(/[^\P{Control}\t\n]/gu, '');
 }

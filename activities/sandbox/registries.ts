@@ -77,7 +77,7 @@ function settingsFiles(user: User): Record<string, string> {
       /^(?:registry|replace-with|index|protocol|default|cainfo)$/,
     ),
     '.m2/settings.xml': read(inHome('.m2/settings.xml')).replace(
-      /<!--.*?-->|<(servers|proxies|properties|localRepository)>.*?<\/\1>/gs,
+      /<!--.*?-->|<(servers|proxies|properties|localRepository)\b[^>/]*>.*?<\/\1\s*>/gs,
       '',
     ),
   };

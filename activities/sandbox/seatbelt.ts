@@ -14,8 +14,8 @@ const OTHERS_FOLDERS = ['/Users', '/Volumes', '/private/tmp'];
 
 // The first line kills the group when the service's end of the lifeline closes, which a SIGKILL also does. `cat` turns
 // the output into a real pipe, which `> /dev/stdout` needs.
-const OUTSIDE = `(read -r _ <&3; kill -KILL 0) >/dev/null 2>&1 &
-exec 3<&- > >(exec cat 2>&- 3<&-)
+const OUTSIDE = `(trap '' TERM INT HUP; read -r _ <&3; kill -KILL 0) >/dev/null 2>&1 &
+exec 3<&- > >(trap '' TERM INT HUP; exec cat 2>&- 3<&-)
 eval "exec $1" '"\${@:2}"'`;
 
 export function seatbelt(sight: Sight, config: Config): Launcher {

@@ -71,11 +71,9 @@ export async function supervise(
 // A shell gives 128 + n both for signal n and for a program that exits with that number, but remarks only on a signal.
 function endingOf(exitCode: number, wasRemarkedOn: boolean, limits: Limits): Ending {
   const name = Object.entries(constants.signals).find(([, number]) => number === exitCode - 128)?.[0];
-  if (name === 'SIGXFSZ') {
-    return { exitCode: null, ending: passed(limits, 'sessionDiskMegabytes', 'MB in one file'), timedOut: false };
-  }
-  if (name && wasRemarkedOn) return { exitCode: null, ending: `killed by ${name}`, timedOut: false };
-  return { exitCode, ending: `exit ${exitCode}`, timedOut: false };
+  const killed = name === 'SIGXFSZ' ? passed(limits, 'sessionDiskMegabytes', 'MB in one file') : `killed by ${name}`;
+  if (name && wasRemarkedOn) return { exitCode: null, ending: killed, timedOut: false };
+  return { exitCode, ending: `exit ${exitCode}${name === 'SIGXFSZ' ? `, as when ${killed}` : ''}`, timedOut: false };
 }
 
 function passed(limits: Limits, limit: keyof Limits, unit: string): string {

@@ -1,0 +1,41 @@
+import { chmodSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterEach, expect, test, vi } from 'vitest';
+import { configSchema } from '../../protocol/config.ts';
+import { readEnvironment } from '../../settings/environment.ts';
+import { diagnose } from '../../worker/doctor.ts';
+import { findSandboxPrograms, findTemporal } from '../../worker/programs.ts';
+import { put, scratch } from '../support/repo.ts';
+
+const config = configSchema.parse({
+  engines: {
+    hosted: { type: 'anthropic', model: 'm', apiKeyEnv: 'DOCTOR_KEY' },
+    local: { type: 'openai', model: 'm' },
+  },
+});
+
+afterEach(() => void vi.unstubAllEnvs());
+
+test('a machine that has everything is found healthy, and the key is not shown', async () => {
+  const environment = { ...readEnvironment(), home: join(scratch(), 'home') };
+  await Promise.all([findTemporal(environment.tools), findSandboxPrograms(environment.tools)]);
+  vi.stubEnv('DOCTOR_KEY', 'canary');
+  const found = await diagnose(environment, config);
+  expect(found.filter(({ ok }) => !ok)).toEqual([]);
+  expect(found.map(({ name }) => name).join()).toBe('Node,git,Temporal,sandbox,home,engine hosted,engine local');
+  expect(JSON.stringify(found)).not.toContain('canary');
+});
+
+test('each missing piece comes with the command that mends it', async () => {
+  const folder = put(scratch(), { git: '#!/bin/sh\necho git version 2.9.5', file: '' });
+  chmodSync(join(folder, 'git'), 0o755);
+  vi.stubEnv('PATH', folder);
+  const found = await diagnose(readEnvironment({ HUBO_HOME: join(folder, 'file/home'), HUBO_TOOLS: folder }), config);
+  expect(Object.fromEntries(found.filter(({ ok }) => !ok).map(({ name, remedy }) => [name, remedy]))).toEqual({
+    git: expect.stringContaining('install git'),
+    Temporal: expect.stringContaining('hubo serve'),
+    sandbox: expect.stringContaining('install bubblewrap'),
+    home: expect.stringContaining('HUBO_HOME'),
+    'engine hosted': expect.stringContaining('export DOCTOR_KEY='),
+  });
+});
