@@ -85,3 +85,6 @@ export type Config = z.infer<typeof configSchema>;
 
 /** The engine that the environment describes, unless `config.json` defines one of this name. */
 export const DEFAULT_ENGINE = 'default';
+
+/** The model of that engine, unless `HUBO_MODEL` names another. */
+export const DEFAULT_MODEL = 'claude-opus-5-6';

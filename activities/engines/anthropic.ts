@@ -1,0 +1,138 @@
+// The Messages API.
+import Anthropic from '@anthropic-ai/sdk';
+import type { ModelMessage, ToolCall } from '../../protocol/conversation.ts';
+import { identifier, messagesRequest } from './anthropic-request.ts';
+import {
+  type Api,
+  clientOptions,
+  type Endpoint,
+  expectEventStream,
+  type Outcome,
+  refused,
+  type Tokens,
+  unknownStop,
+} from './api.ts';
+import type { ModelRequest } from './engine.ts';
+import { ApiFailure } from './errors.ts';
+import { estimateTokens } from './models.ts';
+import { freshIds, parseInput, sendableInput, wellFormedJson } from './turns.ts';
+
+const API_VERSION = '2026-10-21';
+
+export function connect(endpoint: Endpoint): Api {
+  const { workspaceId } = endpoint;
+  const headers = { 'anthropic-version': API_VERSION, ...(workspaceId && { 'anthropic-workspace-id': workspaceId }) };
+  const client = new Anthropic({ ...clientOptions(endpoint, headers), openTelemetry: false });
+  return async (request) => {
+    const body = messagesRequest(request, endpoint);
+    const reply = await receive(client, body, request.signal).catch(rethrow);
+    const tokens = tokensOf(reply.usage) ?? estimateTokens(body, reply.blocks);
+    return { ...outcomeOf(reply, request, endpoint), tokens };
+  };
+}
+
+interface Received {
+  blocks: Anthropic.ContentBlock[];
+  /** The JSON of each tool call, at its block's index. */
+  inputs: string[];
+  usage: Partial<Anthropic.Usage>;
+  stopReason: string;
+  refusalCategory?: string | null | undefined;
+}
+
+// The SDK's own assembly completes a tool call's JSON where it is cut short, and such a call must never run.
+async function receive(
+  client: Anthropic,
+  body: Anthropic.MessageCreateParamsStreaming,
+  signal: AbortSignal,
+): Promise<Received> {
+  const { data: events, response } = await client.messages.create(body, { signal }).withResponse();
+  expectEventStream(response);
+  const reply: Received = { blocks: [], inputs: [], usage: {}, stopReason: '' };
+  let starts = 0;
+  let stopped = false;
+  for await (const event of events) {
+    if (event.type === 'message_start') {
+      starts += 1;
+      reply.usage = { ...event.message.usage };
+    } else if (event.type === 'content_block_start') {
+      reply.blocks[event.index] = event.content_block;
+    } else if (event.type === 'content_block_delta') {
+      extend(reply, event);
+    } else if (event.type === 'message_delta') {
+      reply.stopReason = event.delta.stop_reason ?? '';
+      reply.refusalCategory = event.delta.stop_details?.category;
+      for (const [name, count] of Object.entries(event.usage ?? {})) {
+        if (count !== null) Object.assign(reply.usage, { [name]: count });
+      }
+    } else if (event.type === 'message_stop') {
+      stopped = true;
+    }
+  }
+  if (starts !== 1 || !stopped || !reply.stopReason) throw new ApiFailure({ message: 'the stream broke off' });
+  return reply;
+}
+
+function extend({ blocks, inputs }: Received, { index, delta }: Anthropic.RawContentBlockDeltaEvent): void {
+  const block = blocks[index];
+  if (!block) throw new ApiFailure({ message: 'the stream lost the start of a block' });
+  if (delta.type === 'input_json_delta') inputs[index] = (inputs[index] ?? '') + delta.partial_json;
+  else if (delta.type === 'text_delta' && block.type === 'text') block.text += delta.text;
+  else if (delta.type === 'thinking_delta' && block.type === 'thinking') block.thinking += delta.thinking;
+  else if (delta.type === 'signature_delta' && block.type === 'thinking') block.signature = delta.signature;
+}
+
+function rethrow(error: unknown): never {
+  if (error instanceof ApiFailure) throw error;
+  if (!(error instanceof Anthropic.APIError) || !(error.status || error.type)) throw ApiFailure.ofConnection(error);
+  const { status, type, errorCode, headers, apiMessage, message } = error;
+  throw new ApiFailure({ status, type, code: errorCode, headers, message: String(apiMessage ?? message) });
+}
+
+function outcomeOf(reply: Received, request: ModelRequest, endpoint: Endpoint): Outcome {
+  switch (reply.stopReason) {
+    case 'tool_use':
+    case 'end_turn':
+    case 'stop_sequence':
+    case 'pause_turn':
+      return { stop: 'complete', message: messageOf(reply, request) };
+    case 'max_tokens':
+    case 'schema_enforcement_failed':
+    case 'server_timeout':
+      return { stop: 'cut_off' };
+    case 'model_context_window_exceeded':
+      return { stop: 'context_full' };
+    case 'refusal':
+      return refused(endpoint, reply.refusalCategory);
+    default:
+      return unknownStop(endpoint, reply.stopReason);
+  }
+}
+
+/** Keeps only what the API takes back: no blank text, no call that will get no result, and no thinking at the end. */
+function messageOf({ blocks, inputs, stopReason }: Received, { messages }: ModelRequest): ModelMessage {
+  const freshId = freshIds(messages);
+  const calls: ToolCall[] = [];
+  const content = blocks.flatMap((block, index): Anthropic.ContentBlock[] => {
+    if (block.type === 'text') return block.text.trim() ? [block] : [];
+    if (block.type !== 'tool_use') return [block];
+    if (stopReason !== 'tool_use') return [];
+    const json = inputs[index];
+    const call = { id: freshId(block.id), name: block.name, input: json ? parseInput(json) : block.input };
+    calls.push(call);
+    return [{ ...block, id: identifier(call.id), input: sendableInput(call.input) }];
+  });
+  while (content.at(-1)?.type.endsWith('thinking')) content.pop();
+  const text = content.flatMap((block) => (block.type === 'text' ? [block.text] : [])).join('\n\n');
+  return { role: 'model', text, calls, native: wellFormedJson(content) };
+}
+
+function tokensOf(usage: Received['usage']): Tokens | undefined {
+  const uncached = usage.input_tokens ?? 0;
+  const cacheRead = usage.cache_read_input_tokens ?? 0;
+  const written = usage.cache_creation_input_tokens ?? 0;
+  if (uncached + cacheRead + written === 0) return undefined;
+  // Writes that the server does not split by lifetime count as the dearer kind.
+  const cacheWrite5m = Math.min(written, usage.cache_creation?.ephemeral_5m_input_tokens ?? 0);
+  return { uncached, cacheRead, cacheWrite5m, cacheWrite1h: written - cacheWrite5m, output: usage.output_tokens ?? 0 };
+}

@@ -1,0 +1,118 @@
+// Chat Completions, as OpenAI and the servers that imitate it speak it.
+import OpenAI from 'openai';
+import type { ModelMessage } from '../../protocol/conversation.ts';
+import {
+  type Api,
+  clientOptions,
+  type Endpoint,
+  expectEventStream,
+  type Outcome,
+  refused,
+  type Tokens,
+  unknownStop,
+} from './api.ts';
+import type { ModelRequest } from './engine.ts';
+import { ApiFailure } from './errors.ts';
+import { estimateTokens } from './models.ts';
+import { assistantMessage, chatRequest, functionCall } from './openai-request.ts';
+import { freshIds, parseInput, wellFormedJson } from './turns.ts';
+
+export function connect(endpoint: Endpoint): Api {
+  const client = new OpenAI(clientOptions(endpoint));
+  return async (request) => {
+    const body = chatRequest(request, endpoint);
+    const reply = await receive(client, body, request.signal).catch(rethrow);
+    const tokens = tokensOf(reply.usage) ?? estimateTokens(body, reply);
+    return { ...outcomeOf(reply, request, endpoint), tokens };
+  };
+}
+
+interface Received {
+  content: string;
+  reasoning: string;
+  calls: { index: number; id: string | undefined; name: string; json: string; extra?: unknown }[];
+  refusal: boolean;
+  finishReason: string;
+  usage?: OpenAI.CompletionUsage;
+}
+
+// Two additions that their servers want back: `reasoning_content` (DeepSeek, llama.cpp) and `extra_content` (Gemini).
+type Delta = OpenAI.ChatCompletionChunk.Choice.Delta & { reasoning_content?: string | null };
+type CallDelta = OpenAI.ChatCompletionChunk.Choice.Delta.ToolCall & { extra_content?: unknown };
+
+// The SDK's own assembly loses streamed reasoning, and throws on a stream that leaves out a role or a call's type.
+async function receive(
+  client: OpenAI,
+  body: OpenAI.ChatCompletionCreateParamsStreaming,
+  signal: AbortSignal,
+): Promise<Received> {
+  const { data: chunks, response } = await client.chat.completions.create(body, { signal }).withResponse();
+  expectEventStream(response);
+  const reply: Received = { content: '', reasoning: '', calls: [], refusal: false, finishReason: '' };
+  for await (const { choices, usage } of chunks) {
+    const delta: Delta = choices?.[0]?.delta ?? {};
+    reply.content += delta.content ?? '';
+    reply.reasoning += delta.reasoning_content ?? '';
+    reply.refusal ||= Boolean(delta.refusal);
+    reply.finishReason = choices?.[0]?.finish_reason || reply.finishReason;
+    for (const piece of delta.tool_calls ?? []) extendCall(reply, piece);
+    if (usage) reply.usage = usage;
+  }
+  if (['', 'error'].includes(reply.finishReason)) throw new ApiFailure({ message: 'the stream broke off' });
+  return reply;
+}
+
+function extendCall({ calls }: Received, { index, id, function: part, extra_content }: CallDelta): void {
+  let call = calls.findLast((known) => known.index === index);
+  // Some servers give every call the same index, or none.
+  if (!call || (part?.name && id && id !== call.id)) {
+    call = { index, id, name: '', json: '' };
+    calls.push(call);
+  }
+  call.name ||= part?.name ?? '';
+  call.json += part?.arguments ?? '';
+  call.extra ??= extra_content;
+}
+
+function rethrow(error: unknown): never {
+  if (error instanceof ApiFailure) throw error;
+  if (!(error instanceof OpenAI.APIError) || !(error.status || error.error)) throw ApiFailure.ofConnection(error);
+  const { type, headers } = error;
+  const message = String(error.error?.message ?? error.message);
+  // Some servers put the HTTP status in `code`, which inside a stream is the only place for it.
+  const status = error.status ?? (Number(error.code) >= 400 ? Number(error.code) : undefined);
+  throw new ApiFailure({ status, type, code: Number(error.code) ? null : error.code, headers, message });
+}
+
+function outcomeOf(reply: Received, request: ModelRequest, endpoint: Endpoint): Outcome {
+  switch (reply.refusal ? 'content_filter' : reply.finishReason) {
+    case 'tool_calls':
+    // Several servers end a reply that calls tools with `stop`.
+    case 'stop':
+      return { stop: 'complete', message: messageOf(reply, request) };
+    case 'length':
+      return { stop: (reply.usage?.total_tokens ?? 0) >= endpoint.contextTokens ? 'context_full' : 'cut_off' };
+    case 'content_filter':
+      return refused(endpoint);
+    default:
+      return unknownStop(endpoint, reply.finishReason);
+  }
+}
+
+function messageOf(reply: Received, { messages }: ModelRequest): ModelMessage {
+  const freshId = freshIds(messages);
+  const calls = reply.calls.map(({ id, name, json }) => ({ id: freshId(id), name, input: parseInput(json) }));
+  const sentBack = calls.map((call, at) => ({ ...functionCall(call), extra_content: reply.calls[at]?.extra }));
+  const native = { ...assistantMessage(reply.content, sentBack), reasoning_content: reply.reasoning || undefined };
+  // A server that does not know the model's format leaves its reasoning in the text.
+  const text = reply.content.replace(/^\s*<think>[\s\S]*?(<\/think>\s*|$)/, '');
+  return { role: 'model', text, calls, native: wellFormedJson(native) };
+}
+
+function tokensOf(usage: Received['usage']): Tokens | undefined {
+  if (!usage?.prompt_tokens) return undefined;
+  const cacheRead = Math.min(usage.prompt_tokens, usage.prompt_tokens_details?.cached_tokens ?? 0);
+  // Some servers count reasoning only in the total.
+  const output = Math.max(usage.completion_tokens ?? 0, (usage.total_tokens ?? 0) - usage.prompt_tokens);
+  return { uncached: usage.prompt_tokens - cacheRead, cacheRead, cacheWrite5m: 0, cacheWrite1h: 0, output };
+}
