@@ -1,0 +1,72 @@
+// Shows the place of an edit, or the place that a missed edit probably meant.
+import { distance } from 'fastest-levenshtein';
+import { cutLine, decodeLine, numbered, redactLines, SECRET_MARGIN } from './lines.ts';
+import type { FileContext } from './tool.ts';
+
+const CONTEXT_LINES = 4;
+/** The model has just written the middle of a long change, and would pay to read it again. */
+const LINES_AT_EACH_END = 12;
+const LINE_CHARACTERS = 500;
+/** Lines are compared by their start, which bounds the time of a search. */
+const COMPARED_CHARACTERS = 100;
+
+export async function excerpt(file: Buffer, first: number, last: number, { redact }: FileContext): Promise<string> {
+  const from = Math.max(1, first - CONTEXT_LINES);
+  const marginFrom = Math.max(1, from - SECRET_MARGIN.lines);
+  const around = linesOf(file).slice(marginFrom - 1, last + CONTEXT_LINES + SECRET_MARGIN.lines);
+  const redacted = (await redactLines(around, redact)).slice(from - marginFrom, last + CONTEXT_LINES - marginFrom + 1);
+  const lines = numbered(redacted, from).map((line) => cutLine(line, LINE_CHARACTERS));
+  if (lines.length > 2 * LINES_AT_EACH_END + 1)
+    lines.splice(LINES_AT_EACH_END, lines.length - 2 * LINES_AT_EACH_END, '…');
+  return lines.join('\n');
+}
+
+export function lineNumber(file: Buffer, position: number): number {
+  let line = 1;
+  for (let at = 0; at < position; at += 1) if (file[at] === 0x0a) line += 1;
+  return line;
+}
+
+interface Nearest {
+  first: number;
+  last: number;
+  onlyWhitespaceDiffers: boolean;
+}
+
+export function nearestLines(file: Buffer, text: string): Nearest | undefined {
+  const lines = linesOf(file).map(withoutWhitespace);
+  const wanted = text.trim().split('\n').map(withoutWhitespace);
+  const from = (index: number, onlyWhitespaceDiffers: boolean): Nearest => {
+    return { first: index + 1, last: index + wanted.length, onlyWhitespaceDiffers };
+  };
+
+  const position = text.trim() ? lines.join('').indexOf(wanted.join('')) : -1;
+  if (position >= 0) {
+    let passed = 0;
+    const reaches = (line: string): boolean => {
+      passed += line.length;
+      return passed > position;
+    };
+    return from(lines.findIndex(reaches), true);
+  }
+
+  // The longest line is the least likely to be like another by chance.
+  const longest = wanted.reduce((a, b) => (b.length > a.length ? b : a));
+  const anchor = longest.slice(0, COMPARED_CHARACTERS);
+  let best = { index: -1, edits: anchor.length / 2 };
+  for (const [index, line] of lines.entries()) {
+    const start = line.slice(0, COMPARED_CHARACTERS);
+    if (Math.abs(start.length - anchor.length) >= best.edits) continue;
+    const edits = distance(start, anchor);
+    if (edits < best.edits) best = { index, edits };
+  }
+  return best.index < 0 ? undefined : from(Math.max(0, best.index - wanted.indexOf(longest)), false);
+}
+
+function linesOf(file: Buffer): string[] {
+  return decodeLine(file).split(/\r?\n/);
+}
+
+function withoutWhitespace(text: string): string {
+  return text.replace(/\s+/g, '');
+}

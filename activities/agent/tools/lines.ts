@@ -1,0 +1,82 @@
+// Lines of text on their way to a model: split in bounded memory, redacted, numbered and cut.
+import type { FileContext } from './tool.ts';
+
+/** The most that one call of a file tool shows. */
+export const PAGE_BYTES = 50 * 1024;
+
+/** How far around the shown text the redactor looks, to know a private key that begins or ends beyond it. */
+export const SECRET_MARGIN = { lines: 256, bytes: 16 * 1024 };
+
+const NEWLINE = 0x0a;
+const MARKER = /\[REDACTED: [^\]]*\]/;
+
+/** Hands each record to `take`, without its separator and cut to `keepBytes`, until that returns false. */
+export async function splitRecords(
+  chunks: AsyncIterable<Buffer>,
+  { keepBytes, separator = NEWLINE }: { keepBytes: number; separator?: number },
+  take: (record: Buffer) => boolean,
+): Promise<void> {
+  let begun: Buffer = Buffer.alloc(0);
+  const extended = (piece: Buffer): Buffer => {
+    if (begun.length >= keepBytes) return begun;
+    const kept = piece.subarray(0, keepBytes - begun.length);
+    return begun.length > 0 ? Buffer.concat([begun, kept]) : kept;
+  };
+  for await (const chunk of chunks) {
+    let start = 0;
+    for (let end = chunk.indexOf(separator); end >= 0; end = chunk.indexOf(separator, start)) {
+      if (!take(extended(chunk.subarray(start, end)))) return;
+      begun = begun.subarray(0, 0);
+      start = end + 1;
+    }
+    begun = extended(chunk.subarray(start));
+  }
+  if (begun.length > 0) take(begun);
+}
+
+const decoder = new TextDecoder();
+
+/** Without a BOM or a carriage return. */
+export function decodeLine(bytes: Uint8Array): string {
+  return decoder.decode(bytes).replace(/\r?\n?$/, '');
+}
+
+/** Redacts lines as one text, and gives as many back: each line of a longer secret becomes its marker. */
+export async function redactLines(lines: string[], redact: FileContext['redact']): Promise<string[]> {
+  if (lines.length === 0) return [];
+  const redacted = (await redact(lines.join('\n'))).split('\n');
+  if (redacted.length === lines.length) return redacted;
+  const aligned: string[] = [];
+  for (const [at, line] of redacted.entries()) {
+    const marker = line === lines[aligned.length] ? undefined : MARKER.exec(line)?.[0];
+    aligned.push(line);
+    const latest = lines.length - (redacted.length - at - 1);
+    while (marker && aligned.length < latest && !cameFrom(redacted[at + 1], lines[aligned.length]))
+      aligned.push(marker);
+  }
+  return aligned;
+}
+
+function cameFrom(redacted: string | undefined, original = ''): boolean {
+  if (redacted === undefined) return false;
+  const marked = redacted.search(MARKER);
+  return marked < 0 ? redacted === original : original.startsWith(redacted.slice(0, marked));
+}
+
+export function numbered(lines: string[], first: number): string[] {
+  return lines.map((line, at) => `${first + at}\t${line}`);
+}
+
+export function cutLine(line: string, characters: number): string {
+  if (line.length <= characters) return line;
+  return `${line.slice(0, characters).replace(/[\ud800-\udbff]$/, '')}… [line cut]`;
+}
+
+/** As many of the first lines as fit in a page. */
+export function fitPage(lines: string[]): string[] {
+  let bytes = 0;
+  return lines.filter((line) => {
+    bytes += Buffer.byteLength(line) + 1;
+    return bytes <= PAGE_BYTES;
+  });
+}
