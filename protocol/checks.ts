@@ -41,6 +41,7 @@ function judgeCheck(ledger: Ledger, { command, passed, ending, output }: CheckRu
     // The worker names it again. Letting it go, or waiving its absence, did not excuse its failure.
     Object.assign(known, { kind: 'check', disclosed: false, unruled: false });
     if (known.status === 'dismissed') known.status = 'closed';
+    log(ledger, known, 'hubo', 'NAMED', 'The worker names this check again.');
   }
   if (passed) {
     if (known) close(ledger, known, `\`${command}\` passes.`);

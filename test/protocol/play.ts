@@ -1,0 +1,105 @@
+// Drives the ledger as the activities do, with no I/O: a tree is any string.
+import { DEFAULT_BUDGET } from '../../protocol/budget.ts';
+import { decisionRefusal } from '../../protocol/decisions.ts';
+import { entryOf } from '../../protocol/entries.ts';
+import { newLedger, nextCheck } from '../../protocol/ledger.ts';
+import { record } from '../../protocol/record.ts';
+import { refusalsOf } from '../../protocol/refusals.ts';
+import { parseReport } from '../../protocol/reports.ts';
+
+export class Play {
+  /** Every item there has been, as the store keeps them. */
+  items = new Map();
+  entries = [];
+  trees = new Set(['baseline']);
+  spent = { usd: 0, minutes: 0, rounds: 0 };
+
+  constructor(mode = 'implement', terms = {}) {
+    const engines = { author: 'default', challenger: 'default' };
+    const defaults = { setup: [], installs: [], checks: [], protect: [], checkTimeoutSeconds: 1, engines };
+    this.ledger = newLedger(mode, { ...defaults, budget: DEFAULT_BUDGET, ...terms });
+    this.record({ type: 'prepared', tree: 'baseline', terms: {} });
+  }
+
+  record(event) {
+    const before = this.ledger;
+    this.ledger = record(before, event);
+    for (const item of this.ledger.items) this.items.set(item.id, item);
+    const entry = entryOf(before, this.ledger, event);
+    if (entry) this.entries.push(entry);
+    return this;
+  }
+
+  beginTurn() {
+    return this.record({ type: 'turnBegan', side: this.ledger.phase, guidance: this.ledger.guidance.given });
+  }
+
+  /** Gives the refusals, which are none if the report was taken. */
+  submit(fields, tree = this.ledger.tree) {
+    const side = this.ledger.phase;
+    const report = parseReport(this.ledger.mode, side, { summary: 'Done.', ...fields });
+    const refusals = typeof report === 'string' ? [report] : refusalsOf(this.ledger, side, report, tree);
+    if (refusals.length) return refusals;
+    const returned = !report.question && tree !== this.ledger.tree && this.trees.has(tree);
+    if (!report.question) this.trees.add(tree);
+    const trail = { filesRead: [], commands: [] };
+    this.record({ type: 'reported', side, report, tree, returned, trail, proofOutputs: new Map() });
+    return [];
+  }
+
+  /** A whole turn, whose report must be taken. */
+  report(fields = {}, tree = undefined) {
+    const refusals = this.beginTurn().submit(fields, tree);
+    if (refusals.length) throw new Error(refusals.join('\n'));
+    return this;
+  }
+
+  respond(answers, tree, more) {
+    return this.report({ responses: rows(answers, 'disposition'), ...more }, tree);
+  }
+
+  rule(verdict, rulings = {}, more = {}) {
+    return this.report({ verdict, rulings: rows(rulings, 'status'), ...more });
+  }
+
+  check({ failing = [], failingOnBaseline = [], protectedPaths = [], weakenings = [] } = {}) {
+    if (this.ledger.phase !== 'checks') throw new Error(`It is not time for checks, but for ${this.ledger.phase}.`);
+    for (let command = nextCheck(this.ledger); command; command = nextCheck(this.ledger)) {
+      const exitCode = Number(failing.includes(command));
+      this.record({
+        type: 'checkRan',
+        run: { command, passed: !exitCode, exitCode, ending: `exit ${exitCode}`, output: 'out' },
+      });
+    }
+    const baselineChecks = failing.map((command) => ({ command, passed: !failingOnBaseline.includes(command) }));
+    return this.record({ type: 'checksConcluded', baselineChecks, protectedPaths, weakenings, relapses: [] });
+  }
+
+  decide(fields) {
+    const decision = { escalationId: this.ledger.escalation.id, ...fields };
+    const refusal = decisionRefusal(this.ledger, decision, this.spent);
+    if (refusal) throw new Error(refusal);
+    return this.record({ type: 'decided', decision, by: 'user' });
+  }
+
+  get statuses() {
+    return Object.fromEntries([...this.items].map(([id, { status }]) => [id, status]));
+  }
+
+  /** The kind of escalation that is open, or else the phase. */
+  get next() {
+    return this.ledger.escalation?.kind ?? this.ledger.phase;
+  }
+}
+
+export function rows(byId, field) {
+  return Object.entries(byId).map(([id, value]) => ({ id, [field]: value, evidence: `About ${id}: ${value}.` }));
+}
+
+export function finding(claim = 'It is wrong.', more = {}) {
+  return { severity: 'high', claim, evidence: 'Seen.', requiredOutcome: 'Mend it.', ...more };
+}
+
+export function critique(about) {
+  return { about, challenge: 'Doubtful.', evidence: 'Seen.', requiredReconciliation: 'Correct it.' };
+}

@@ -1,0 +1,156 @@
+// The built service as real processes, in a home of its own and on free ports. Benchmarks and the chaos run use it too.
+import { type ChildProcess, spawn } from 'node:child_process';
+import { randomBytes, randomInt } from 'node:crypto';
+import { once } from 'node:events';
+import { closeSync, mkdtempSync, openSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
+import { Client } from '../../client/client.ts';
+
+export const HUBO_BIN = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
+
+export interface ServiceOptions {
+  /** The default engine. */
+  model?: { url: string; key: string };
+  /** Written as `config.json`. */
+  config?: object;
+  env?: Record<string, string>;
+}
+
+export async function startService(options: ServiceOptions = {}): Promise<Service> {
+  const service = await Service.create(options);
+  await service.start();
+  return service;
+}
+
+export class Service {
+  readonly client: Client;
+  readonly home: string;
+  readonly token: string;
+  readonly url: string;
+  readonly temporalUrl: string;
+  readonly logFile: string;
+  /** By their command: `serve`, or `api` and `worker`. */
+  readonly processes = new Map<string, ChildProcess>();
+
+  private constructor(
+    private readonly folder: string,
+    readonly env: Record<string, string | undefined>,
+  ) {
+    this.home = `${env.HUBO_HOME}`;
+    this.token = `${env.HUBO_TOKEN}`;
+    this.url = `http://127.0.0.1:${env.HUBO_PORT}`;
+    this.temporalUrl = `http://127.0.0.1:${env.HUBO_TEMPORAL_UI_PORT}`;
+    this.logFile = join(folder, 'service.log');
+    this.client = new Client(this.url, this.token);
+  }
+
+  static async create({ model, config, env }: ServiceOptions): Promise<Service> {
+    const folder = realpathSync(mkdtempSync(join(tmpdir(), 'hubo-service-')));
+    const home = mkdtempSync(join(folder, 'home-'));
+    if (config) writeFileSync(join(home, 'config.json'), JSON.stringify(config));
+    // A developer's own keys and service must never be used by a test.
+    const isOwn = /^(ANTHROPIC|CLAUDE|OPENAI|TEMPORAL|HUBO_(?!TOOLS))/;
+    return new Service(folder, {
+      ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !isOwn.test(name))),
+      HUBO_HOME: home,
+      HUBO_TOKEN: randomBytes(16).toString('hex'),
+      HUBO_PORT: `${await freePort()}`,
+      HUBO_TEMPORAL_PORT: `${await freePort()}`,
+      HUBO_TEMPORAL_UI_PORT: `${await freePort()}`,
+      ANTHROPIC_BASE_URL: model?.url,
+      ANTHROPIC_API_KEY: model?.key,
+      ...env,
+    });
+  }
+
+  /** Resolves when it is healthy. The first start on a machine fetches Temporal. */
+  async start(commands = ['serve']): Promise<void> {
+    const started = commands.map((command) => this.launch(command));
+    const isHealthy = (): Promise<boolean> => {
+      if (started.some(hasExited)) throw new Error(`The service exited. Its log ends:\n${this.log().slice(-3000)}`);
+      return fetch(`${this.url}/healthz`).then(
+        ({ ok }) => ok,
+        () => false,
+      );
+    };
+    await until('the service to be healthy', isHealthy, 170_000);
+  }
+
+  launch(command: string): ChildProcess {
+    const log = openSync(this.logFile, 'a');
+    // It is killed when the pipe from this process closes, so a test run that is itself killed leaves nothing behind.
+    const withLifeline = [
+      '-c',
+      '(read -r _ <&3; kill -KILL 0) & exec "$@" 3<&-',
+      'sh',
+      process.execPath,
+      HUBO_BIN,
+      command,
+    ];
+    const child = spawn('/bin/sh', withLifeline, {
+      env: this.env,
+      detached: true,
+      stdio: ['ignore', log, log, 'pipe'],
+    });
+    closeSync(log);
+    child.once('exit', () => child.stdio[3]?.destroy());
+    this.processes.set(command, child);
+    return child;
+  }
+
+  /** Ends the named processes, or all, and waits for that. SIGKILL is a crash. */
+  async kill(signal: NodeJS.Signals = 'SIGKILL', commands = [...this.processes.keys()]): Promise<void> {
+    const alive = commands.flatMap((command) => this.processes.get(command) ?? []).filter((child) => !hasExited(child));
+    await Promise.all(alive.map((child) => child.kill(signal) && once(child, 'exit')));
+  }
+
+  /** Also removes its home. */
+  async stop(): Promise<void> {
+    await this.kill();
+    rmSync(this.folder, { recursive: true, force: true, maxRetries: 10 });
+  }
+
+  log(): string {
+    return readFileSync(this.logFile, 'utf8');
+  }
+
+  /** For what the typed client hides: statuses, headers and malformed requests. */
+  http(method: string, path: string, body?: unknown, headers?: Record<string, string>): Promise<Response> {
+    return fetch(this.url + path, {
+      method,
+      headers: { authorization: `Bearer ${this.token}`, 'content-type': 'application/json', ...headers },
+      body: typeof body === 'string' ? body : JSON.stringify(body),
+    });
+  }
+}
+
+export async function until<T>(
+  what: string,
+  probe: () => T | Promise<T>,
+  timeoutMs = 60_000,
+): Promise<NonNullable<Exclude<T, false>>> {
+  for (const deadline = Date.now() + timeoutMs; Date.now() < deadline; await sleep(20)) {
+    const value = await probe();
+    if (value) return value as NonNullable<Exclude<T, false>>;
+  }
+  throw new Error(`Waited ${timeoutMs} ms for ${what}.`);
+}
+
+/** Below the range that the system hands out, where any connection could take the port before the service binds it. */
+export async function freePort(): Promise<number> {
+  for (;;) {
+    const port = randomInt(20_000, 32_768);
+    const probe = createServer().listen(port, '127.0.0.1');
+    if (!(await once(probe, 'listening').catch(() => false))) continue;
+    await once(probe.close(), 'close');
+    return port;
+  }
+}
+
+function hasExited({ exitCode, signalCode }: ChildProcess): boolean {
+  return exitCode !== null || signalCode !== null;
+}
