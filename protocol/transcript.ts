@@ -61,6 +61,6 @@ function sectionText(title: string, rows: string[][], escaped: Escape): string {
   return [`${title}:`, ...rows.map((row) => `- ${row.map(cell).join(' | ')}`)].join('\n');
 }
 
-function quote(text: string, escaped: Escape): string {
+export function quote(text: string, escaped: Escape): string {
   return escaped(text).trimEnd().replace(/^/gm, '> ');
 }

@@ -1,10 +1,32 @@
 import type { Command } from 'commander';
 import { readEnvironment } from '../../settings/environment.ts';
+import type { Part } from '../service/serve.ts';
+import { addExamples } from './options.ts';
 
 export function addServiceCommands(program: Command): void {
-  const serve = async (...parts: ('worker' | 'api')[]) =>
-    (await import('../service/serve.ts')).serve(readEnvironment(), parts);
-  program.command('serve').action(() => serve('worker', 'api'));
-  program.command('api').action(() => serve('api'));
-  program.command('worker').action(() => serve('worker'));
+  const add = (name: string, description: string, example: string, action: () => Promise<void>): Command =>
+    addExamples(program.command(name).description(description), example).action(action);
+
+  add('serve', 'run the whole service in the foreground', 'HUBO_PORT=7500 hubo serve', () => serve('worker', 'api'));
+  add('api', 'run only the HTTP API', 'TEMPORAL_ADDRESS=temporal:7233 hubo api', () => serve('api'));
+  add('worker', 'run only a worker', 'TEMPORAL_ADDRESS=temporal:7233 hubo worker', () => serve('worker'));
+  add('stop', 'stop the service; sessions go on at its next start', 'hubo stop', async () =>
+    (await import('../service/stop.ts')).stop(readEnvironment()),
+  );
+  add('doctor', 'check that sessions can run here', 'hubo doctor', async () =>
+    (await import('../service/doctor.ts')).doctor(readEnvironment()),
+  );
+  add('mcp', 'serve MCP on standard input and output', 'claude mcp add hubo -- hubo mcp', mcp);
+}
+
+async function serve(...parts: Part[]): Promise<void> {
+  await (await import('../service/serve.ts')).serve(readEnvironment(), parts);
+}
+
+async function mcp(): Promise<void> {
+  const [{ serveStdio }, { connect }] = await Promise.all([
+    import('../../mcp/stdio.ts'),
+    import('../service/connect.ts'),
+  ]);
+  await serveStdio(connect);
 }

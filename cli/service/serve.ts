@@ -41,7 +41,12 @@ async function announce(environment: Environment, running: Running[]): Promise<v
 
 // A repeated signal does not hurry the stop: under npm one Ctrl-C arrives twice, from the terminal and from npm.
 function stopSignal(): Promise<void> {
-  const signalled = new Promise<void>((resolve) => process.on('SIGINT', resolve).on('SIGTERM', resolve));
+  const signalled = new Promise<void>((resolve) => {
+    process.on('SIGINT', resolve).on('SIGTERM', resolve);
+    // A parent that holds an IPC channel, as the demo does, takes its service along when it dies.
+    process.on('disconnect', resolve);
+    if (process.connected === false) resolve();
+  });
   return signalled.then(() => {
     setTimeout(() => {
       console.error('hubo: The service did not stop in time, and was ended. Its sessions go on at the next start.');

@@ -1,0 +1,93 @@
+import { type Command, Option } from 'commander';
+import {
+  addCheckOptions,
+  addExamples,
+  addOutputOptions,
+  addReviewOutputOptions,
+  addTermOptions,
+  collect,
+  positive,
+} from './options.ts';
+
+const reading = () => import('../session/read.ts');
+const steering = () => import('../session/steer.ts');
+
+const STATUSES = ['running', 'waiting', 'agreed', 'cancelled', 'failed'];
+const AS_JSON = ['--json', 'print the session as JSON'] as const;
+
+export function addSessionCommands(program: Command): void {
+  const add = (usage: string, description: string, ...examples: string[]): Command =>
+    addExamples(program.command(usage).description(description), ...examples);
+
+  add('list', 'list sessions, newest first', 'hubo list', 'hubo list --status waiting --json')
+    .addOption(new Option('-s, --status <status>', 'only these').choices(STATUSES))
+    .option('-L, --limit <n>', 'at most so many', positive, 30)
+    .option('--json', 'print the sessions as a JSON array')
+    .action(async (flags) => (await import('../session/list.ts')).list(flags));
+
+  add('show <id>', 'show how a session stands', 'hubo show 3f9a')
+    .option(...AS_JSON)
+    .action(async (id, flags) => (await reading()).show(id, flags));
+
+  const watch = add('watch <id>', 'follow a session until it ends or waits', 'hubo watch 3f9a');
+  addOutputOptions(watch);
+  addReviewOutputOptions(watch);
+  watch.action(async (id, flags) => (await import('../session/watch.ts')).watch(id, flags));
+
+  addDecide(program.command('decide'));
+
+  add('note <id> <text>', 'tell both roles something', 'hubo note 3f9a "Keep the public API as it is"')
+    .option(...AS_JSON)
+    .action(async (id, text, flags) => (await steering()).note(id, text, flags));
+
+  add('diff <id>', 'print the change so far', 'hubo diff 3f9a', 'hubo diff 3f9a | git apply').action(async (id) =>
+    (await reading()).diff(id),
+  );
+
+  add('transcript <id>', 'print the whole exchange as Markdown', 'hubo transcript 3f9a | less').action(async (id) =>
+    (await reading()).transcript(id),
+  );
+
+  add('web [id]', 'print a link that signs a browser in', 'hubo web', 'xdg-open "$(hubo web 3f9a)"').action(
+    async (id) => (await reading()).web(id),
+  );
+
+  add('apply <id>', 'merge the change into the working tree', 'hubo apply 3f9a')
+    .option(...AS_JSON)
+    .action(async (id, flags) => (await steering()).apply(id, flags));
+
+  add('cancel <id>', 'end a session, and keep its diff', 'hubo cancel 3f9a')
+    .option(...AS_JSON)
+    .action(async (id, flags) => (await steering()).cancel(id, flags));
+
+  add('delete <id>', 'delete an ended session and all its data', 'hubo delete 3f9a')
+    .option('-y, --yes', 'do not ask first at a terminal')
+    .action(async (id, flags) => (await steering()).remove(id, flags));
+}
+
+function addDecide(command: Command): void {
+  command
+    .summary('answer what a session is waiting for')
+    .description(
+      'Answer the open escalation. A question needs text, a stalemate text or rulings, and a spent budget a higher ' +
+        'limit. A blocked step is tried again. Checks, set-up and engines may change with any decision.',
+    )
+    .argument('<id>')
+    .argument('[text]', 'your answer, which both roles see; - reads standard input')
+    .option('--uphold <id>', 'side with the challenger on a finding; repeatable', collect)
+    .option('--dismiss <id>', 'end a finding; repeatable', collect)
+    .option('--escalation <id>', 'refuse unless this is the open escalation')
+    .option('-w, --watch', 'then follow the session, as watch does')
+    .action(async (id, text, flags) => (await steering()).decide(id, text, flags));
+  addCheckOptions(command);
+  addTermOptions(command);
+  addOutputOptions(command);
+  addReviewOutputOptions(command);
+  addExamples(
+    command,
+    'hubo decide 3f9a "Round half to even" --watch',
+    'hubo decide 3f9a --uphold R1.1 --dismiss R1.2',
+    'hubo decide 3f9a --usd 50',
+    'hubo decide 3f9a --setup "npm ci"',
+  );
+}

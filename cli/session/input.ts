@@ -1,0 +1,34 @@
+// Text from a file or standard input.
+import { createReadStream } from 'node:fs';
+import { CommandError } from '../exit.ts';
+
+/** The API takes no larger request. */
+const MAX_INPUT_BYTES = 1024 * 1024;
+
+/** Prose, the same whichever line ends its editor wrote. */
+export async function readProse(file: string): Promise<string> {
+  return (await readText(file)).replaceAll('\r\n', '\n').trimEnd();
+}
+
+/** An argument itself, or standard input if it is a dash. */
+export async function argumentOrInput(argument: string): Promise<string> {
+  return argument === '-' ? readProse(argument) : argument;
+}
+
+export async function readText(file: string): Promise<string> {
+  const name = file === '-' ? 'standard input' : file;
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  try {
+    for await (const chunk of file === '-' ? process.stdin : createReadStream(file)) {
+      bytes += chunk.length;
+      if (bytes > MAX_INPUT_BYTES) throw new Error('it is larger than the 1 MB that a request may hold');
+      chunks.push(chunk);
+    }
+    return new TextDecoder('utf-8', { fatal: true }).decode(Buffer.concat(chunks));
+  } catch (error) {
+    const { code, message } = error as NodeJS.ErrnoException;
+    const cause = code === 'ERR_ENCODING_INVALID_ENCODED_DATA' ? 'it is not UTF-8; save it as UTF-8' : message;
+    throw new CommandError(`Cannot read ${name}: ${cause}.`);
+  }
+}
