@@ -8,7 +8,7 @@ import { createSandbox } from '../activities/sandbox/create-sandbox.ts';
 import { NoSandbox } from '../activities/sandbox/no-sandbox.ts';
 import type { Config } from '../protocol/config.ts';
 import type { Environment } from '../settings/environment.ts';
-import { installedProgram } from './programs.ts';
+import { downloadedTemporal, installedProgram } from './programs.ts';
 
 export interface Diagnosis {
   name: string;
@@ -55,7 +55,7 @@ async function git(): Promise<Diagnosis> {
 
 async function temporal({ temporalAddress, tools }: Environment): Promise<Diagnosis> {
   if (temporalAddress) return fine('Temporal', `TEMPORAL_ADDRESS is ${temporalAddress}`);
-  const program = await installedProgram('temporal', tools);
+  const program = (await installedProgram('temporal', tools)) ?? downloadedTemporal(tools);
   if (program) return fine('Temporal', program);
   const remedy = 'Run `hubo serve`, which fetches it, or put the Temporal CLI on PATH: `brew install temporal`.';
   return broken('Temporal', `not on PATH or in ${tools}`, remedy);

@@ -1,4 +1,5 @@
 // Finds the programs that npm cannot supply, and fetches those that are missing into the tools folder.
+import { existsSync, readdirSync } from 'node:fs';
 import { mkdir, mkdtemp, readdir, readlink, rm, stat, symlink } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import which from 'which';
@@ -29,6 +30,13 @@ export async function findSandboxPrograms(toolsFolder: string): Promise<SandboxP
 export async function installedProgram(name: string, toolsFolder: string): Promise<string | undefined> {
   const found = await which(name, { nothrow: true });
   return found ?? (await which(join(toolsFolder, name, 'bin', name), { nothrow: true })) ?? undefined;
+}
+
+/** The copy that the Temporal SDK downloaded, when there was no other. */
+export function downloadedTemporal(toolsFolder: string): string | undefined {
+  const folder = join(toolsFolder, 'temporal-download');
+  const name = existsSync(folder) && readdirSync(folder).find((entry) => !entry.endsWith('.downloading'));
+  return name ? join(folder, name) : undefined;
 }
 
 async function findProgram(name: string, toolsFolder: string, sources: Source[]): Promise<string | undefined> {

@@ -3,7 +3,7 @@
 // and the user's own cache never changes.
 import { existsSync, readdirSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
-import { fromHome, type User } from './user.ts';
+import { fromHome, readSettings, type User } from './user.ts';
 
 /** Made last, so furnishing that was cut short is done again. */
 export const FURNISHED = '.furnished';
@@ -37,7 +37,7 @@ export function planFurnishing(user: User, settings: Record<string, string>): Fu
   const caches = cachesOf(user).filter(({ source }) => existsSync(source));
   const sites = pythonUserSites(user);
   const sitePointers = sites.map((site) => [join(site, 'user.pth'), fromHome(user, site)] as const);
-  const files = [...Object.entries(settings), ...sitePointers];
+  const files = [...Object.entries(settings), ...defaultVersions(user), ...sitePointers];
   const names = [...new Set(caches.map(({ manifest }) => `-o -name ${manifest} -print`))];
   const script = [
     'set -e',
@@ -90,6 +90,16 @@ function cachesOf(user: User): Cache[] {
     cache('mvnw', '.m2/wrapper'),
     cache('package.json', '.cache/node/corepack', env.COREPACK_HOME || undefined, '-name lastKnownGood.json'),
   ];
+}
+
+/** asdf and mise run nothing without these. The rest of mise's file can hold secrets. */
+function defaultVersions(user: User): [string, string][] {
+  const [asdf, mise] = ['.tool-versions', '.config/mise/config.toml'];
+  const files: [string, string][] = [
+    [asdf, readSettings(fromHome(user, asdf))],
+    [mise, /^\[tools\](?:\n(?!\[).*)*/m.exec(readSettings(fromHome(user, mise)))?.[0] ?? ''],
+  ];
+  return files.filter(([, text]) => text);
 }
 
 /** Where `pip install --user` puts packages. */

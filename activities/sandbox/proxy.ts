@@ -1,11 +1,16 @@
 // A command's only way out: an HTTP proxy of its own, which lets through the hosts that this command may reach.
+import type { LookupAddress } from 'node:dns';
+import { lookup } from 'node:dns/promises';
 import type { Server } from 'node:http';
 import type { Socket } from 'node:net';
 import { isLoopbackAddress, isLoopbackName } from '@anthropic-ai/sandbox-runtime/dist/sandbox/address.js';
 import { matchesDomainPatternWithPort } from '@anthropic-ai/sandbox-runtime/dist/sandbox/domain-pattern.js';
 import { createHttpProxyServer } from '@anthropic-ai/sandbox-runtime/dist/sandbox/http-proxy.js';
 import { canonicalizeHost, resolveParentProxy } from '@anthropic-ai/sandbox-runtime/dist/sandbox/parent-proxy.js';
-import { createResolvedAddressGuard } from '@anthropic-ai/sandbox-runtime/dist/sandbox/resolved-address-guard.js';
+import {
+  createResolvedAddressGuard,
+  type Resolver,
+} from '@anthropic-ai/sandbox-runtime/dist/sandbox/resolved-address-guard.js';
 
 /** These sockets are the service's own file descriptors. */
 const MAX_CONNECTIONS = 512;
@@ -22,7 +27,7 @@ export interface Proxy {
 export function createProxy(hosts: string[]): Proxy {
   const refused = new Set<string>();
   // It refuses a name that resolves to this machine or to a cloud's metadata service.
-  const guard = createResolvedAddressGuard();
+  const guard = createResolvedAddressGuard({ resolve: rememberingResolver() });
   const server = createHttpProxyServer({
     filter(port, spelling) {
       const host = canonicalizeHost(spelling);
@@ -47,6 +52,22 @@ export function createProxy(hosts: string[]): Proxy {
     for (const socket of sockets) socket.destroy();
   };
   return { server, refused, close };
+}
+
+// pnpm opens a tunnel for every package. So many look-ups would hold up the threads that the service reads files with.
+function rememberingResolver(): Resolver {
+  const answers = new Map<string, Promise<LookupAddress[]>>();
+  return (hostname, options, callback) => {
+    const answer = answers.get(hostname) ?? lookup(hostname, options);
+    answers.set(hostname, answer);
+    answer.then(
+      (addresses) => callback(null, addresses),
+      (error) => {
+        answers.delete(hostname);
+        callback(error, []);
+      },
+    );
+  };
 }
 
 // Connecting to the unspecified address reaches the loopback too.

@@ -1,8 +1,7 @@
 // The package registries: the public ones, and those that the user's own tools are set up to use. Commands get the
 // user's settings as copies that hold the registries and nothing else, so no credential comes along.
-import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { configFolder, fromHome, type User } from './user.ts';
+import { configFolder, fromHome, readSettings, type User } from './user.ts';
 
 const PUBLIC_HOSTS = [
   ...['registry.npmjs.org', 'registry.yarnpkg.com', 'repo.yarnpkg.com', 'jsr.io', 'npm.jsr.io'],
@@ -31,7 +30,7 @@ export interface Registries {
 }
 
 export function findRegistries(user: User): Registries {
-  const goSettings = [...read(user.env.GOENV || configFolder(user, 'go/env')).matchAll(/^(\w+)=(.*)$/gm)];
+  const goSettings = [...readSettings(user.env.GOENV || configFolder(user, 'go/env')).matchAll(/^(\w+)=(.*)$/gm)];
   const variables = Object.fromEntries(
     [...goSettings.map(([, name = '', value]) => [name, value] as const), ...Object.entries(user.env)]
       .filter(([name, value]) => value && VARIABLES.some((pattern) => pattern.test(name)))
@@ -59,24 +58,24 @@ function settingsFiles(user: User): Record<string, string> {
   const xdg = fromHome(user, env.XDG_CONFIG_HOME || '.config');
   const cargo = fromHome(user, env.CARGO_HOME || '.cargo');
   const globalNpmrc = join(dirname(process.execPath), '../etc/npmrc');
-  const npm = [globalNpmrc, inHome(env.NPM_CONFIG_USERCONFIG || '.npmrc')].map(read).join('\n');
+  const npm = [globalNpmrc, inHome(env.NPM_CONFIG_USERCONFIG || '.npmrc')].map(readSettings).join('\n');
   const pip = readFirst([env.PIP_CONFIG_FILE, join(xdg, 'pip/pip.conf'), inHome('.pip/pip.conf'), '/etc/pip.conf']);
   return {
     '.npmrc': keepLines(npm, /^(?:(?:@[\w.-]+:)?registry|cafile|strict-ssl|legacy-peer-deps|ignore-scripts)\s*=/),
-    '.yarnrc.yml': keepLines(read(inHome('.yarnrc.yml')), /^npmRegistryServer:/),
+    '.yarnrc.yml': keepLines(readSettings(inHome('.yarnrc.yml')), /^npmRegistryServer:/),
     '.config/pip/pip.conf': keepLines(
       pip.replace(/\n[ \t]+(?=\S)/g, ' '),
       /^(?:\[|(?:(?:extra[-_])?index[-_]url|find[-_]links|trusted[-_]host|cert)\s*[=:])/,
     ),
     '.config/uv/uv.toml': keepTomlKeys(
-      read(join(xdg, 'uv/uv.toml')),
+      readSettings(join(xdg, 'uv/uv.toml')),
       /^(?:(?:extra-)?index-url|url|name|default|explicit|native-tls)$/,
     ),
     '.cargo/config.toml': keepTomlKeys(
       readFirst([join(cargo, 'config'), join(cargo, 'config.toml')]),
       /^(?:registry|replace-with|index|protocol|default|cainfo)$/,
     ),
-    '.m2/settings.xml': read(inHome('.m2/settings.xml')).replace(
+    '.m2/settings.xml': readSettings(inHome('.m2/settings.xml')).replace(
       /<!--.*?-->|<(servers|proxies|properties|localRepository)\b[^>/]*>.*?<\/\1\s*>/gs,
       '',
     ),
@@ -97,15 +96,6 @@ function withoutCredentials(text: string): string {
   return text.replace(/(?<=:\/\/)[^\s/]*@/g, '');
 }
 
-/** A file that cannot be read is one that the user's tools do not read either. */
-function read(path: string | undefined): string {
-  try {
-    return new TextDecoder().decode(readFileSync(path ?? '')).replaceAll('\r\n', '\n');
-  } catch {
-    return '';
-  }
-}
-
 function readFirst(paths: (string | undefined)[]): string {
-  return paths.map(read).find(Boolean) ?? '';
+  return paths.map(readSettings).find(Boolean) ?? '';
 }

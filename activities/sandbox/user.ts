@@ -1,5 +1,5 @@
 // The person whose toolchains and settings commands borrow.
-import { existsSync, realpathSync } from 'node:fs';
+import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 
@@ -23,4 +23,13 @@ export function fromHome(user: User, ...path: string[]): string {
 export function configFolder(user: User, path: string): string {
   const usual = process.platform === 'darwin' ? 'Library/Application Support' : user.env.XDG_CONFIG_HOME || '.config';
   return fromHome(user, usual, path);
+}
+
+/** A file that cannot be read is one that the user's tools do not read either. */
+export function readSettings(path: string | undefined): string {
+  try {
+    return new TextDecoder().decode(readFileSync(path ?? '')).replaceAll('\r\n', '\n');
+  } catch {
+    return '';
+  }
 }

@@ -4,7 +4,7 @@ import { afterEach, expect, test, vi } from 'vitest';
 import { configSchema } from '../../protocol/config.ts';
 import { readEnvironment } from '../../settings/environment.ts';
 import { diagnose } from '../../worker/doctor.ts';
-import { findSandboxPrograms, findTemporal } from '../../worker/programs.ts';
+import { findSandboxPrograms } from '../../worker/programs.ts';
 import { put, scratch } from '../support/repo.ts';
 
 const config = configSchema.parse({
@@ -17,8 +17,8 @@ const config = configSchema.parse({
 afterEach(() => void vi.unstubAllEnvs());
 
 test('a machine that has everything is found healthy, and the key is not shown', async () => {
-  const environment = { ...readEnvironment(), home: join(scratch(), 'home') };
-  await Promise.all([findTemporal(environment.tools), findSandboxPrograms(environment.tools)]);
+  const environment = { ...readEnvironment(), home: join(scratch(), 'home'), temporalAddress: 'temporal.example:7233' };
+  await findSandboxPrograms(environment.tools);
   vi.stubEnv('DOCTOR_KEY', 'canary');
   const found = await diagnose(environment, config);
   expect(found.filter(({ ok }) => !ok)).toEqual([]);
@@ -38,4 +38,14 @@ test('each missing piece comes with the command that mends it', async () => {
     home: expect.stringContaining('HUBO_HOME'),
     'engine hosted': expect.stringContaining('export DOCTOR_KEY='),
   });
+});
+
+test("Temporal's own download counts once it is whole", async () => {
+  vi.stubEnv('PATH', scratch());
+  const isFound = async (name) => {
+    const HUBO_TOOLS = put(scratch(), { [`temporal-download/${name}`]: '' });
+    const found = await diagnose(readEnvironment({ HUBO_HOME: scratch(), HUBO_TOOLS }), config);
+    return found.find((diagnosis) => diagnosis.name === 'Temporal').ok;
+  };
+  expect([await isFound('temporal.downloading'), await isFound('temporal')]).toEqual([false, true]);
 });

@@ -140,3 +140,9 @@ test.each([
   put(enclosure.root, { 'node_modules/.modules.yaml': before });
   expect((await run('cat node_modules/.modules.yaml', { registries: true })).output).toBe(after);
 });
+
+test("a version manager finds the user's default versions, and none of their variables", async () => {
+  const mise = '[tools]\nnode = "22"\n[env]\nKEY = "canary"';
+  const { run } = await setUp({ env: userWith({ '.tool-versions': 'ruby 3.3', '.config/mise/config.toml': mise }) });
+  expect((await run('cat ~/.tool-versions ~/.config/mise/*')).output).toBe('ruby 3.3\n[tools]\nnode = "22"\n');
+});
