@@ -1,6 +1,11 @@
 // What the rest of Hubo needs from a session's private git store and its checkouts. A tree is a git tree id.
 import type { RepoConfig, Target } from '../../protocol/request.ts';
 import type { CommandResult, Enclosure } from '../sandbox/sandbox.ts';
+import type { StoredCommit } from './commits.ts';
+import type { RawPath } from './paths.ts';
+import type { GitSettings } from './repository.ts';
+import type { ObjectFormat } from './store.ts';
+import type { Entry, Signature } from './trees.ts';
 
 export interface Workspaces {
   /** Takes the baseline. It may run again after a crash. Throws `CannotBegin`. */
@@ -38,6 +43,30 @@ export interface Baseline {
   layout: string;
   /** What the user should know about the baseline, such as a file that was left out. */
   limitations: string[];
+  origin: Origin;
+}
+
+/** Where a baseline came from, and what it takes to deliver there. Only this folder's code reads it. */
+export interface Origin {
+  /** The repository's root, or its URL without credentials. Null if there is none. */
+  location: string | null;
+  workTree: string | null;
+  /** The user's folders that commands must not see. */
+  hidden: string[];
+  format: ObjectFormat;
+  settings: GitSettings;
+  /** The repository's own commits that the store was filled from, the oldest first. */
+  history: string[];
+  /** A commit of the baseline's `tree`. */
+  head: string;
+  /** `startTree` as the user's git would store it: the parent of the commit that is delivered. */
+  stored: StoredCommit;
+  /** Where `hubo.json` and the instructions are read. */
+  rulesTree: string;
+  /** Submodules and nested repositories, whose files are plain files in a snapshot. */
+  nested: RawPath[];
+  /** The trees at which earlier sessions started, whose changes were never applied, the oldest first. */
+  unapplied: string[];
 }
 
 export type Seat = 'author' | 'challenger' | 'referee';
@@ -79,13 +108,23 @@ export interface Change {
 }
 
 /** Journalled as JSON before it is carried out. */
-export interface BranchPlan {
+export interface BranchPlan extends StoredCommit {
   commit: string;
+  snapshot: string;
+  signature: Signature;
 }
 
 /** Journalled as JSON before it is carried out. */
 export interface ApplyPlan {
-  files: unknown[];
+  files: PlannedFile[];
+}
+
+export interface PlannedFile {
+  path: RawPath;
+  before: Entry | null;
+  after: Entry | null;
+  /** The new content in base64, if it is a merge that no snapshot holds. */
+  merged?: string;
 }
 
 export interface Conflict {
@@ -120,7 +159,10 @@ export interface Checkout {
   prepare(preparation: Preparation): Promise<void>;
   /** Runs the session's set-up again, or one install command, with the registries in reach. */
   install(setup: SetupCommand[], command: string | undefined, signal: AbortSignal): Promise<CommandResult>;
-  /** The tree that the checkout holds now, less what set-up made. It also lets `git diff` there show new files. */
+  /**
+   * The tree that the checkout holds now, less what set-up made. It also lets `git diff` there show new files.
+   * Throws `ToolError` while the checkout is past a limit on files or disk.
+   */
   snapshot(): Promise<string>;
 }
 

@@ -94,6 +94,6 @@ export function fingerprint(repo: string) {
     git: Object.fromEntries(['index', 'HEAD', 'FETCH_HEAD', 'config', 'shallow'].map((name) => [name, gitFile(name)])),
     refs: git(repo, 'for-each-ref')
       .split('\n')
-      .filter((line) => !line.includes('\trefs/heads/hubo/')),
+      .filter((line) => line && !line.includes('\trefs/heads/hubo/')),
   };
 }

@@ -1,0 +1,39 @@
+// What a checkout remembers across a restart of the service.
+import { readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { uptime } from 'node:os';
+import { join } from 'node:path';
+import type { SetupEffect } from './setup-effect.ts';
+import type { SetupCommand } from './workspace.ts';
+
+export interface CheckoutState {
+  dependencies: string[];
+  /** The set-up that has run to its end, or null. */
+  setup: SetupCommand[] | null;
+  effect: SetupEffect;
+}
+
+const CLOCK_TOLERANCE_SECONDS = 10;
+
+function bootedAtSeconds(): number {
+  return Date.now() / 1000 - uptime();
+}
+
+/** Null if the checkout is half made. A checkout is never flushed to disk, so none is trusted after a reboot. */
+export function loadState(folder: string): CheckoutState | null {
+  try {
+    const { bootedAt, ...state } = JSON.parse(readFileSync(stateFile(folder), 'utf8'));
+    return Math.abs(bootedAt - bootedAtSeconds()) < CLOCK_TOLERANCE_SECONDS ? state : null;
+  } catch {
+    return null;
+  }
+}
+
+export function saveState(folder: string, state: CheckoutState | null): void {
+  const file = stateFile(folder);
+  writeFileSync(`${file}.new`, JSON.stringify(state && { ...state, bootedAt: bootedAtSeconds() }));
+  renameSync(`${file}.new`, file);
+}
+
+function stateFile(folder: string): string {
+  return join(folder, 'state.json');
+}

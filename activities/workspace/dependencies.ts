@@ -1,0 +1,115 @@
+// The ignored folders that a project needs in order to run, which each checkout gets a copy of.
+import { mkdirSync, realpathSync, renameSync, statSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { CannotBegin } from '../failures.ts';
+import { remove, statOf } from './disk.ts';
+import { treePath } from './files.ts';
+import { launch, ProgramFailed } from './launcher.ts';
+import { parentsOf, toText, within } from './paths.ts';
+import { relocate } from './relocate.ts';
+import { orNull, usersGit } from './repository.ts';
+import type { Baseline } from './workspace.ts';
+
+const DEPENDENCY_NAME = /(^|\/)(node_modules|\.venv|vendor|[^/]+\.egg-info)(\/|$)/;
+
+/** Looks in the user's working tree as it is now. The paths are text, and none is below another. */
+export async function findDependencies(
+  { origin: { workTree, nested }, config }: Baseline,
+  signal: AbortSignal,
+): Promise<string[]> {
+  if (!workTree) return [];
+  const ignored: string[] = [];
+  for (const folder of ['', ...nested.map((path) => `${toText(path)}/`)]) {
+    const args = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'];
+    const output = await usersGit(args, { cwd: join(workTree, folder), signal }).catch(orNull);
+    for (const path of output?.toString().split('\0') ?? [])
+      if (path && path !== './') ignored.push(folder + path.replace(/\/$/, ''));
+  }
+  const named = (config.copy ?? []).flatMap((path) => treePath(path) ?? []);
+  const [isNamed, isIgnored] = [within(named), within(ignored)];
+  const found = new Set([
+    ...ignored.filter(
+      (path) => DEPENDENCY_NAME.test(path) || isNamed(path) || statOf(join(workTree, path, 'pyvenv.cfg')),
+    ),
+    ...named.filter((path) => isIgnored(path) && staysInside(workTree, path)),
+  ]);
+  return [...found].filter(
+    (path) => statOf(join(workTree, path)) && !parentsOf(path).some((parent) => found.has(parent)),
+  );
+}
+
+/** Throws `CannotBegin`. */
+export function vetCopyPaths(paths: string[], workTree: string | null): void {
+  for (const given of paths) {
+    const path = treePath(given);
+    if (path && path !== '.' && !/(^|\/)\.git(\/|$)/i.test(path) && (!workTree || staysInside(workTree, path)))
+      continue;
+    throw new CannotBegin(
+      'invalid_repo_config',
+      `hubo.json: copy: ${given} must be a file or folder inside the repository, and not in .git.`,
+    );
+  }
+}
+
+function staysInside(workTree: string, path: string): boolean {
+  try {
+    return realpathSync(join(workTree, path)).startsWith(`${workTree}/`);
+  } catch {
+    return true;
+  }
+}
+
+interface Copy {
+  workTree: string;
+  root: string;
+  /** A free path on the checkout's disk, out of every command's reach. */
+  staging: string;
+  signal: AbortSignal;
+}
+
+/** Copies those whose place in the checkout is free, and gives their paths. */
+export async function copyDependencies(paths: string[], { workTree, root, staging, signal }: Copy): Promise<string[]> {
+  const copied = [];
+  for (const path of paths) {
+    const destination = join(root, path);
+    if (statOf(destination) || !parentsOf(path).every((parent) => statOf(join(root, parent))?.isDirectory() ?? true))
+      continue;
+    const source = sourceOf(workTree, path);
+    await remove(staging);
+    await copyTree(source, staging, signal);
+    if (!statOf(staging)) continue;
+    mkdirSync(dirname(destination), { recursive: true });
+    renameSync(staging, destination);
+    await relocate(
+      root,
+      path,
+      [
+        [source, destination],
+        [workTree, root],
+      ],
+      signal,
+    );
+    copied.push(path);
+  }
+  return copied;
+}
+
+/** The user may keep a whole dependency folder elsewhere, behind a link that would lead nowhere in the sandbox. */
+function sourceOf(workTree: string, path: string): string {
+  const source = join(workTree, path);
+  const isFolder = statSync(source, { throwIfNoEntry: false })?.isDirectory();
+  const isWhole = DEPENDENCY_NAME.test(basename(path)) || statOf(join(source, 'pyvenv.cfg'));
+  return isFolder && isWhole && !staysInside(workTree, path) ? realpathSync(source) : source;
+}
+
+async function copyTree(source: string, destination: string, signal: AbortSignal): Promise<void> {
+  // Both share the blocks of the original where the disk can.
+  const flags = process.platform === 'darwin' ? ['-RPpc'] : ['-RP', '--preserve=mode,timestamps', '--reflink=auto'];
+  try {
+    await launch(['cp', ...flags, source, destination], { signal });
+  } catch (error) {
+    // A cache in there may belong to another user, or be changing. The rest is copied all the same.
+    const complaints = error instanceof ProgramFailed ? error.stderr.split('\n').slice(-20) : [''];
+    if (!complaints.every((line) => /(Permission denied|No such file or directory)$/.test(line))) throw error;
+  }
+}

@@ -1,0 +1,67 @@
+// The `.git` in a checkout, which is there for the role's own `git diff` and `git log`. Hubo never runs git on it.
+import { copyFileSync, existsSync, readFileSync, renameSync, statSync, utimesSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Site } from './checkout-files.ts';
+import { holds, isOpenFolder, remove, statOf } from './disk.ts';
+import { escapeGlob } from './paths.ts';
+import { gitConfig, NO_CONVERSION, writeGitDir } from './store.ts';
+import { differences } from './trees.ts';
+import type { Baseline } from './workspace.ts';
+
+export class RolesGit {
+  /** The new files that its index was last told of. */
+  private announced: string | null = null;
+
+  constructor(private readonly baseline: Baseline) {}
+
+  /** Whether it still works, and has the baseline as its `HEAD`. */
+  isSound({ root, store }: Site): boolean {
+    const gitDir = join(root, '.git');
+    return (
+      isOpenFolder(gitDir) &&
+      holds(join(gitDir, 'HEAD'), `${this.baseline.origin.head}\n`) &&
+      holds(join(gitDir, 'objects/info/alternates'), `${store.objects}\n`) &&
+      !statOf(join(gitDir, 'index.lock'))
+    );
+  }
+
+  async renew({ root, store, dependencies }: Site): Promise<void> {
+    const { head, settings } = this.baseline.origin;
+    const gitDir = join(root, '.git');
+    this.announced = null;
+    await remove(gitDir);
+    writeGitDir(gitDir, {
+      config: `${gitConfig(store.format, ['bare = false'])}[user]\nname = Hubo\nemail = hubo@localhost\n[gc]\nauto = 0\n`,
+      'objects/info/alternates': `${store.objects}\n`,
+      'info/attributes': NO_CONVERSION,
+      'info/exclude': settings.excludes + dependencies.map((path) => `/${escapeGlob(path)}\n`).join(''),
+      ...(existsSync(store.shallowFile) && { shallow: readFileSync(store.shallowFile, 'utf8') }),
+      HEAD: `${head}\n`,
+    });
+  }
+
+  /** Lets `git diff` show the new files of `tree`. `indexed` is the tree of Hubo's own index. */
+  async announce(site: Site, tree: string, indexed: string): Promise<void> {
+    const { store, root } = site;
+    if (!isOpenFolder(join(root, '.git'))) await this.renew(site);
+    const added = (await differences(store, this.baseline.tree, tree))
+      .flatMap(({ path, before }) => (before ? [] : path))
+      .join('\0');
+    if (added === this.announced) return;
+
+    await store.withTemporary(async (index) => {
+      // The copy spares the role's git from reading every file, and git judges by its time which entries to doubt.
+      const { atime, mtime } = statSync(site.index);
+      copyFileSync(site.index, index);
+      utimesSync(index, atime, mtime);
+      const call = { index, workTree: root };
+      if (indexed !== tree) await store.git(['read-tree', '--reset', tree], call);
+      if (tree !== this.baseline.tree)
+        await store.git(['reset', '--quiet', '--intent-to-add', this.baseline.tree, '--', '.'], call);
+      const destination = join(root, '.git/index');
+      if (statOf(destination)?.isDirectory()) await remove(destination);
+      renameSync(index, destination);
+    });
+    this.announced = added;
+  }
+}

@@ -1,0 +1,90 @@
+// The user's working tree, and how their own git would see it: as changes to the last commit.
+
+import type { StoredCommit } from './commits.ts';
+import { NO_CAVEATS, signed } from './commits.ts';
+import { committedTree, type Intake } from './committed-tree.ts';
+import { convert } from './conversion.ts';
+import { together } from './disk.ts';
+import { copyHistory } from './history.ts';
+import { mention, type RawPath, within } from './paths.ts';
+import type { GitSettings } from './repository.ts';
+import { type Difference, differences, editTree, emptyTree, FILE, LINK, sameEntry, writeCommit } from './trees.ts';
+import { hashedTree, hashWorkingTree, listWorkingTree, storeWorkingTree, unchangedForGit } from './working-tree.ts';
+
+export interface WorkingTree {
+  /** Its exact bytes. */
+  tree: string;
+  /** The files of the last commit. */
+  committed: string;
+  /** What differs from that commit, in the form that git would store. */
+  changes: Difference[];
+  stored: StoredCommit;
+  /** Submodules and nested repositories. */
+  nested: RawPath[];
+  limitations: string[];
+}
+
+/** Fills an empty store. `head` is null in a repository with no commit. */
+export async function readWorkingTree(
+  intake: Intake,
+  settings: GitSettings,
+  head: string | null,
+): Promise<WorkingTree> {
+  const { store, repository } = intake;
+  const listing = await listWorkingTree(intake);
+  const { links, limitations } = listing;
+  await together(copyHistory(store, repository, head ? [head] : []), hashWorkingTree(intake, listing.files));
+  const [hashed, headTree] = await together(
+    hashedTree(intake),
+    head ? store.line(['rev-parse', `${head}^{tree}`]) : emptyTree(store),
+  );
+  const asCommitted = { commit: head, tree: headTree, ...NO_CAVEATS };
+  if (hashed === headTree && !links.length) {
+    return { tree: hashed, committed: hashed, changes: [], stored: asCommitted, nested: [], limitations };
+  }
+
+  const committed = head ? (await committedTree(intake, head)).tree : headTree;
+  const tree = await storeWorkingTree(intake, hashed, committed);
+  const isSkipped = within(listing.skipped);
+  const different = (await differences(store, committed, tree)).filter(({ path }) => !isSkipped(path));
+  const unchanged = await unchangedForGit(listing, different);
+  const withModes = different.map((change) => withGitsMode(change, settings));
+  const { edits, ...caveats } = await convert(
+    store,
+    settings,
+    committed,
+    withModes.filter(({ path }) => !unchanged.has(path)),
+  );
+  const onlyModes = withModes.flatMap(({ before, after, ...paths }) =>
+    before && after && unchanged.has(paths.path) && before.mode !== LINK
+      ? { ...paths, before, after: { ...before, mode: after.mode } }
+      : [],
+  );
+  const changes = [...edits, ...onlyModes].filter(({ before, after }) => !sameEntry(before, after));
+
+  const inner = [...listing.repositories.keys()].flatMap((prefix) => (prefix ? prefix.slice(0, -1) : []));
+  const nested = [...new Set([...links.map(({ path }) => path), ...inner])];
+  const isNested = within(nested);
+  const storedTree = await editTree(store, committed, [...changes.filter(({ path }) => !isNested(path)), ...links]);
+  const commit =
+    storedTree === headTree ? head : await writeCommit(store, storedTree, head, signed(settings, 'Uncommitted work'));
+  caveats.limitations.push(
+    ...mention(
+      listing.untracked.filter((path) => !isNested(path)),
+      (names) =>
+        `The commit of your uncommitted work, before the change on the branch, holds these untracked files: ${names}.`,
+    ),
+    ...mention(
+      nested.filter((folder) => changes.some(({ path }) => path.startsWith(`${folder}/`))),
+      (names) =>
+        `The branch does not hold the files that you have inside these submodules or nested repositories: ${names}.`,
+    ),
+  );
+  return { tree, committed, changes, stored: { commit, tree: storedTree, ...caveats }, nested, limitations };
+}
+
+function withGitsMode(change: Difference, { fileMode }: GitSettings): Difference {
+  const { before, after } = change;
+  if (fileMode || !after || [before?.mode, after.mode].includes(LINK)) return change;
+  return { ...change, after: { ...after, mode: before?.mode ?? FILE } };
+}

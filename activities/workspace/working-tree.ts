@@ -1,0 +1,213 @@
+// Reads the user's working tree as it stands into a store, byte for byte, and writes nothing where it is.
+import { accessSync, constants, lstatSync, type Stats } from 'node:fs';
+import { join, relative } from 'node:path';
+import { LRUCache } from 'lru-cache';
+import { CannotBegin } from '../failures.ts';
+import { type Intake, refuseIfTooLarge } from './committed-tree.ts';
+import { isStorable, MEGABYTE, pacer, statsBelow } from './disk.ts';
+import { linkFiles, unreadable } from './history.ts';
+import { mention, nameSome, onDisk, parseRecord, type RawPath, splitRecords, toRaw, toText, within } from './paths.ts';
+import { type Repository, repositoryAt, resolveRevision } from './repository.ts';
+import {
+  addFiles,
+  type Difference,
+  differences,
+  type Edit,
+  editIndex,
+  type Index,
+  removals,
+  SUBMODULE,
+  writeTree,
+} from './trees.ts';
+
+export interface Listing {
+  /** The files to take, those of submodules and nested repositories too. */
+  files: RawPath[];
+  untracked: RawPath[];
+  /** Tracked, not taken, and not deleted either. */
+  skipped: Set<RawPath>;
+  /** The outermost repository's submodules, at the commits that they have checked out. */
+  links: Edit[];
+  /** Every repository that was read, by the prefix of its paths. */
+  repositories: Map<RawPath, Repository>;
+  limitations: string[];
+}
+
+/** Finds the files of the baseline, and reads none of them. Throws `CannotBegin`. */
+export async function listWorkingTree({ repository: top, limits, home, signal }: Intake): Promise<Listing> {
+  const listing: Listing = {
+    files: [],
+    untracked: [],
+    skipped: new Set(),
+    links: [],
+    repositories: new Map(),
+    limitations: [],
+  };
+  const leftOut = { huge: [] as RawPath[], locked: [] as RawPath[], sparse: [] as RawPath[], absent: [] as RawPath[] };
+  const stat = statsBelow(top.root);
+  const pace = pacer();
+  // A repository may hold the user's whole home folder, and so Hubo's token.
+  const isHubos = within([toRaw(relative(top.root, home))].filter((path) => !path.startsWith('../')));
+  let bytes = 0;
+
+  const take = (path: RawPath, tag: string) => {
+    const stats = stat(path);
+    const tracked = tag !== '?';
+    if (!stats || !isStorable(stats)) {
+      if (tag === 'S') leftOut.sparse.push(path);
+    } else if (!tracked && stats.size > limits.untrackedFileMegabytes * MEGABYTE) leftOut.huge.push(path);
+    else if (!isReadable(onDisk.bind(null, top.root, path), stats)) leftOut.locked.push(path);
+    else {
+      listing.files.push(path);
+      if (!tracked) listing.untracked.push(path);
+      bytes += stats.size;
+    }
+  };
+
+  const list = async (repository: Repository, prefix: RawPath): Promise<void> => {
+    listing.repositories.set(prefix, repository);
+    const entries = await entriesOf(repository, prefix);
+    refuseIfTooLarge(limits, listing.files.length + entries.length, bytes);
+    for (const { path, tag, mode, id } of entries.filter((entry) => !isHubos(entry.path))) {
+      await pace();
+      if (mode !== SUBMODULE && !path.endsWith('/')) {
+        take(path, tag);
+        continue;
+      }
+      const folder = path.replace(/\/$/, '');
+      const isThere = stat(folder)?.isDirectory();
+      const inner = isThere ? await repositoryAt(join(top.root, toText(folder)), signal) : null;
+      if (inner) await list(inner, `${folder}/`);
+      else if (isThere || tag === 'S') leftOut.absent.push(folder);
+      else take(folder, tag);
+      if (prefix || mode !== SUBMODULE || !(isThere || tag === 'S')) continue;
+      listing.links.push({ path, after: { mode, id: (inner && (await resolveRevision(inner, 'HEAD'))) ?? id } });
+    }
+  };
+
+  await list(top, '');
+  refuseIfTooLarge(limits, listing.files.length, bytes);
+  listing.skipped = new Set([...leftOut.locked, ...leftOut.sparse, ...leftOut.absent]);
+  listing.limitations = [
+    ...mention(
+      leftOut.huge,
+      (names) => `These untracked files are over ${limits.untrackedFileMegabytes} MB and were left out: ${names}.`,
+    ),
+    ...mention(leftOut.locked, (names) => `These files could not be read and were left out: ${names}.`),
+    ...mention(
+      leftOut.sparse,
+      (names) => `The roles did not have these files, which are outside the sparse checkout: ${names}.`,
+    ),
+    ...absentSubmodules(leftOut.absent),
+  ];
+  return listing;
+}
+
+export function absentSubmodules(paths: RawPath[]): string[] {
+  return mention(
+    paths,
+    (names) => `The roles did not have the files of these submodules, which were not available: ${names}.`,
+  );
+}
+
+/** A nested repository is an untracked path that ends in a slash. */
+async function entriesOf(repository: Repository, prefix: RawPath) {
+  const args = ['ls-files', '-z', '-t', '--stage', '--others', '--exclude-standard'];
+  const entries = splitRecords(await repository.git(args).catch(unreadable(repository))).map((record) => {
+    if (record.startsWith('?')) return { path: prefix + record.slice(2), tag: '?', mode: '', id: '' };
+    const { fields, path } = parseRecord(record);
+    const [tag = '', mode = '', id = ''] = fields;
+    return { path: prefix + path, tag, mode, id };
+  });
+  const unmerged = new Set(entries.flatMap(({ tag, path }) => (tag === 'M' ? path : [])));
+  if (!unmerged.size) return entries;
+  const remedy = 'Resolve them and `git add` them, or abort the merge or rebase.';
+  throw new CannotBegin(
+    'unmerged_paths',
+    `These files have unresolved conflicts: ${nameSome([...unmerged])}. ${remedy}`,
+  );
+}
+
+function isReadable(path: () => Buffer, stats: Stats): boolean {
+  if (stats.isSymbolicLink() || (stats.uid === process.getuid?.() && stats.mode & 0o400)) return true;
+  try {
+    accessSync(path(), constants.R_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+const INDEX = 'working-tree.index';
+
+/** The store of the last session on each working tree, whose index knows which files need no second reading. */
+const lastStores = new LRUCache<string, string>({ max: 100 });
+
+/** Hashes the files but stores none, since most are in the history that is being copied meanwhile. */
+export async function hashWorkingTree(intake: Intake, files: RawPath[]): Promise<void> {
+  const { store, repository } = intake;
+  const call = indexOf(intake);
+  const last = lastStores.get(repository.root);
+  if (last && linkFiles(last, store.gitDir, [INDEX])) {
+    const wanted = new Set(files);
+    const known = splitRecords(await store.git(['ls-files', '-z'], call));
+    await editIndex(store, call, removals(known.filter((path) => !wanted.has(path))));
+  }
+  await addFiles(store, files, call, ['--info-only']);
+  lastStores.set(repository.root, store.gitDir);
+}
+
+/** The tree of the hashed files. Those that differ from the last commit's are not in the store yet. */
+export function hashedTree(intake: Intake): Promise<string> {
+  return writeTree(intake.store, indexOf(intake));
+}
+
+function indexOf({ store, repository }: Intake): Index {
+  return { index: join(store.gitDir, INDEX), workTree: repository.root };
+}
+
+/** Stores the hashed files that `committed` does not have. One may have changed since, so it gives the tree anew. */
+export async function storeWorkingTree(intake: Intake, hashed: string, committed: string): Promise<string> {
+  const { store } = intake;
+  const call = indexOf(intake);
+  const paths = (await differences(store, committed, hashed)).flatMap(({ path, after }) => (after ? path : []));
+  if (!paths.length) return hashed;
+  await editIndex(store, call, removals(paths));
+  await addFiles(store, paths, call);
+  return hashedTree(intake);
+}
+
+/**
+ * The files that the user's git knows to be as they were committed, although their bytes differ: a filter or a line-end
+ * rule wrote them. `git status` would run that filter, so this compares the index's record of each file with the disk.
+ */
+export async function unchangedForGit({ repositories }: Listing, changes: Difference[]): Promise<Set<RawPath>> {
+  const MAX_NAMED = 200;
+  const RECORD = /\d+ (\w+) 0\t([^\0]*)\0 {2}ctime: .*\n {2}mtime: (\d+):(\d+)\n.*\n.*\n {2}size: (\d+).*\n/gy;
+  const committed = new Map(changes.flatMap(({ path, before, after }) => (before && after ? [[path, before.id]] : [])));
+  const unchanged = new Set<RawPath>();
+  const pace = pacer();
+  for (const [prefix, repository] of repositories) {
+    const paths = [...committed.keys()].flatMap((path) =>
+      path.startsWith(prefix) ? toText(path.slice(prefix.length)) : [],
+    );
+    if (!paths.length) continue;
+    const output = await repository.git([
+      'ls-files',
+      '-z',
+      '--stage',
+      '--debug',
+      '--',
+      ...(paths.length > MAX_NAMED ? [] : paths),
+    ]);
+    for (const [, id, path = '', seconds = '', nanoseconds = '', size] of output.toString('latin1').matchAll(RECORD)) {
+      // Whole seconds are too coarse to show an edit that was made just after the commit.
+      if (committed.get(prefix + path) !== id || nanoseconds === '0') continue;
+      await pace();
+      const stats = lstatSync(onDisk(repository.root, path), { bigint: true, throwIfNoEntry: false });
+      const writtenAt = BigInt(seconds + nanoseconds.padStart(9, '0'));
+      if (stats?.mtimeNs === writtenAt && String(stats.size) === size) unchanged.add(prefix + path);
+    }
+  }
+  return unchanged;
+}
