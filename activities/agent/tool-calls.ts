@@ -41,12 +41,8 @@ export async function runCalls(attempt: Attempt, conversation: Conversation): Pr
       const unfinished = await collectDelegates(attempt, conversation, alike(conversation, tools, tool));
       if (unfinished.length) return unfinished;
     } else {
-      await runInCheckout(
-        attempt,
-        conversation,
-        tools,
-        tool.kind === 'looks' ? alike(conversation, tools, tool) : [call],
-      );
+      const calls = tool.kind === 'looks' ? alike(conversation, tools, tool) : [call];
+      await runInCheckout(attempt, conversation, tools, calls).catch((error) => undo(attempt, conversation, call, error));
     }
   }
   return [];
@@ -81,6 +77,14 @@ function runInCheckout(
       if (!conversation.pendingCalls.length) draft.state.progress = progressOf(role, 'thinking');
     });
   });
+}
+
+/** The call took the checkout past a limit, so no snapshot could be taken, and the last one is restored. */
+function undo(attempt: Attempt, conversation: Conversation, call: ToolCall, error: unknown): Promise<void> {
+  if (!(error instanceof ToolError)) throw error;
+  conversation.state.running = null;
+  conversation.answer(call, `${error.message} What this call did to files that git does not ignore is undone.`, true);
+  return conversation.save(attempt);
 }
 
 /** A command may do anything, so one that was running at a crash is not started again. */
