@@ -1,7 +1,8 @@
 // What the tools say. Each answer ends with the one thing that the host's model should do next.
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import { z } from 'zod';
-import { type Escalation, type Session, sessionSchema } from '../protocol/session.ts';
+import { missingKeyOf } from '../protocol/missing-key.ts';
+import { type Session, sessionSchema } from '../protocol/session.ts';
 import { asMarkdown, entryText, outcomeText } from '../protocol/transcript.ts';
 import { nextPage, sizeOf } from './pages.ts';
 import { type News, progressText } from './wait.ts';
@@ -29,7 +30,7 @@ export function receipt(done: string, session: Session, limitBytes: number, afte
 export function waitAnswer({ session, entries }: News, from: Omit<Cursor, 'id'>, limitBytes: number): CallToolResult {
   const { id, status, escalation } = session;
   const texts = entries.map((entry) => entryText(entry, asMarkdown));
-  if (status !== 'running') texts.push(outcomeText(session, asMarkdown) + optionsText(escalation));
+  if (status !== 'running') texts.push(outcomeText(session, asMarkdown) + choicesText(session));
   const page = nextPage(texts, from.resume, limitBytes - ESCALATION_BYTES - FRAME_BYTES);
   const next = { id, after: from.after + Math.min(page.finished, entries.length), resume: page.resume };
   const reply = (step: string, cursor?: Cursor): CallToolResult =>
@@ -43,6 +44,7 @@ export function waitAnswer({ session, entries }: News, from: Omit<Cursor, 'id'>,
     return reply(`${show}. There is more, so ${waitCall(next)}.`, next);
   }
   if (!escalation) return reply(`${show}. The session has ended.`);
+  if (missingKeyOf(escalation)) return reply(`${show}. Once they have run the command, ${waitCall(next)}.`, next);
   const decide = `call hubo_decide with their answer and ${JSON.stringify({ id, escalationId: escalation.id })}`;
   return reply(`${show}, and ask them to decide. Only once they have, ${decide}, and then ${waitCall(next)}.`, next);
 }
@@ -69,8 +71,12 @@ function answer(session: Session, parts: string[], next: Cursor | undefined, lim
   return { content: [{ type: 'text', text }], structuredContent: { id, status, escalation, text, next } };
 }
 
-function optionsText(escalation: Escalation | null): string {
-  const lines = escalation?.options.map((option) => `- ${asMarkdown(option).replaceAll('\n', ' ')}`) ?? [];
+function choicesText({ id, escalation }: Session): string {
+  if (!escalation) return '';
+  // The service has the environment of the command that started it, and a key must not pass through a conversation.
+  const key = missingKeyOf(escalation);
+  if (key) return `\n\nTo go on, run this in a terminal where Hubo runs: \`hubo stop && ${key}=… hubo decide ${id}\``;
+  const lines = escalation.options.map((option) => `- ${asMarkdown(option).replaceAll('\n', ' ')}`);
   return lines.length ? `\n\nOptions:\n${lines.join('\n')}` : '';
 }
 

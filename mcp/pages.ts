@@ -5,7 +5,7 @@ import { createHash } from 'node:crypto';
 const OUTPUT_LIMITS_BYTES: [RegExp, number][] = [
   [/codex/i, 9000],
   [/openclaw/i, 7000],
-  [/copilot/i, 9000],
+  [/copilot|hubo-shell/i, 9000],
   [/claude|opencode/i, 24_000],
 ];
 

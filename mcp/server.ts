@@ -15,8 +15,9 @@ const CONNECT_MS = 35_000;
 const LISTED_SESSIONS = 20;
 
 const id = text.describe("The session's id.");
-const changes = { readOnlyHint: false, destructiveHint: false, openWorldHint: false };
-const reads = { readOnlyHint: true, openWorldHint: false };
+// Open to the world, since what is sent goes on to a model's provider.
+const changes = { readOnlyHint: false, destructiveHint: false, openWorldHint: true };
+const reads = { readOnlyHint: true, destructiveHint: false, openWorldHint: false };
 
 /** `userAgent` names the host where no handshake does, as in stateless HTTP. */
 export function createServer(connect: () => Promise<Client>, userAgent = ''): McpServer {

@@ -16,17 +16,19 @@ export function addServiceCommands(program: Command): void {
   add('doctor', 'check that sessions can run here', 'hubo doctor', async () =>
     (await import('../service/doctor.ts')).doctor(readEnvironment()),
   );
-  add('mcp', 'serve MCP on standard input and output', 'claude mcp add hubo -- hubo mcp', mcp);
+  add('mcp', 'serve MCP on standard input and output', 'claude mcp add hubo -- hubo mcp', mcp).argument(
+    '[tool]',
+    'only call this tool, with the JSON on standard input',
+  );
 }
 
 async function serve(...parts: Part[]): Promise<void> {
   await (await import('../service/serve.ts')).serve(readEnvironment(), parts);
 }
 
-async function mcp(): Promise<void> {
-  const [{ serveStdio }, { connect }] = await Promise.all([
-    import('../../mcp/stdio.ts'),
-    import('../service/connect.ts'),
-  ]);
-  await serveStdio(connect);
+async function mcp(tool?: string): Promise<void> {
+  const { connect } = await import('../service/connect.ts');
+  if (!tool) return (await import('../../mcp/stdio.ts')).serveStdio(connect);
+  const json = process.stdin.isTTY ? '' : await (await import('../session/input.ts')).readText('-');
+  console.log(await (await import('../../mcp/call.ts')).callTool(connect, tool, json));
 }

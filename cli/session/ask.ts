@@ -1,11 +1,13 @@
 // Puts an escalation to the person at the terminal.
+
+import { missingKeyOf } from '../../protocol/missing-key.ts';
 import type { Budget, Decision } from '../../protocol/request.ts';
 import type { Escalation, Session } from '../../protocol/session.ts';
 import { asPlainText, quote } from '../../protocol/transcript.ts';
 import { print } from '../terminal/layout.ts';
 import { type Prompter, prompter } from '../terminal/prompt.ts';
 import type { Answer } from './follow.ts';
-import { missingKeyOf, raisedLimits } from './remedies.ts';
+import { raisedLimits } from './remedies.ts';
 
 const CANCEL = 'Cancel the session, and keep its diff';
 

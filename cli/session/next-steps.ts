@@ -1,8 +1,10 @@
 // The commands that a user would type next.
+
+import { missingKeyOf } from '../../protocol/missing-key.ts';
 import type { Escalation, Session } from '../../protocol/session.ts';
 import { isLocal } from '../service/connect.ts';
 import { oneLine, paint } from '../terminal/style.ts';
-import { missingKeyOf, raisedLimits } from './remedies.ts';
+import { raisedLimits } from './remedies.ts';
 
 type Step = [purpose: string, command: string];
 
