@@ -11,7 +11,7 @@ import { followUp } from './follow-up.ts';
 import { copyHistory } from './history.ts';
 import { describeLayout } from './layout.ts';
 import { mention, toRaw } from './paths.ts';
-import { cloneRepository, publicUrl } from './remote.ts';
+import { cloneRepository, localPath, publicUrl } from './remote.ts';
 import {
   type GitSettings,
   openRepository,
@@ -80,8 +80,12 @@ function rangeOf({ review }: Source): { base: string; head?: string } | null {
 
 async function findStart(beginning: Beginning, source: Source): Promise<Start> {
   const range = rangeOf(source);
-  if (source.from && !range) return followUp(beginning, source.from, source.review);
-  const repo = source.repo ?? source.from?.baseline.origin.location;
+  const { from, review } = source;
+  const earlier = from?.baseline.origin.location;
+  // A review that follows a session with no change of its own, such as a review, looks at the repository as it is now.
+  const looksAnew = range || (review && from?.tree === from?.baseline.startTree);
+  if (from && earlier && !looksAnew) return followUp(beginning, from, review);
+  const repo = source.repo ?? earlier;
   if (!repo) return emptyStart(beginning);
 
   const revisions = [source.ref, range?.base, range?.head].filter((revision) => revision !== undefined);
@@ -92,7 +96,9 @@ async function findStart(beginning: Beginning, source: Source): Promise<Start> {
     const origin = {
       location: url ? publicUrl(url) : repository.root,
       workTree: repository.bare ? null : repository.root,
-      hidden: url ? [] : [...new Set([repository.root, repository.commonDir.replace(/\/\.git$/, '')])],
+      hidden: url
+        ? [localPath(url) ?? []].flat()
+        : [...new Set([repository.root, repository.commonDir.replace(/\/\.git$/, '')])],
       format: repository.format,
       settings,
       unapplied: [],

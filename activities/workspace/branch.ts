@@ -2,12 +2,12 @@
 import { existsSync } from 'node:fs';
 import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { unescape as unescapeUrl } from 'node:querystring';
+
 import { isUrl } from '../../protocol/request.ts';
 import { CannotBegin } from '../failures.ts';
 import { commitSnapshot, type StoredCommit, signed } from './commits.ts';
 import { isShortage, together } from './disk.ts';
-import { remoteGit } from './remote.ts';
+import { localPath, remoteGit } from './remote.ts';
 import { complaintOf, openRepository, orNull, type Repository, resolveRevision } from './repository.ts';
 import type { Store } from './store.ts';
 import { readBlob } from './trees.ts';
@@ -45,8 +45,9 @@ export async function makeBranch(
     await commitSnapshot(store, baseline, plan.snapshot, plan.signature);
 
   const usual = `hubo/${sessionId}`;
+  const folder = localPath(location);
   try {
-    if (isUrl(location) && !location.startsWith('file://')) {
+    if (!folder) {
       if (plan.largeFiles.length) return without('Hubo does not upload files to Git LFS');
       const args = [
         'push',
@@ -61,7 +62,7 @@ export async function makeBranch(
       return { branch: usual, limitations: plan.limitations };
     }
     // A push would run the repository's hooks.
-    const repository = await openRepository(location.replace(/^file:\/\/[^/]*(.*)/s, (_, path) => unescapeUrl(path)));
+    const repository = await openRepository(folder);
     if (!isUrl(location) && repository.root !== location) return without(`${location} is no longer a git repository`);
     const [blocker] = await together(
       resolveRevision(repository, 'refs/heads/hubo'),

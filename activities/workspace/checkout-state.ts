@@ -7,6 +7,8 @@ import type { SetupCommand } from './workspace.ts';
 
 export interface CheckoutState {
   dependencies: string[];
+  /** The user's dependencies that were not copied, since the tree has files in their place. */
+  displaced: string[];
   /** The set-up that has run to its end, or null. */
   setup: SetupCommand[] | null;
   effect: SetupEffect;

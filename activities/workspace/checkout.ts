@@ -54,6 +54,7 @@ export class SeatCheckout implements Checkout {
   private signal = this.closing.signal;
   /** The tree in the index, or null while that is in doubt. */
   private indexed: string | null = null;
+  private flushed: string | null = null;
 
   constructor(
     private readonly seat: Seat,
@@ -76,7 +77,8 @@ export class SeatCheckout implements Checkout {
     return this.inTurn(signal, async () => {
       const { store } = this.site;
       const { state } = this;
-      const isUsable = state !== null && !(await intrudes(store, state.effect, tree, state.dependencies));
+      const isUsable =
+        state !== null && !(await intrudes(store, state.effect, tree, [...state.dependencies, ...state.displaced]));
       const isSetUp =
         isUsable &&
         isDeepStrictEqual(state.setup, setup) &&
@@ -202,7 +204,8 @@ export class SeatCheckout implements Checkout {
     this.indexed = tree;
     await this.rolesGit.renew({ ...site, dependencies });
     await this.rolesGit.announce(site, tree, tree);
-    this.state = { dependencies, setup: null, effect: { before: tree, after: tree } };
+    const displaced = found.filter((path) => !dependencies.includes(path));
+    this.state = { dependencies, displaced, setup: null, effect: { before: tree, after: tree } };
   }
 
   private async resetForSetup(tree: string): Promise<void> {
@@ -268,9 +271,11 @@ export class SeatCheckout implements Checkout {
     const { site } = this;
     const { effect } = this.prepared;
     return guarded(site, async () => {
+      const startedAt = Date.now();
       const held = await this.record();
       const tree = await withoutEffect(site.store, effect, held);
-      await this.rolesGit.announce(site, tree, held);
+      await together(this.rolesGit.announce(site, tree, held), tree !== this.flushed && site.store.flush(startedAt));
+      this.flushed = tree;
       return tree;
     });
   }

@@ -5,7 +5,7 @@ import { CannotBegin } from '../failures.ts';
 import { copyObjects, unreadable } from './history.ts';
 import { excessOf } from './limits.ts';
 import { nameSome, type RawPath, toText } from './paths.ts';
-import { cloneRepository, remoteGit, submoduleUrl } from './remote.ts';
+import { cloneRepository, publicUrl, remoteGit, submoduleUrl } from './remote.ts';
 import { orNull, type Repository, readConfig, repositoryAt, resolveRevision } from './repository.ts';
 import type { Store } from './store.ts';
 import { type Edit, editTree, parseTree, removals, SUBMODULE, type TreeFile } from './trees.ts';
@@ -84,7 +84,7 @@ async function openSubmodule(intake: Intake, commit: string, link: TreeFile, fol
   const url = submoduleUrl(intake.url, named);
   const reachable =
     /^((https|ssh):\/\/|\w[\w.-]*@\w[\w.-]*:)/.test(url) || [url, intake.url].every((one) => one.startsWith('file://'));
-  if (!reachable || !intake.mayUse(url)) return null;
+  if (!reachable || !intake.mayUse(publicUrl(url))) return null;
   const options = { url, folder, revisions: [link.id], maxMegabytes: limits.repositoryMegabytes, signal };
   try {
     return { ...intake, url, repository: await cloneRepository(options) };

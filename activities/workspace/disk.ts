@@ -1,5 +1,6 @@
 // File operations that are safe in folders where somebody else has written: none follows a symbolic link.
 import { lstatSync, mkdirSync, type PathLike, readdirSync, readFileSync, type Stats, statfsSync } from 'node:fs';
+import { open } from 'node:fs/promises';
 import { setImmediate } from 'node:timers/promises';
 import { Blocked, CannotBegin, Outage, ToolError } from '../failures.ts';
 import { launch } from './launcher.ts';
@@ -73,6 +74,15 @@ export async function removeBelow(root: string, paths: RawPath[]): Promise<void>
 
 export async function remove(path: string): Promise<void> {
   if (statOf(path)) await removeBelow('', [toRaw(path.slice(1))]);
+}
+
+/** Makes the names in these folders last through a power cut. */
+export async function flushFolders(folders: string[]): Promise<void> {
+  const flush = async (folder: string) => {
+    const handle = await open(folder);
+    await handle.sync().finally(() => handle.close());
+  };
+  await Promise.all(folders.map(flush));
 }
 
 /** Makes a function to await in a long loop of synchronous calls, which lets other sessions go on now and then. */

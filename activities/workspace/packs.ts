@@ -6,6 +6,8 @@ import { copyHistory } from './history.ts';
 import { Store } from './store.ts';
 import type { Baseline } from './workspace.ts';
 
+const MAX_UNPACKED_BYTES = 50_000;
+
 export async function packSnapshot(
   store: Store,
   baseline: Baseline,
@@ -28,7 +30,12 @@ export async function rebuildStore(beginning: Beginning, baseline: Baseline, pac
   const { location, history, format } = baseline.origin;
   const store = new Store(beginning.folder, format, beginning.signal).furnish();
   const unpack = async () => {
-    for (const pack of packs) await store.git(['unpack-objects', '-q'], { input: pack });
+    for (const pack of packs) {
+      // Git slows with thousands of packs, and takes long to write thousands of loose objects.
+      await store.git(pack.length > MAX_UNPACKED_BYTES ? ['index-pack', '--stdin'] : ['unpack-objects', '-q'], {
+        input: pack,
+      });
+    }
   };
   if (!location || !history.length) return unpack();
   try {

@@ -1,5 +1,6 @@
 // Repositories at a URL, reached with the operator's own git credentials and never with a prompt.
 import { unescape as unescapeUrl } from 'node:querystring';
+import { isUrl } from '../../protocol/request.ts';
 import { CannotBegin } from '../failures.ts';
 import { MEGABYTE } from './disk.ts';
 import { type Launch, ProgramFailed } from './launcher.ts';
@@ -74,6 +75,12 @@ export async function remoteGit(url: string, args: string[], options: Launch): P
     const scrubbed = secrets.reduce((text, secret) => text.replaceAll(secret, '[REDACTED: credential]'), said);
     throw new ProgramFailed('git', error.exitCode, scrubbed);
   }
+}
+
+/** The folder that a path or a `file` URL names, or null for another URL. */
+export function localPath(location: string): string | null {
+  if (!isUrl(location)) return location;
+  return location.startsWith('file://') ? unescapeUrl(location.replace(/^file:\/\/[^/]*/, '')) : null;
 }
 
 /** The URL without its credentials. The user name of an ssh URL is none, and is needed. */

@@ -28,7 +28,7 @@ export async function outdates(store: Store, effect: SetupEffect, tree: string):
   return changes.some(({ path }) => MANIFEST.test(path) || LOCK_FILE.test(path) || touched(path));
 }
 
-/** Whether `tree` has put files where the dependencies are. */
+/** Whether `tree` has added or removed files where dependencies belong. */
 export async function intrudes(
   store: Store,
   effect: SetupEffect,

@@ -1,9 +1,9 @@
 // A session's private git directory. Git runs here with no settings but Hubo's, so it keeps exact bytes and starts
 // no other program. Only its objects and its list of shallow commits need to last: the rest is written on opening.
 import { randomUUID } from 'node:crypto';
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { holds, remove } from './disk.ts';
+import { flushFolders, holds, remove, statOf } from './disk.ts';
 import { type Launch, launch } from './launcher.ts';
 
 export type ObjectFormat = 'sha1' | 'sha256';
@@ -68,6 +68,14 @@ export class Store {
   /** For a command that prints one line, such as an id. */
   async line(args: string[], options?: StoreCall): Promise<string> {
     return (await this.git(args, options)).toString().trim();
+  }
+
+  /** Git flushes each object, but not the folder that names it. This flushes those that changed since a given time. */
+  async flush(sinceMs = 0): Promise<void> {
+    // A file's time comes from a coarser clock than this process's.
+    const CLOCK_SLACK_MS = 50;
+    const folders = [this.objects, ...readdirSync(this.objects).map((name) => join(this.objects, name))];
+    await flushFolders(folders.filter((folder) => (statOf(folder)?.mtimeMs ?? -Infinity) >= sinceMs - CLOCK_SLACK_MS));
   }
 
   /** Lends a path at which to make a file or a folder. */

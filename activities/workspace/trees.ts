@@ -95,7 +95,7 @@ export async function differences(store: Store, from: string, to: string, findRe
   return found;
 }
 
-export function reversed(changes: Difference[]): Edit[] {
+export function reversed(changes: Pick<Difference, 'path' | 'before'>[]): Edit[] {
   return changes.map(({ path, before }) => ({ path, after: before }));
 }
 

@@ -55,8 +55,9 @@ export async function listWorkingTree({ repository: top, limits, home, signal }:
     const tracked = tag !== '?';
     if (!stats || !isStorable(stats)) {
       if (tag === 'S') leftOut.sparse.push(path);
+      else if (isDenied(onDisk(top.root, path))) leftOut.locked.push(path);
     } else if (!tracked && stats.size > limits.untrackedFileMegabytes * MEGABYTE) leftOut.huge.push(path);
-    else if (!isReadable(onDisk.bind(null, top.root, path), stats)) leftOut.locked.push(path);
+    else if (!isPlainlyReadable(stats) && isDenied(onDisk(top.root, path))) leftOut.locked.push(path);
     else {
       listing.files.push(path);
       if (!tracked) listing.untracked.push(path);
@@ -128,13 +129,16 @@ async function entriesOf(repository: Repository, prefix: RawPath) {
   );
 }
 
-function isReadable(path: () => Buffer, stats: Stats): boolean {
-  if (stats.isSymbolicLink() || (stats.uid === process.getuid?.() && stats.mode & 0o400)) return true;
+function isPlainlyReadable(stats: Stats): boolean {
+  return stats.isSymbolicLink() || (stats.uid === process.getuid?.() && (stats.mode & 0o400) !== 0);
+}
+
+function isDenied(path: Buffer): boolean {
   try {
-    accessSync(path(), constants.R_OK);
-    return true;
-  } catch {
+    accessSync(path, constants.R_OK);
     return false;
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === 'EACCES';
   }
 }
 

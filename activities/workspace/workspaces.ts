@@ -1,6 +1,6 @@
 // Every session's folder on this machine: `store/`, which git keeps, and `checkouts/`, where commands run.
 import { existsSync, mkdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import type { Limits } from '../../protocol/config.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
@@ -9,7 +9,7 @@ import { type Beginning, takeBaseline } from './baseline.ts';
 import { makeBranch, planBranch } from './branch.ts';
 import { type CheckoutContext, SeatCheckout } from './checkout.ts';
 import { exactDiff, listChanges, listPatches } from './diffs.ts';
-import { remove, waitingOutShortages } from './disk.ts';
+import { flushFolders, remove, waitingOutShortages } from './disk.ts';
 import { filesAt, readFiles, readInstructions } from './files.ts';
 import { DiskMeter } from './limits.ts';
 import { packSnapshot, rebuildStore } from './packs.ts';
@@ -73,7 +73,10 @@ export function createWorkspaces({ home: givenHome, sandbox, limits, mayUse = ()
       mkdirSync(folder);
       try {
         const result = await work({ folder, home, limits, mayUse, signal });
+        const store = new Store(folder, 'sha1');
+        await store.flush();
         writeFileSync(join(folder, READY), '');
+        await flushFolders([store.gitDir, folder, dirname(folder)]);
         return result;
       } catch (error) {
         await removeAll(folder);
@@ -109,7 +112,8 @@ export function createWorkspaces({ home: givenHome, sandbox, limits, mayUse = ()
         meter: new DiskMeter(store.folder, limits.sessionDiskMegabytes),
       };
       const workspace = createWorkspace(sessionId, context, (seat) => {
-        if (!has(sessionId)) throw new Error(`This machine does not have the files of session ${sessionId}.`);
+        if (!has(sessionId) || lastChanges.has(sessionId))
+          throw new Error(`This machine does not have the files of session ${sessionId}.`);
         const entry = withCheckouts.get(sessionId) ?? { workspace, seats: new Map() };
         withCheckouts.set(sessionId, entry);
         const checkout = entry.seats.get(seat) ?? new SeatCheckout(seat, context);

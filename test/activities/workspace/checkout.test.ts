@@ -1,8 +1,8 @@
-import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { ToolError } from '../../../activities/failures.ts';
+import { Outage, ToolError } from '../../../activities/failures.ts';
 import { commit, filesOf, fingerprint, makeRepo, put, scratch } from '../../support/repo.ts';
 import { begin, resume, setupOf } from './sessions.ts';
 
@@ -193,6 +193,16 @@ test('after a crash the last snapshot comes back, whatever locks and half-writte
   await author.prepare({ tree });
   expect(await author.snapshot()).toBe(tree);
   expect(await author.bash('git add -A; ls')).toBe('a.txt\nbuild.log');
+});
+
+test('a full disk is an outage, after which the work goes on', async () => {
+  const { author, baseline } = await begin(makeRepo());
+  const full = join(author.root, '../state.json.new');
+  symlinkSync('/dev/full', full);
+  await expect(author.prepare()).rejects.toThrow(Outage);
+  rmSync(full);
+  await author.prepare();
+  expect(await author.snapshot()).toBe(baseline.tree);
 });
 
 test('after a reboot, which may have lost writes, a checkout is made anew', async () => {
