@@ -10,6 +10,7 @@ import { doChore } from './chores.ts';
 import { decide, type Signal } from './decide.ts';
 import { deliver } from './deliver.ts';
 import type { Lanes } from './lanes.ts';
+import { notify } from './notify.ts';
 import { endCancelled } from './pause.ts';
 import { prepare } from './prepare.ts';
 import { Runner } from './runner.ts';
@@ -22,6 +23,7 @@ export interface Activities {
   decide(sessionId: string, signal: Signal): Promise<Outline & { ignored?: string }>;
   deliver(sessionId: string): Promise<Outline>;
   cancel(sessionId: string): Promise<Outline>;
+  notify(sessionId: string, escalationId: string | null, webhookIndex: number): Promise<void>;
   chore(sessionId: string): Promise<{ conflict: string | null }>;
 }
 
@@ -36,6 +38,7 @@ export function createActivities(services: Services, lanes: Lanes): Activities {
     prepare: (id) => runner.run(id, MAIN, prepare),
     check: (id) => runner.run(id, MAIN, check),
     deliver: (id) => runner.run(id, MAIN, deliver),
+    notify: (id, escalationId, index) => runner.guard(id, () => notify(services, id, escalationId, index)),
 
     step(id, input) {
       const isRole = input.conversation === 'author' || input.conversation === 'challenger';

@@ -6,6 +6,7 @@ import type { Config } from '../protocol/config.ts';
 import type { Ledger } from '../protocol/ledger.ts';
 import { MODES } from '../protocol/modes.ts';
 import { isUndecided } from '../protocol/record.ts';
+import type { Session } from '../protocol/session.ts';
 import type { Draft } from '../store/draft.ts';
 import { progressOf, type SessionState, spentOf } from '../store/state.ts';
 import type { Store } from '../store/store.ts';
@@ -24,6 +25,8 @@ export interface Services {
   sandbox: Sandbox;
   engines: Map<string, Engine>;
   redact: Redact;
+  /** As the API shows it. */
+  session(sessionId: string): Promise<Session>;
   /** Deletes all that Temporal knows of a session. */
   forgetWorkflows(sessionId: string): Promise<void>;
   warn(sessionId: string, error: unknown): void;

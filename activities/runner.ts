@@ -25,7 +25,11 @@ export class Runner {
   ) {}
 
   /** Runs `work` on the latest state. Unless it gives a value of its own, the result is the outline afterwards. */
-  run<T>(sessionId: string, lane: string, work: (attempt: Attempt) => Promise<T>): Promise<Extract<T, object> | Outline> {
+  run<T>(
+    sessionId: string,
+    lane: string,
+    work: (attempt: Attempt) => Promise<T>,
+  ): Promise<Extract<T, object> | Outline> {
     return this.guard(sessionId, () =>
       this.lanes.run(sessionId, lane, async (signal) => {
         const attempt = new Attempt(this.services, sessionId, await this.services.store.state(sessionId), signal);
@@ -44,7 +48,7 @@ export class Runner {
   }
 
   async outline({ ledger }: Pick<Attempt, 'ledger'>): Promise<Outline> {
-    return shorten(await this.services.store.redact(outlineOf(ledger)));
+    return shorten(await this.services.store.redact(outlineOf(ledger, this.services.config.webhooks.length)));
   }
 
   /** Keeps the activity alive in Temporal's eyes, and lets no secret into its history. */
@@ -60,7 +64,7 @@ export class Runner {
         message: cut(await this.services.redact(messageOf(outage ?? error)), MAX_FAILURE_CHARACTERS),
         type: outage ? 'Outage' : 'Fault',
         nextRetryDelay: isAbort(error) ? 1 : outage?.retryAfterMs,
-        nonRetryable: error instanceof SessionGone,
+        nonRetryable: error instanceof SessionGone || (error instanceof ApplicationFailure && !!error.nonRetryable),
       });
     } finally {
       clearInterval(heartbeat);

@@ -3,11 +3,9 @@ import type { IncomingMessage, Server, ServerResponse } from 'node:http';
 import type { FastifyBaseLogger, FastifyInstance, FastifyReply } from 'fastify';
 import type { ZodTypeProvider } from 'fastify-type-provider-zod';
 import { z } from 'zod';
-import { problemSchema, type Session } from '../protocol/session.ts';
-import { workflowIdOf } from '../protocol/workflow.ts';
+import { problemSchema } from '../protocol/session.ts';
 import type { Context } from '../service/context.ts';
 import { SessionGone } from '../store/store.ts';
-import { type SessionView, viewOf } from '../store/views.ts';
 import { PROBLEM_TYPE } from './problems.ts';
 
 export type App = FastifyInstance<Server, IncomingMessage, ServerResponse, FastifyBaseLogger, ZodTypeProvider>;
@@ -30,15 +28,6 @@ export function answerOf<T extends z.ZodType>(
 export function checkedId({ id }: { id: string }): string {
   if (!/^[0-9a-f]{1,32}$/.test(id)) throw new SessionGone(JSON.stringify(id.slice(0, 64)));
   return id;
-}
-
-export async function sessionOf(context: Context, id: string): Promise<Session> {
-  return withLinks(context, await viewOf(context.store.db, id));
-}
-
-export function withLinks({ environment, dispatcher }: Context, view: SessionView): Session {
-  const temporal = `${environment.temporalUiUrl}/namespaces/${dispatcher.namespace}/workflows/${workflowIdOf(view.id)}`;
-  return { ...view, links: { web: `${environment.url}/#/sessions/${view.id}`, temporal } };
 }
 
 /** Waits until `isSo`, the time is up or the caller has gone, and tells whether it is so. */

@@ -22,6 +22,23 @@ const engineSchema = z.strictObject({
 });
 export type EngineConfig = z.infer<typeof engineSchema>;
 
+const webhookSchema = z
+  .strictObject({
+    url: z.url({ protocol: /^https?$/ }),
+    secret: z
+      .string()
+      .regex(
+        /^whsec_([A-Za-z0-9+/]{4}){8,}([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$/,
+        'must be "whsec_" and 24 or more random bytes in base64',
+      )
+      .optional(),
+    format: z.enum(['json', 'slack', 'text']).default('json'),
+  })
+  .refine(
+    ({ secret, format }) => secret || format !== 'json',
+    'needs a `secret` to sign with, unless its format is slack or text',
+  );
+
 const count = z.int().positive();
 
 const limitsSchema = z.strictObject({
@@ -44,15 +61,7 @@ export const configSchema = z.strictObject({
   defaultEngines: z.strictObject({ author: z.string(), challenger: z.string() }).partial().default({}),
   /** By model name, in USD. */
   prices: z.record(z.string(), priceSchema).default({}),
-  webhooks: z
-    .array(
-      z.strictObject({
-        url: z.url(),
-        secret: z.string().optional(),
-        format: z.enum(['json', 'slack', 'text']).default('json'),
-      }),
-    )
-    .default([]),
+  webhooks: z.array(webhookSchema).default([]),
   /** Folders and URL prefixes that sessions may use. Without it, any. */
   repositories: z.array(z.string().min(1)).optional(),
   sandbox: z

@@ -18,6 +18,7 @@ export interface Outline {
   escalation: Escalation | null;
   escalationCount: number;
   openCount: number;
+  webhookCount: number;
   open: { id: string; claim: string }[];
 }
 
@@ -49,7 +50,7 @@ export function nextStep(outline: Outline): Step {
 }
 
 /** Secrets are taken out before `shorten` cuts the texts, since half a secret can no longer be recognised. */
-export function outlineOf(ledger: Ledger): Outline {
+export function outlineOf(ledger: Ledger, webhookCount: number): Outline {
   const { mode, phase, round, turn, escalation } = ledger;
   const open = openItems(ledger);
   return {
@@ -61,6 +62,7 @@ export function outlineOf(ledger: Ledger): Outline {
     escalation,
     escalationCount: ledger.counts.escalations,
     openCount: open.length,
+    webhookCount,
     open: open.slice(0, MAX_LISTED_ITEMS).map(({ id, claim }) => ({ id, claim })),
   };
 }

@@ -38,7 +38,7 @@ async function createContext(environment: Environment): Promise<Context> {
   const config = loadConfig(environment);
   const token = process.env.HUBO_TOKEN?.trim() || keptRandom(environment.tokenFile, 24);
   const keys = Object.values(config.engines).map(({ apiKeyEnv }) => apiKeyEnv && process.env[apiKeyEnv]);
-  const secrets = [token, ...keys, ...config.webhooks.map(({ secret }) => secret)];
+  const secrets = [token, ...keys, ...config.webhooks.flatMap(({ url, secret }) => [url, secret])];
   const redact = createRedactor(secrets.flatMap((secret) => secret || []));
   const log = pino({ level: process.env.HUBO_LOG_LEVEL || 'info', base: undefined }, process.stderr);
   const store = await openStore(environment, deeply(redact));

@@ -1,4 +1,4 @@
-import type { Entry } from '../protocol/session.ts';
+import type { Entry, Escalation } from '../protocol/session.ts';
 import type { Database } from './tables.ts';
 
 export interface StoredEvent {
@@ -32,12 +32,20 @@ export async function entriesAfter(db: Database, sessionId: string, count: numbe
 }
 
 /** Every decision and note, in order. */
-export async function guidanceOf(db: Database, sessionId: string): Promise<Entry[]> {
+export function guidanceOf(db: Database, sessionId: string): Promise<Entry[]> {
+  return dataOf(db, sessionId, ['decision', 'note']);
+}
+
+export function escalationsOf(db: Database, sessionId: string): Promise<Escalation[]> {
+  return dataOf(db, sessionId, ['escalation']);
+}
+
+async function dataOf<T>(db: Database, sessionId: string, types: string[]): Promise<T[]> {
   const rows = await db
     .selectFrom('events')
     .select(['seq', 'data'])
     .where('session_id', '=', sessionId)
-    .where('type', 'in', ['decision', 'note'])
+    .where('type', 'in', types)
     .execute();
   // Sorted here, because SQLite would rather walk all of a session's events in order than sort these few.
   return rows.sort((one, other) => one.seq - other.seq).map(({ data }) => JSON.parse(data));

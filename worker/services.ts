@@ -3,17 +3,12 @@ import { createEngine } from '../activities/engines/create-engine.ts';
 import { createSandbox } from '../activities/sandbox/create-sandbox.ts';
 import { createWorkspaces } from '../activities/workspace/workspaces.ts';
 import type { Context } from '../service/context.ts';
+import { sessionOf } from '../service/sessions.ts';
 import { findSandboxPrograms } from './programs.ts';
 
 /** Builds what the activities act through. */
-export async function createServices({
-  environment,
-  config,
-  store,
-  dispatcher,
-  redact,
-  warn,
-}: Context): Promise<Services> {
+export async function createServices(context: Context): Promise<Services> {
+  const { environment, config, store, dispatcher, redact, warn } = context;
   const { home, tools } = environment;
   const sandbox = createSandbox({ home, programs: await findSandboxPrograms(tools), config, redact });
   const engines = Object.entries(config.engines).map(([name, engine]) => {
@@ -28,6 +23,7 @@ export async function createServices({
     warn,
     workspaces: createWorkspaces({ home, sandbox, limits: config.limits }),
     engines: new Map(engines),
+    session: (sessionId) => sessionOf(context, sessionId),
     forgetWorkflows: (sessionId) => dispatcher.forget(sessionId),
   };
 }

@@ -11,6 +11,7 @@ import { nextStep, type Outline, type Step } from '../protocol/outline.ts';
 import { historyIsLong, named } from './activities.ts';
 import { detailsOf } from './details.ts';
 import { Inbox } from './inbox.ts';
+import { announce } from './notify.ts';
 import { runTurn } from './turn.ts';
 
 /** Its only input is an id: the store says where the session stands, after a reset or the loss of history too. */
@@ -33,6 +34,7 @@ async function carryOn(sessionId: string, inbox: Inbox, start: Outline): Promise
     outline = await inbox.drain(outline);
     setCurrentDetails(detailsOf(outline, inbox.lastIgnored));
     const step = nextStep(outline);
+    if (step.kind === 'decide' || step.kind === 'end') await announce(sessionId, outline);
     if (step.kind === 'end') return outline.phase;
     if (historyIsLong() && inbox.isEmpty()) await continueAsNew<typeof huboSession>(sessionId, inbox.expectedId);
     outline = await carryOut(sessionId, step, outline, inbox);

@@ -42,7 +42,9 @@ export async function runCalls(attempt: Attempt, conversation: Conversation): Pr
       if (unfinished.length) return unfinished;
     } else {
       const calls = tool.kind === 'looks' ? alike(conversation, tools, tool) : [call];
-      await runInCheckout(attempt, conversation, tools, calls).catch((error) => undo(attempt, conversation, call, error));
+      await runInCheckout(attempt, conversation, tools, calls).catch((error) =>
+        undo(attempt, conversation, call, error),
+      );
     }
   }
   return [];

@@ -7,11 +7,12 @@ import { decisionSchema, isUrl, text } from '../../protocol/request.ts';
 import { sessionSchema } from '../../protocol/session.ts';
 import { hasEnded } from '../../protocol/status.ts';
 import type { Context } from '../../service/context.ts';
+import { sessionOf } from '../../service/sessions.ts';
 import { claim } from '../../store/claims.ts';
 import type { SessionState } from '../../store/state.ts';
 import { requireKnownEngines } from '../permissions.ts';
 import { HttpProblem } from '../problems.ts';
-import { type App, checkedId, idParams, MAX_WAIT_SECONDS, problems, sessionOf, waitUntil } from '../route.ts';
+import { type App, checkedId, idParams, MAX_WAIT_SECONDS, problems, waitUntil } from '../route.ts';
 
 const DECISION_WAIT_SECONDS = 15;
 

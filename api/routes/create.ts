@@ -7,6 +7,7 @@ import { requestSchema, type SessionRequest } from '../../protocol/request.ts';
 import { sessionSchema } from '../../protocol/session.ts';
 import { hasEnded } from '../../protocol/status.ts';
 import type { Context } from '../../service/context.ts';
+import { sessionOf } from '../../service/sessions.ts';
 import { hashOf } from '../../store/claims.ts';
 import { entriesAfter } from '../../store/events.ts';
 import { newState } from '../../store/state.ts';
@@ -14,7 +15,7 @@ import { SessionGone } from '../../store/store.ts';
 import { viewOf } from '../../store/views.ts';
 import { requireAllowedRepo, requireKnownEngines } from '../permissions.ts';
 import { HttpProblem } from '../problems.ts';
-import { type App, checkedId, problems, sessionOf } from '../route.ts';
+import { type App, checkedId, problems } from '../route.ts';
 
 export function createRoute(app: App, context: Context): void {
   const schema = {

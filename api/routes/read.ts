@@ -3,20 +3,11 @@ import { sarifOf } from '../../protocol/sarif.ts';
 import { entrySchema, sessionPageSchema, sessionSchema, statusSchema } from '../../protocol/session.ts';
 import { transcriptText } from '../../protocol/transcript.ts';
 import type { Context } from '../../service/context.ts';
+import { sessionOf, withLinks } from '../../service/sessions.ts';
 import { entriesAfter } from '../../store/events.ts';
 import { readDiff } from '../../store/snapshots.ts';
 import { listViews, statusOfSession } from '../../store/views.ts';
-import {
-  type App,
-  answerOf,
-  checkedId,
-  idParams,
-  MAX_WAIT_SECONDS,
-  problems,
-  sessionOf,
-  waitUntil,
-  withLinks,
-} from '../route.ts';
+import { type App, answerOf, checkedId, idParams, MAX_WAIT_SECONDS, problems, waitUntil } from '../route.ts';
 
 const wait = z.coerce.number().min(0).max(MAX_WAIT_SECONDS).default(0);
 const INT32_MAX = 2 ** 31 - 1;

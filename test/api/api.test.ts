@@ -35,7 +35,9 @@ test.each([
 
 test('a body with a BOM, CRLF and the wrong content type is read like a clean one', async () => {
   const body = `\ufeff${JSON.stringify({ repo: scratch(), task: 'x' }, null, 1).replaceAll('\n', '\r\n')}\r\n\r\n`;
-  const { id } = await (await http('POST', '/sessions', body, { 'content-type': 'application/x-www-form-urlencoded' })).json();
+  const { id } = await (
+    await http('POST', '/sessions', body, { 'content-type': 'application/x-www-form-urlencoded' })
+  ).json();
   expect((await hubo.service.client.get(id, 30)).failure.code).toBe('not_a_repository');
 });
 
@@ -70,7 +72,8 @@ test('one key makes one session, and pages go from the newest to the end', async
 test('of racing decisions one wins, and only that one may be repeated', async () => {
   const run = await hubo.begin(asking());
   const { id: escalationId } = await run.waits('question');
-  const decide = (text) => http('POST', `/sessions/${run.id}/decision`, { escalationId, text }).then(({ status }) => status);
+  const decide = (text) =>
+    http('POST', `/sessions/${run.id}/decision`, { escalationId, text }).then(({ status }) => status);
   const statuses = await Promise.all(['A.', 'B.', 'C.'].map(decide));
   expect(statuses.toSorted()).toEqual([200, 409, 409]);
   await run.agreed();
@@ -93,14 +96,26 @@ test('events go on after any id, and streams past the limit are refused until on
   expect(later.join()).toMatch(/escalation,status,decision,status,.*report,status$/);
 });
 
-test("a secret in a note, a command or a URL is in nothing that Hubo shows", async () => {
+test('a secret in a note, a command or a URL is in nothing that Hubo shows', async () => {
   const { client, token } = hubo.service;
-  const run = await hubo.begin({ worker: [bash(`echo ${token}`), report({ question: { text: `Use ${token}?` } })] }, { task: `With ${token}.` });
+  const run = await hubo.begin(
+    { worker: [bash(`echo ${token}`), report({ question: { text: `Use ${token}?` } })] },
+    { task: `With ${token}.` },
+  );
   await run.waits('question');
   await client.note(run.id, `It is ${token}.`);
-  const history = await (await fetch(`${hubo.service.temporalUrl}/api/v1/namespaces/default/workflows/hubo-${run.id}/history`)).text();
-  const payloads = [...history.matchAll(/"data": ?"([^"]+)"/g)].map(([, data]) => Buffer.from(data, 'base64').toString());
-  const shown = [JSON.stringify(await client.get(run.id)), await client.transcript(run.id), hubo.service.log(), ...payloads].join();
+  const history = await (
+    await fetch(`${hubo.service.temporalUrl}/api/v1/namespaces/default/workflows/hubo-${run.id}/history`)
+  ).text();
+  const payloads = [...history.matchAll(/"data": ?"([^"]+)"/g)].map(([, data]) =>
+    Buffer.from(data, 'base64').toString(),
+  );
+  const shown = [
+    JSON.stringify(await client.get(run.id)),
+    await client.transcript(run.id),
+    hubo.service.log(),
+    ...payloads,
+  ].join();
   expect([shown.includes(token), payloads.join().includes('Use [REDACTED')]).toEqual([false, true]);
 });
 
@@ -110,6 +125,7 @@ test('a deleted session is gone from the store and from Temporal', async () => {
   await hubo.service.client.delete(run.id);
   expect(await problemOf(http('GET', `/sessions/${run.id}/diff`))).toMatch(/^404 /);
   const query = encodeURIComponent(`WorkflowId STARTS_WITH "hubo-${run.id}"`);
-  const listed = () => fetch(`${hubo.service.temporalUrl}/api/v1/namespaces/default/workflows?query=${query}`).then((page) => page.json());
+  const listed = () =>
+    fetch(`${hubo.service.temporalUrl}/api/v1/namespaces/default/workflows?query=${query}`).then((page) => page.json());
   await until('its workflows to be gone', async () => !(await listed()).executions?.length);
 });

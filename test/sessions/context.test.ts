@@ -1,15 +1,25 @@
 import { expect, test } from 'vitest';
-import { after, bash, clear, finding, raise, report, respond, write } from '../../demo/replies.ts';
 import { faults } from '../../demo/faults.ts';
+import { after, bash, clear, finding, raise, report, respond, write } from '../../demo/replies.ts';
 import { useHubo } from '../support/sessions.ts';
 
 const hubo = useHubo(({ url }) => ({
-  config: { engines: { small: { type: 'anthropic', model: 'small', baseUrl: url, apiKeyEnv: 'ANTHROPIC_API_KEY', contextTokens: 12_000 } } },
+  config: {
+    engines: {
+      small: { type: 'anthropic', model: 'small', baseUrl: url, apiKeyEnv: 'ANTHROPIC_API_KEY', contextTokens: 12_000 },
+    },
+  },
 }));
 const CLAIM = 'The claim, word | for\nword.';
 const noise = Array.from({ length: 10 }, () => bash('seq 1500'));
 const longAnswer = {
-  worker: [report({ question: { text: 'Which word?' } }), write('a.txt', 'two\n'), report(), ...noise, respond({ 'R1.1': 'PUSHBACK' })],
+  worker: [
+    report({ question: { text: 'Which word?' } }),
+    write('a.txt', 'two\n'),
+    report(),
+    ...noise,
+    respond({ 'R1.1': 'PUSHBACK' }),
+  ],
   reviewer: [raise(finding(CLAIM)), clear({ 'R1.1': 'WITHDRAWN' })],
 };
 
@@ -18,11 +28,21 @@ test.each([
   ['near the limit, when the model gives no summary', { summary: '' }, 'small'],
   ['when the API says that the prompt is too long', {}, 'default'],
 ])('a role goes on in a new segment %s', async (_, options, author) => {
-  const run = await hubo.begin({ ...longAnswer, ...options, contextTokens: 12_000 }, { task: 'The very task.', engines: { author } });
+  const run = await hubo.begin(
+    { ...longAnswer, ...options, contextTokens: 12_000 },
+    { task: 'The very task.', engines: { author } },
+  );
   await run.decide(await run.waits('question'), { text: 'The very answer.' });
   await run.agreed();
   expect(run.answered('worker')).toEqual(longAnswer.worker.map((_, index) => index));
-  for (const kept of ['has been renewed', 'The very task.', 'The very answer.', CLAIM, 'Answer R1.1', options.summary ?? '']) {
+  for (const kept of [
+    'has been renewed',
+    'The very task.',
+    'The very answer.',
+    CLAIM,
+    'Answer R1.1',
+    options.summary ?? '',
+  ]) {
     expect(run.heard('worker')).toContain(kept);
   }
 });
@@ -36,7 +56,10 @@ test('a task that can never fit waits for another engine, and is not tried for e
 });
 
 test('reasoning that the API no longer accepts is left out from then on', async () => {
-  const run = await hubo.begin({ worker: [write('a.txt', 'two\n'), after([faults.staleReasoning], bash('true')), report()], reviewer: [clear()] });
+  const run = await hubo.begin({
+    worker: [write('a.txt', 'two\n'), after([faults.staleReasoning], bash('true')), report()],
+    reviewer: [clear()],
+  });
   await run.agreed();
   expect(run.answered('worker')).toEqual([0, 1, 2]);
 });

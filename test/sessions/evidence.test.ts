@@ -10,11 +10,28 @@ const proven = (command, files) => raise(finding('Not right.', { proof: { comman
 test('a proof must fail, holds the finding open until it passes, and is marked everywhere', async () => {
   const files = [{ path: 'proofs/it.sh', content: 'cat a.txt; grep -q right a.txt\n' }];
   const run = await hubo.begin({
-    worker: [change, report(), write('a.txt', 'wrong\n'), respond({ 'R1.1': 'FIXED' }), write('a.txt', 'right\n'), respond({ 'R1.1': 'FIXED' })],
-    reviewer: [proven('true'), proven('no-such-program'), proven('false', [{ path: '../out', content: '' }]), proven('sh proofs/it.sh', files), clear({ 'R1.1': 'CLOSED' })],
+    worker: [
+      change,
+      report(),
+      write('a.txt', 'wrong\n'),
+      respond({ 'R1.1': 'FIXED' }),
+      write('a.txt', 'right\n'),
+      respond({ 'R1.1': 'FIXED' }),
+    ],
+    reviewer: [
+      proven('true'),
+      proven('no-such-program'),
+      proven('false', [{ path: '../out', content: '' }]),
+      proven('sh proofs/it.sh', files),
+      clear({ 'R1.1': 'CLOSED' }),
+    ],
   });
   const session = await run.agreed();
-  expect([0, 1, 2].map((at) => run.result('reviewer', at))).toEqual([refusal('passes'), refusal('exit 127'), refusal('../out')]);
+  expect([0, 1, 2].map((at) => run.result('reviewer', at))).toEqual([
+    refusal('passes'),
+    refusal('exit 127'),
+    refusal('../out'),
+  ]);
   expect(run.heard('worker', 2)).toContain(files[0].content);
   expect(run.result('worker', 3)).toEqual(refusal('wrong'));
   expect([session.findings[0].proven, session.result.files]).toEqual([true, ['a.txt']]);
@@ -24,8 +41,19 @@ test('a proof must fail, holds the finding open until it passes, and is marked e
 test('the reviewer is told when a closed proof fails again, and dropping one is disclosed', async () => {
   const dropped = { rulings: [{ id: 'R2.1', status: 'CLOSED', evidence: 'My proof was wrong.', proof: null }] };
   const run = await hubo.begin({
-    worker: [change, report(), write('a.txt', 'right\n'), respond({ 'R1.1': 'FIXED' }), write('a.txt', 'other\n'), respond({ 'R2.1': 'PUSHBACK' })],
-    reviewer: [proven('grep -q right a.txt'), object({ 'R1.1': 'CLOSED' }, { findings: [finding('More.', { proof: { command: 'false' } })] }), clear({}, dropped)],
+    worker: [
+      change,
+      report(),
+      write('a.txt', 'right\n'),
+      respond({ 'R1.1': 'FIXED' }),
+      write('a.txt', 'other\n'),
+      respond({ 'R2.1': 'PUSHBACK' }),
+    ],
+    reviewer: [
+      proven('grep -q right a.txt'),
+      object({ 'R1.1': 'CLOSED' }, { findings: [finding('More.', { proof: { command: 'false' } })] }),
+      clear({}, dropped),
+    ],
   });
   expect((await run.agreed()).result.limitations.join()).toContain('dropped the proof of R2.1');
   expect(run.heard('reviewer')).toMatch(/proofs fail again:\nR1\.1/);
@@ -59,20 +87,37 @@ test('of 300 changed files each is shown or named, and those that were skipped a
   const { result } = await run.agreed();
   const named = /<hubo-not-shown[^>]*>\n([^<]*)\n</.exec(run.heard('reviewer', 0))[1].split('\n');
   expect(result.files.filter((path) => !run.heard('reviewer', 0).includes(path))).toEqual([]);
-  expect(result.limitations.filter((line) => line.includes('skipped'))).toEqual(named.map((path) => `The reviewer skipped ${path}: Generated.`));
+  expect(result.limitations.filter((line) => line.includes('skipped'))).toEqual(
+    named.map((path) => `The reviewer skipped ${path}: Generated.`),
+  );
 });
 
 test('a removed test is ruled on before the worker answers, and disclosed', async () => {
   const repo = makeRepo({ 'sum.test.js': "test('adds', () => {});\n" });
-  const run = await hubo.begin({ worker: [bash('rm sum.test.js'), report()], reviewer: [clear(), clear({ H1: 'WITHDRAWN' })] }, { repo });
+  const run = await hubo.begin(
+    { worker: [bash('rm sum.test.js'), report()], reviewer: [clear(), clear({ H1: 'WITHDRAWN' })] },
+    { repo },
+  );
   expect((await run.agreed()).result.limitations.join()).toContain('sum.test.js');
   expect(run.result('reviewer', 0)).toEqual(refusal('H1'));
 });
 
 test('a folder or a bare pattern protects all below it, also against a move', async () => {
-  const repo = makeRepo({ 'spec/deep/a.md': 'a\n', 'pkg/x.lock': 'x\n', 'hubo.json': '\ufeff{"protect": ["spec/", "*.lock"]}\r\n' });
+  const repo = makeRepo({
+    'spec/deep/a.md': 'a\n',
+    'pkg/x.lock': 'x\n',
+    'hubo.json': '\ufeff{"protect": ["spec/", "*.lock"]}\r\n',
+  });
   const run = await hubo.begin(
-    { worker: [bash('mv spec/deep/a.md .; echo y > pkg/x.lock'), report(), bash('rm a.md; git checkout HEAD spec pkg'), respond({ H1: 'FIXED', H2: 'FIXED' })], reviewer: [clear()] },
+    {
+      worker: [
+        bash('mv spec/deep/a.md .; echo y > pkg/x.lock'),
+        report(),
+        bash('rm a.md; git checkout HEAD spec pkg'),
+        respond({ H1: 'FIXED', H2: 'FIXED' }),
+      ],
+      reviewer: [clear()],
+    },
     { repo },
   );
   expect(statusesOf((await run.agreed()).findings)).toEqual({ H1: 'closed', H2: 'closed' });

@@ -1,47 +1,86 @@
 import { expect, test } from 'vitest';
-import { bash, call, clear, critique, finding, held, object, report, respond, say, together, write } from '../../demo/replies.ts';
+import {
+  bash,
+  call,
+  clear,
+  critique,
+  finding,
+  held,
+  object,
+  report,
+  respond,
+  say,
+  together,
+  write,
+} from '../../demo/replies.ts';
 import { makeRepo, put } from '../support/repo.ts';
 import { until } from '../support/service.ts';
 import { refusal, statusesOf, useHubo } from '../support/sessions.ts';
 
 const hubo = useHubo();
 const review = (scripts, request) =>
-  hubo.begin(scripts, { mode: 'review', task: 'Review it.', repo: put(makeRepo(), { 'a.txt': 'changed\n' }), ...request });
+  hubo.begin(scripts, {
+    mode: 'review',
+    task: 'Review it.',
+    repo: put(makeRepo(), { 'a.txt': 'changed\n' }),
+    ...request,
+  });
 const delegate = (task) => call('delegate', { task });
 
 test('the result is the review that the critic has corrected, as text and as SARIF', async () => {
   const run = await review({
     reviewer: [
-      report({ findings: [finding('A false alarm.'), finding('See [x](http://x.test).', { proof: { command: 'grep -q one a.txt' } })] }),
+      report({
+        findings: [
+          finding('A false alarm.'),
+          finding('See [x](http://x.test).', { proof: { command: 'grep -q one a.txt' } }),
+        ],
+      }),
       respond({ 'C1.1': 'WITHDRAWN' }, { withdrawn: ['F1'] }),
     ],
     critic: [object({}, { critiques: [critique('F1', 'It cannot happen.')] }), clear({ 'C1.1': 'CLOSED' })],
   });
   const session = await run.agreed();
-  expect(statusesOf([...session.findings, ...session.critiques])).toEqual({ F1: 'withdrawn', F2: 'open', 'C1.1': 'closed' });
+  expect(statusesOf([...session.findings, ...session.critiques])).toEqual({
+    F1: 'withdrawn',
+    F2: 'open',
+    'C1.1': 'closed',
+  });
   const [canonical] = (await hubo.service.client.transcript(run.id)).split('REVIEWER/CRITIC EXCHANGE TRANSCRIPT');
   expect([canonical.includes('F2 | high | a.txt:1'), canonical.includes('F1')]).toEqual([true, false]);
   expect(JSON.parse(await hubo.service.client.sarif(run.id)).runs[0].results).toMatchObject([
     { level: 'error', message: { text: expect.stringContaining('\\[x\\](') }, properties: { id: 'F2', proven: true } },
   ]);
 
-  hubo.model.script({ tag: 'Fix what the review found', worker: [write('a.txt', 'one\n'), report()], reviewer: [clear()] });
+  hubo.model.script({
+    tag: 'Fix what the review found',
+    worker: [write('a.txt', 'one\n'), report()],
+    reviewer: [clear()],
+  });
   const { id } = await hubo.service.client.start({ from: run.id });
-  expect(await hubo.service.client.get(id, 60)).toMatchObject({ status: 'agreed', task: expect.stringContaining('F2 | high') });
+  expect(await hubo.service.client.get(id, 60)).toMatchObject({
+    status: 'agreed',
+    task: expect.stringContaining('F2 | high'),
+  });
 });
 
 test('a long text must be paged to its end before the first report', async () => {
   const text = `${'A line of the plan, which is long.\n'.repeat(3000)}The last line.`;
   const offsetIn = ({ prompt }) => Number(/offset (\d+)/.exec(prompt.parts.at(-1).text)?.[1] ?? 1);
   const reviewer = (index, request) =>
-    index === 0 || request.prompt.parts.at(-1).text.includes('The last line.') ? report() : call('diff', { offset: offsetIn(request) });
+    index === 0 || request.prompt.parts.at(-1).text.includes('The last line.')
+      ? report()
+      : call('diff', { offset: offsetIn(request) });
   const run = await review({ reviewer, critic: [clear()] }, { repo: undefined, target: { text } });
   expect((await run.agreed()).result.limitations).toEqual([]);
   expect(run.result('reviewer', 0)).toEqual(refusal('target'));
 });
 
 test("specialists work side by side, cannot write, and spend the session's budget", async () => {
-  const [first, second] = [held(write('a.txt', 'spoilt')), held({ ...bash('true'), usage: { output_tokens: 1_000_000 } })];
+  const [first, second] = [
+    held(write('a.txt', 'spoilt')),
+    held({ ...bash('true'), usage: { output_tokens: 1_000_000 } }),
+  ];
   const run = await review(
     {
       reviewer: [together(delegate('Part one.'), delegate('Part two.')), report()],
@@ -61,7 +100,10 @@ test("specialists work side by side, cannot write, and spend the session's budge
 test("the worker's delegates take turns, and their commands are in its report", async () => {
   const run = await hubo.begin({
     worker: [together(delegate('Part one.'), delegate('Part two.')), report()],
-    delegates: { 'Part one.': [bash('sleep 0.3; echo 1 >> a.txt'), say('Done.')], 'Part two.': [bash('echo 2 >> a.txt'), say('Done.')] },
+    delegates: {
+      'Part one.': [bash('sleep 0.3; echo 1 >> a.txt'), say('Done.')],
+      'Part two.': [bash('echo 2 >> a.txt'), say('Done.')],
+    },
     reviewer: [clear()],
   });
   await run.agreed();

@@ -12,7 +12,7 @@ export function useHubo(options: Options | ((model: ScriptedModel) => Options) =
     service: undefined as unknown as Service,
 
     /** Starts a session whose roles follow the scripts. By default its repository holds a.txt with "one". */
-    async begin(scripts: ScriptOptions, { task = 'Change the file.', ...request }: Record<string, any> = {}) {
+    async begin(scripts: ScriptOptions, { task = 'Change the file.', ...request } = {}) {
       const script = hubo.model.script(scripts);
       const repo = 'repo' in request ? request.repo : makeRepo();
       const { client } = hubo.service;
@@ -42,7 +42,10 @@ export function useHubo(options: Options | ((model: ScriptedModel) => Options) =
   };
   beforeAll(async () => {
     hubo.model = await startScriptedModel();
-    hubo.service = await startService({ model: hubo.model, ...(typeof options === 'function' ? options(hubo.model) : options) });
+    hubo.service = await startService({
+      model: hubo.model,
+      ...(typeof options === 'function' ? options(hubo.model) : options),
+    });
   });
   afterEach(() => expect(hubo.model.problems.splice(0)).toEqual([]));
   afterAll(() => Promise.all([hubo.service?.stop(), hubo.model?.close()]));
