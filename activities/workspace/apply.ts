@@ -113,20 +113,19 @@ async function carryOut(
 
 async function inWorkTree<T>(root: string | null, work: (root: string) => Promise<T>): Promise<T | Conflict> {
   if (!root) return { conflict: 'The session has no working tree to apply the change to. Fetch its diff instead.' };
-  if (!statOf(`${root}/.git`))
-    return { conflict: `The change was not applied, since ${root} is no longer a git repository.` };
+  if (!statOf(`${root}/.git`)) return { conflict: `${root} is no longer a git repository.` };
   try {
     return await work(root);
   } catch (error) {
     const isRefusal = error instanceof Error && 'syscall' in error && !isShortage(error);
     return {
-      conflict: `The change was not applied, and no file was changed: ${isRefusal ? error.message : complaintOf(error)}.`,
+      conflict: `${isRefusal ? error.message : complaintOf(error)}. No file was changed.`,
     };
   }
 }
 
 function conflictIn(paths: RawPath[]): Conflict {
   return {
-    conflict: `The change was not applied, since it conflicts with the working tree in: ${nameSome([...new Set(paths)])}. No file was changed.`,
+    conflict: `It conflicts with the working tree in: ${nameSome([...new Set(paths)])}. No file was changed.`,
   };
 }

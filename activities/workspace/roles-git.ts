@@ -1,11 +1,11 @@
 // The `.git` in a checkout, which is there for the role's own `git diff` and `git log`. Hubo never runs git on it.
-import { copyFileSync, existsSync, readFileSync, renameSync, statSync, utimesSync } from 'node:fs';
+import { existsSync, readFileSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Site } from './checkout-files.ts';
 import { holds, isOpenFolder, remove, statOf } from './disk.ts';
 import { escapeGlob } from './paths.ts';
 import { gitConfig, NO_CONVERSION, writeGitDir } from './store.ts';
-import { differences } from './trees.ts';
+import { copyIndex, differences } from './trees.ts';
 import type { Baseline } from './workspace.ts';
 
 export class RolesGit {
@@ -50,10 +50,8 @@ export class RolesGit {
     if (added === this.announced) return;
 
     await store.withTemporary(async (index) => {
-      // The copy spares the role's git from reading every file, and git judges by its time which entries to doubt.
-      const { atime, mtime } = statSync(site.index);
-      copyFileSync(site.index, index);
-      utimesSync(index, atime, mtime);
+      // The copy spares the role's git from reading every file.
+      copyIndex(site.index, index);
       const call = { index, workTree: root };
       if (indexed !== tree) await store.git(['read-tree', '--reset', tree], call);
       if (tree !== this.baseline.tree)

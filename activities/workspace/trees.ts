@@ -1,4 +1,5 @@
 // Reads and writes the objects of a store: trees, blobs and commits.
+import { copyFileSync, statSync, utimesSync } from 'node:fs';
 import { LRUCache } from 'lru-cache';
 import { MEGABYTE } from './disk.ts';
 import { joinRecords, parseRecord, type RawPath, splitRecords } from './paths.ts';
@@ -117,6 +118,13 @@ export async function editIndex(store: Store, index: Index, edits: Edit[]): Prom
     ...edits.flatMap(({ path, after }) => (after ? `${after.mode} ${after.id}\t${path}` : [])),
   ]);
   await store.git(['update-index', '-z', '--index-info'], { ...index, input });
+}
+
+/** The copy keeps the time, by which git judges which entries to doubt. */
+export function copyIndex(from: string, to: string): void {
+  const { atime, mtimeMs } = statSync(from);
+  copyFileSync(from, to);
+  utimesSync(to, atime, Math.floor(mtimeMs / 1000));
 }
 
 export function removals(paths: RawPath[]): Edit[] {

@@ -1,15 +1,15 @@
 // The user's working tree, and how their own git would see it: as changes to the last commit.
 
-import type { StoredCommit } from './commits.ts';
-import { NO_CAVEATS, signed } from './commits.ts';
+import { NO_CAVEATS, type StoredCommit, signed } from './commits.ts';
 import { committedTree, type Intake } from './committed-tree.ts';
 import { convert } from './conversion.ts';
 import { together } from './disk.ts';
+import { hashedTree, hashWorkingTree, storeWorkingTree } from './hashing.ts';
 import { copyHistory } from './history.ts';
 import { mention, type RawPath, within } from './paths.ts';
 import type { GitSettings } from './repository.ts';
 import { type Difference, differences, editTree, emptyTree, FILE, LINK, sameEntry, writeCommit } from './trees.ts';
-import { hashedTree, hashWorkingTree, listWorkingTree, storeWorkingTree, unchangedForGit } from './working-tree.ts';
+import { type Listing, listWorkingTree, unchangedForGit } from './working-tree.ts';
 
 export interface WorkingTree {
   /** Its exact bytes. */
@@ -30,10 +30,9 @@ export async function readWorkingTree(
   settings: GitSettings,
   head: string | null,
 ): Promise<WorkingTree> {
-  const { store, repository } = intake;
-  const listing = await listWorkingTree(intake);
+  const { store } = intake;
+  const listing = await fillStore(intake, head);
   const { links, limitations } = listing;
-  await together(copyHistory(store, repository, head ? [head] : []), hashWorkingTree(intake, listing.files));
   const [hashed, headTree] = await together(
     hashedTree(intake),
     head ? store.line(['rev-parse', `${head}^{tree}`]) : emptyTree(store),
@@ -81,6 +80,24 @@ export async function readWorkingTree(
     ),
   );
   return { tree, committed, changes, stored: { commit, tree: storedTree, ...caveats }, nested, limitations };
+}
+
+/** Copies the history while it lists and hashes the files. A refusal does not wait for that copy. */
+async function fillStore(intake: Intake, head: string | null): Promise<Listing> {
+  const refused = new AbortController();
+  const store = intake.store.until(AbortSignal.any([intake.signal, refused.signal]));
+  const readFiles = async () => {
+    try {
+      const listing = await listWorkingTree(intake);
+      await hashWorkingTree(intake, listing.files);
+      return listing;
+    } catch (error) {
+      refused.abort(error);
+      throw error;
+    }
+  };
+  const [listing] = await together(readFiles(), copyHistory(store, intake.repository, head ? [head] : []));
+  return listing;
 }
 
 function withGitsMode(change: Difference, { fileMode }: GitSettings): Difference {

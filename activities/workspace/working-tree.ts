@@ -1,28 +1,18 @@
-// Reads the user's working tree as it stands into a store, byte for byte, and writes nothing where it is.
+// Lists the user's working tree as it stands, and writes nothing there.
 import { accessSync, constants, lstatSync, type Stats } from 'node:fs';
 import { join, relative } from 'node:path';
-import { LRUCache } from 'lru-cache';
+
 import { CannotBegin } from '../failures.ts';
 import { type Intake, refuseIfTooLarge } from './committed-tree.ts';
 import { isStorable, MEGABYTE, pacer, statsBelow } from './disk.ts';
-import { linkFiles, unreadable } from './history.ts';
+import { unreadable } from './history.ts';
 import { mention, nameSome, onDisk, parseRecord, type RawPath, splitRecords, toRaw, toText, within } from './paths.ts';
 import { type Repository, repositoryAt, resolveRevision } from './repository.ts';
-import {
-  addFiles,
-  type Difference,
-  differences,
-  type Edit,
-  editIndex,
-  type Index,
-  removals,
-  SUBMODULE,
-  writeTree,
-} from './trees.ts';
+import { type Difference, type Edit, SUBMODULE } from './trees.ts';
 
 export interface Listing {
-  /** The files to take, those of submodules and nested repositories too. */
-  files: RawPath[];
+  /** The files to take, those of submodules and nested repositories too, with their sizes. */
+  files: Map<RawPath, number>;
   untracked: RawPath[];
   /** Tracked, not taken, and not deleted either. */
   skipped: Set<RawPath>;
@@ -36,7 +26,7 @@ export interface Listing {
 /** Finds the files of the baseline, and reads none of them. Throws `CannotBegin`. */
 export async function listWorkingTree({ repository: top, limits, home, signal }: Intake): Promise<Listing> {
   const listing: Listing = {
-    files: [],
+    files: new Map(),
     untracked: [],
     skipped: new Set(),
     links: [],
@@ -59,7 +49,7 @@ export async function listWorkingTree({ repository: top, limits, home, signal }:
     } else if (!tracked && stats.size > limits.untrackedFileMegabytes * MEGABYTE) leftOut.huge.push(path);
     else if (!isPlainlyReadable(stats) && isDenied(onDisk(top.root, path))) leftOut.locked.push(path);
     else {
-      listing.files.push(path);
+      listing.files.set(path, stats.size);
       if (!tracked) listing.untracked.push(path);
       bytes += stats.size;
     }
@@ -68,7 +58,7 @@ export async function listWorkingTree({ repository: top, limits, home, signal }:
   const list = async (repository: Repository, prefix: RawPath): Promise<void> => {
     listing.repositories.set(prefix, repository);
     const entries = await entriesOf(repository, prefix);
-    refuseIfTooLarge(limits, listing.files.length + entries.length, bytes);
+    refuseIfTooLarge(limits, listing.files.size + entries.length, bytes);
     for (const { path, tag, mode, id } of entries.filter((entry) => !isHubos(entry.path))) {
       await pace();
       if (mode !== SUBMODULE && !path.endsWith('/')) {
@@ -87,7 +77,7 @@ export async function listWorkingTree({ repository: top, limits, home, signal }:
   };
 
   await list(top, '');
-  refuseIfTooLarge(limits, listing.files.length, bytes);
+  refuseIfTooLarge(limits, listing.files.size, bytes);
   listing.skipped = new Set([...leftOut.locked, ...leftOut.sparse, ...leftOut.absent]);
   listing.limitations = [
     ...mention(
@@ -140,45 +130,6 @@ function isDenied(path: Buffer): boolean {
   } catch (error) {
     return (error as NodeJS.ErrnoException).code === 'EACCES';
   }
-}
-
-const INDEX = 'working-tree.index';
-
-/** The store of the last session on each working tree, whose index knows which files need no second reading. */
-const lastStores = new LRUCache<string, string>({ max: 100 });
-
-/** Hashes the files but stores none, since most are in the history that is being copied meanwhile. */
-export async function hashWorkingTree(intake: Intake, files: RawPath[]): Promise<void> {
-  const { store, repository } = intake;
-  const call = indexOf(intake);
-  const last = lastStores.get(repository.root);
-  if (last && linkFiles(last, store.gitDir, [INDEX])) {
-    const wanted = new Set(files);
-    const known = splitRecords(await store.git(['ls-files', '-z'], call));
-    await editIndex(store, call, removals(known.filter((path) => !wanted.has(path))));
-  }
-  await addFiles(store, files, call, ['--info-only']);
-  lastStores.set(repository.root, store.gitDir);
-}
-
-/** The tree of the hashed files. Those that differ from the last commit's are not in the store yet. */
-export function hashedTree(intake: Intake): Promise<string> {
-  return writeTree(intake.store, indexOf(intake));
-}
-
-function indexOf({ store, repository }: Intake): Index {
-  return { index: join(store.gitDir, INDEX), workTree: repository.root };
-}
-
-/** Stores the hashed files that `committed` does not have. One may have changed since, so it gives the tree anew. */
-export async function storeWorkingTree(intake: Intake, hashed: string, committed: string): Promise<string> {
-  const { store } = intake;
-  const call = indexOf(intake);
-  const paths = (await differences(store, committed, hashed)).flatMap(({ path, after }) => (after ? path : []));
-  if (!paths.length) return hashed;
-  await editIndex(store, call, removals(paths));
-  await addFiles(store, paths, call);
-  return hashedTree(intake);
 }
 
 /**

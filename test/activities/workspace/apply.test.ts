@@ -119,7 +119,7 @@ test('a file that cannot be written undoes those before it', async () => {
   const tree = await session.work(CHANGE);
   mkdirSync(join(repo, `sub/.hubo-${session.id}.tmp`), { recursive: true });
   const before = filesOf(repo);
-  expect(await session.apply(tree)).toEqual({ conflict: expect.stringContaining('no file was changed') });
+  expect(await session.apply(tree)).toEqual({ conflict: expect.stringContaining('No file was changed') });
   expect(filesOf(repo)).toEqual(before);
 });
 

@@ -6,6 +6,7 @@ import {
   rmSync,
   symlinkSync,
   truncateSync,
+  utimesSync,
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
@@ -259,6 +260,38 @@ test('a second session sees each change since the first, and outlives it', async
   await second.author.prepare();
   expect(filesOf(second.author.root)).toEqual({ 'a.txt': '755 uno\n', 'kept.txt': '644 kept\n' });
   expect(await second.author.bash('git fsck --no-dangling 2>&1 | grep -c missing || true')).toBe('0');
+});
+
+test.each([
+  ['plain', []],
+  ['split', ['update-index', '--split-index']],
+  ['sparse', ['sparse-checkout', 'set', '--sparse-index', 'many']],
+])("a large repository's baseline has its exact bytes, whatever its %s index says", async (_, reshape) => {
+  const repo = put(emptyRepo(), Object.fromEntries(Array.from({ length: 1000 }, (_, n) => [`many/${n}`, ''])));
+  git(repo, 'config', 'filter.upper.clean', 'tr a-z A-Z');
+  const files = {
+    crlf: 'a\r\n',
+    filtered: 'lower',
+    overlooked: 'old',
+    edited: 'old',
+    deleted: '',
+    staged: 'old',
+    'out/x': '',
+  };
+  put(repo, { ...files, '.gitattributes': 'crlf text\nfiltered filter=upper\n' });
+  // Git reads again any file that is as young as the index, which would hide a wrong entry here.
+  for (const name of Object.keys(files)) utimesSync(join(repo, name), 1, 1);
+  git(commit(repo), 'update-index', '--assume-unchanged', 'overlooked');
+  utimesSync(join(put(repo, { overlooked: 'new', edited: 'new', staged: 'new' }), 'staged'), 2, 2);
+  git(repo, 'add', 'staged');
+  if (reshape.length) git(repo, ...reshape);
+  rmSync(join(repo, 'deleted'));
+  const before = fingerprint(repo);
+
+  const { author } = await begin(repo);
+  await author.prepare();
+  expect(filesOf(author.root)).toEqual(before.files);
+  expect(fingerprint(repo)).toEqual(before);
 });
 
 test('the roles see the history, but not the stash or other branches', async () => {
