@@ -13,6 +13,8 @@ import { createRoute } from './routes/create.ts';
 import { eventRoutes } from './routes/events.ts';
 import { healthRoutes } from './routes/health.ts';
 import { readRoutes } from './routes/read.ts';
+import { signedInRoutes, signInRoute } from './sign-in.ts';
+import { registerWeb } from './web.ts';
 
 export async function buildApp(context: Context): Promise<App> {
   const app: App = Fastify({
@@ -26,13 +28,15 @@ export async function buildApp(context: Context): Promise<App> {
   acceptJson(app);
   answerWithProblems(app, context);
 
+  await registerWeb(app, context.environment);
   await registerOpenApi(app);
   await app.register(rateLimit, { global: false });
   healthRoutes(app, context);
+  signInRoute(app, context);
   await app.register(async (guarded: App) => {
     guarded.addHook('onRequest', requireToken(guarded, context));
     guarded.addHook('onRequest', limitRate(guarded, context));
-    for (const routes of [createRoute, readRoutes, eventRoutes, actionRoutes]) routes(guarded, context);
+    for (const routes of [createRoute, readRoutes, eventRoutes, actionRoutes, signedInRoutes]) routes(guarded, context);
   });
   return app;
 }

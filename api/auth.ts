@@ -3,21 +3,27 @@ import type { onRequestAsyncHookHandler } from 'fastify';
 import type { Context } from '../service/context.ts';
 import { HttpProblem } from './problems.ts';
 import type { App } from './route.ts';
+import { isCredential } from './sign-in.ts';
 
 declare module 'fastify' {
   interface FastifyRequest {
     /** The name under which this caller's decisions and notes are recorded. */
     caller: string;
+    /** The browser credential that was sent in place of the token, if one was. */
+    credential: string | null;
   }
 }
 
-export function requireToken(app: App, { token }: Context): onRequestAsyncHookHandler {
-  const expected = digest(token);
+export function requireToken(app: App, context: Context): onRequestAsyncHookHandler {
+  const expected = digest(context.token);
   app.decorateRequest('caller', '');
+  app.decorateRequest('credential', null);
   return async (request, reply) => {
     const given = /^Bearer +(.+)$/i.exec(request.headers.authorization ?? '')?.[1];
-    if (given && timingSafeEqual(digest(given), expected)) {
+    const isToken = given && timingSafeEqual(digest(given), expected);
+    if (isToken || (given && (await isCredential(context, given)))) {
       request.caller = 'user';
+      request.credential = isToken ? null : given;
       return;
     }
     reply.header('www-authenticate', 'Bearer');

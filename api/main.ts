@@ -1,3 +1,4 @@
+import { signInLink } from '../client/client.ts';
 import { openContext } from '../service/context.ts';
 import type { Environment } from '../settings/environment.ts';
 
@@ -11,7 +12,7 @@ export async function startApi(
     const app = await (await import('./app.ts')).buildApp(context);
     await app.listen({ host, port });
     return {
-      signInUrl: async () => url,
+      signInUrl: async () => signInLink(url, await (await import('./sign-in.ts')).issueCode(context)),
       async stop() {
         await app.close();
         await context.release();

@@ -3,6 +3,7 @@ import swagger from '@fastify/swagger';
 import swaggerUi from '@fastify/swagger-ui';
 import { jsonSchemaTransform } from 'fastify-type-provider-zod';
 import type { App } from './route.ts';
+import { REFERENCE_POLICY } from './web.ts';
 
 /** Before the routes, whose schemas it collects. */
 export async function registerOpenApi(app: App): Promise<void> {
@@ -16,6 +17,6 @@ export async function registerOpenApi(app: App): Promise<void> {
       security: [{ token: [] }],
     },
   });
-  await app.register(swaggerUi, { routePrefix: '/docs' });
+  await app.register(swaggerUi, { routePrefix: '/docs', staticCSP: REFERENCE_POLICY });
   app.get('/openapi.json', { schema: { hide: true } }, () => app.swagger());
 }

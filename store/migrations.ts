@@ -73,6 +73,10 @@ async function createTables(db: Kysely<{ installation: { id: string } }>, dialec
       .createTable('workers')
       .addColumn('id', 'text', (column) => column.primaryKey())
       .addColumn('seen_at', 'double precision'),
+    db.schema
+      .createTable('sign_ins')
+      .addColumn('key', 'text', (column) => column.primaryKey())
+      .addColumn('expires_at', 'double precision'),
     db.schema.createTable('installation').addColumn('id', 'text'),
     db.insertInto('installation').values({ id: randomBytes(4).toString('hex') }),
   ];

@@ -30,6 +30,7 @@ export interface Tables {
   reported_trees: { session_id: string; tree: string };
   diffs: { session_id: string; bytes: Uint8Array };
   workers: { id: string; seen_at: number };
+  sign_ins: { key: string; expires_at: number };
   installation: { id: string };
 }
 

@@ -1,0 +1,71 @@
+// How a browser gets in without holding the service's token: the token's holder asks for a code, a link carries it,
+// and the page spends it on a credential. Both live in the store, so they outlast a restart and work on every API.
+import { createHmac, randomBytes } from 'node:crypto';
+import { z } from 'zod';
+import type { Context } from '../service/context.ts';
+import { addSignIn, hasSignIn, removeSignIn } from '../store/sign-ins.ts';
+import { HttpProblem } from './problems.ts';
+import { type App, problems } from './route.ts';
+
+const CODE_MINUTES = 10;
+const CREDENTIAL_DAYS = 30;
+const LIFETIME_MS = { code: CODE_MINUTES * 60_000, credential: CREDENTIAL_DAYS * 86_400_000 };
+type Kind = keyof typeof LIFETIME_MS;
+
+export function issueCode(context: Context): Promise<string> {
+  return issue(context, 'code');
+}
+
+export function isCredential(context: Context, secret: string): Promise<boolean> {
+  return hasSignIn(context.store.db, keyOf(context, 'credential', secret));
+}
+
+/** The one route that takes a code in place of a token. */
+export function signInRoute(app: App, context: Context): void {
+  const schema = {
+    summary: 'Spend a sign-in code on a credential for a browser',
+    description: `The credential is a bearer token for ${CREDENTIAL_DAYS} days, or until the service's token changes.`,
+    security: [],
+    body: z.strictObject({ code: z.string() }),
+    response: { 201: z.object({ credential: z.string() }), ...problems },
+  };
+  app.post('/sign-in', { schema }, async ({ body }, reply) => {
+    if (!(await removeSignIn(context.store.db, keyOf(context, 'code', body.code)))) {
+      const detail = `A sign-in link works once, for ${CODE_MINUTES} minutes. Get a new one, or paste the token.`;
+      throw new HttpProblem(401, 'sign_in_code_spent', `This link is used up. ${detail}`);
+    }
+    return reply.code(201).send({ credential: await issue(context, 'credential') });
+  });
+}
+
+export function signedInRoutes(app: App, context: Context): void {
+  const codeSchema = {
+    summary: 'Get a code that signs a browser in',
+    description: `Open /#/?code=<code> within ${CODE_MINUTES} minutes. It works once.`,
+    response: { 201: z.object({ code: z.string() }), ...problems },
+  };
+  app.post('/sign-in/codes', { schema: codeSchema }, async ({ credential }, reply) => {
+    // Otherwise a stolen credential could renew itself for ever, and outlive its signing out.
+    if (credential)
+      throw new HttpProblem(403, 'token_needed', "A browser cannot ask for a code. Send the service's token.");
+    return reply.code(201).send({ code: await issueCode(context) });
+  });
+
+  const outSchema = { summary: "End the caller's browser credential", response: { 204: z.undefined(), ...problems } };
+  app.delete('/sign-in', { schema: outSchema }, async ({ credential }, reply) => {
+    if (credential) await removeSignIn(context.store.db, keyOf(context, 'credential', credential));
+    return reply.code(204).send();
+  });
+}
+
+async function issue(context: Context, kind: Kind): Promise<string> {
+  // In hexadecimal, because a terminal may not count a final dash as part of a link.
+  const secret = randomBytes(16).toString('hex');
+  await addSignIn(context.store.db, keyOf(context, kind, secret), LIFETIME_MS[kind]);
+  return secret;
+}
+
+/** The token is part of the key, so whatever it issued is not found once it has changed. */
+function keyOf({ token }: Context, kind: Kind, secret: string): string {
+  return createHmac('sha256', secret).update(`${kind} ${token}`).digest('hex');
+}

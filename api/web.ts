@@ -1,0 +1,69 @@
+// Serves the web page, and keeps other sites away from it and from the API.
+import { createRequire } from 'node:module';
+import { isIP } from 'node:net';
+import { join } from 'node:path';
+import helmet from '@fastify/helmet';
+import serveFiles from '@fastify/static';
+import type { onRequestAsyncHookHandler } from 'fastify';
+import type { Environment } from '../settings/environment.ts';
+import { HttpProblem } from './problems.ts';
+import type { App } from './route.ts';
+
+const NONE = ["'none'"];
+const SELF = ["'self'"];
+const PAGE_POLICY = {
+  'default-src': NONE,
+  'script-src': SELF,
+  'style-src': SELF,
+  'img-src': SELF,
+  'connect-src': SELF,
+  'base-uri': NONE,
+  'form-action': NONE,
+  'frame-ancestors': NONE,
+  // The browser then refuses to turn any string into markup.
+  'require-trusted-types-for': ["'script'"],
+};
+
+/** The API reference shares the page's origin, so its scripts are held as tightly. It needs more for its looks. */
+export const REFERENCE_POLICY =
+  "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; base-uri 'none'; frame-ancestors 'none'";
+
+/** Before any route, as its hooks guard them all. */
+export async function registerWeb(app: App, environment: Environment): Promise<void> {
+  await app.register(helmet, {
+    contentSecurityPolicy: { useDefaults: false, directives: PAGE_POLICY },
+    // That is for whatever provides TLS to say.
+    strictTransportSecurity: false,
+  });
+  app.addHook('onRequest', refuseOtherSites(environment));
+  await app.register(serveFiles, {
+    root: join(createRequire(import.meta.url).resolve('hubo/package.json'), '../dist/web'),
+    wildcard: false,
+    // npm gives every file of every version one date, so these could keep an old page in a browser's cache.
+    etag: false,
+    lastModified: false,
+  });
+}
+
+/**
+ * Another site can point its own name at this machine (DNS rebinding), so a name must be one that the operator gave.
+ * It cannot do that with an address. On a network, programs know the service by names that it cannot list, such as a
+ * container's, so there only a request with an Origin, which is a browser's, is held to them.
+ */
+function refuseOtherSites({ host: listensOn, url }: Environment): onRequestAsyncHookHandler {
+  const published = new URL(url);
+  const names = ['localhost', published.hostname, listensOn.toLowerCase()];
+  const isOnNetwork = !/^(localhost|127\.[\d.]+|::1)$/i.test(listensOn);
+  return async ({ hostname, headers: { host, origin } }) => {
+    if (origin === published.origin) return;
+    const isKnown = names.includes(hostname.toLowerCase()) || isIP(hostname.replace(/^\[(.*)\]$/, '$1'));
+    if (!isKnown && (origin || !isOnNetwork)) {
+      const remedy = `Use ${url}, or set HUBO_URL to the address by which you reach Hubo.`;
+      throw new HttpProblem(403, 'unknown_host', `Hubo does not know itself as "${hostname}". ${remedy}`);
+    }
+    if (origin && origin !== `http://${host}`) {
+      const remedy = "If that is Hubo's own address behind a proxy, set HUBO_URL to it.";
+      throw new HttpProblem(403, 'foreign_origin', `A page of ${origin} may not call Hubo. ${remedy}`);
+    }
+  };
+}
