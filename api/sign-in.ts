@@ -31,7 +31,7 @@ export function signInRoute(app: App, context: Context): void {
   };
   app.post('/sign-in', { schema }, async ({ body }, reply) => {
     if (!(await removeSignIn(context.store.db, keyOf(context, 'code', body.code)))) {
-      const detail = `A sign-in link works once, for ${CODE_MINUTES} minutes. Get a new one, or paste the token.`;
+      const detail = `A sign-in link works once, for ${CODE_MINUTES} minutes. \`hubo web\` prints a new one.`;
       throw new HttpProblem(401, 'sign_in_code_spent', `This link is used up. ${detail}`);
     }
     return reply.code(201).send({ credential: await issue(context, 'credential') });

@@ -11,7 +11,7 @@ export function SignIn({ problem }: { problem?: string }): JSX.Element {
     <div class="card sign-in">
       <h1>Sign in</h1>
       <p class="muted">
-        Open the link that <code>npm start</code> or <code>hubo run</code> prints, or paste the service's token.
+        Open the link that <code>hubo web</code> or <code>npm start</code> prints, or paste the service's token.
       </p>
       <Form onSend={(values) => action.run(() => signInWithToken(values.text('token') ?? ''))}>
         <Field label="Token" hint="HUBO_TOKEN, or the file named token in HUBO_HOME. This browser does not keep it.">
