@@ -12,8 +12,9 @@ export async function open(idPrefix: string): Promise<{ client: Client; session:
 
 /** The one session whose id begins so. */
 export async function find(client: Client, idPrefix: string): Promise<Session> {
-  // An unset shell variable would otherwise match any session.
-  if (!idPrefix.trim()) throw new CommandError('The session id is empty. `hubo list` shows the ids.');
+  // This also keeps an unset shell variable from matching any session.
+  if (!/^[0-9a-f]+$/.test(idPrefix))
+    throw new CommandError(`"${idPrefix}" is no session id. \`hubo list\` shows them.`);
   const { items, next } = await client.list({ idPrefix, limit: SHOWN_MATCHES });
   const [session, rival] = items;
   if (!session) throw new CommandError(`No session's id begins with ${idPrefix}. \`hubo list\` shows the ids.`);

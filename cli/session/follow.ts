@@ -35,11 +35,10 @@ export async function follow(
   const progress = new ProgressView();
   let latest = session;
 
-  async function showEntries(waitSeconds?: number): Promise<number> {
+  async function showEntries(waitSeconds?: number): Promise<void> {
     const entries = await persist(() => client.exchange(id, shownEntries, waitSeconds, signal), signal);
     for (const entry of entries) print(process.stderr, `${entryText(entry, asPlainText)}\n`);
     shownEntries += entries.length;
-    return entries.length;
   }
 
   async function showUntilSettled(): Promise<void> {
@@ -51,7 +50,7 @@ export async function follow(
       await (isTaking ? sleep(POLL_SECONDS * 1000, undefined, { signal }) : showEntries(POLL_SECONDS));
     }
     progress.hide();
-    while (await showEntries());
+    await showEntries();
   }
 
   try {

@@ -3,17 +3,22 @@ import type { Session } from '../../protocol/session.ts';
 import { StatusLine } from '../terminal/status-line.ts';
 import { dollars, duration, oneLine } from '../terminal/style.ts';
 
-/** At a terminal, a line that is kept up to date. In a log, a line for each change of hands and each outage. */
+const BRIEF_MS = 3000;
+
+/** At a terminal, a line that is kept up to date. In a log, a line for each turn that takes a while, and each outage. */
 export class ProgressView {
   private readonly line = new StatusLine({ handlesSignals: true });
   private logged = '';
 
   update(session: Session): void {
     const { progress, round } = session;
-    const state = `${round} ${progress?.who} ${progress?.stalled && progress.doing}`;
-    if (progress && !this.line.isLive && state !== this.logged) console.error(`${progressOf(session)}\n`);
-    this.logged = state;
     this.line.show(progressOf(session));
+    if (this.line.isLive || !progress) return;
+    const state = `${round} ${progress.who} ${progress.stalled && progress.doing}`;
+    const isBrief = !progress.stalled && Date.now() - Date.parse(progress.since) < BRIEF_MS;
+    if (isBrief || state === this.logged) return;
+    console.error(`${progressOf(session)}\n`);
+    this.logged = state;
   }
 
   hide(): void {

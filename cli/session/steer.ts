@@ -61,7 +61,7 @@ export async function note(id: string, argument: string, flags: OutputFlags): Pr
 export async function apply(id: string, flags: OutputFlags): Promise<void> {
   const { client, session } = await open(id);
   const applied = await client.apply(session.id).catch((error) => {
-    const conflicts = error instanceof ApiError && error.problem.status === 409 && hasEnded(session.status);
+    const conflicts = error instanceof ApiError && error.problem.code === 'apply_conflict';
     throw conflicts ? new CommandError(error.message, EXIT.notDelivered) : error;
   });
   confirm(applied, flags, `Applied to ${oneLine(applied.repo ?? '')}.`);

@@ -4,6 +4,8 @@ import { paint, type Style } from './style.ts';
 
 const MAX_COLUMNS = 120;
 const MIN_COLUMNS = 20;
+/** In a row that does not fit, a claim, its evidence and the like each begin a line. */
+const BEFORE_LONG_CELL = / (?=\| [^|]{24})/;
 
 // Foreign text never begins a line, so these match only what Hubo wrote.
 const LINE_STYLES: [RegExp, Style][] = [
@@ -37,9 +39,15 @@ export function columnsOf(stream: NodeJS.WriteStream): number {
 function fitLine(stream: NodeJS.WriteStream, line: string): string {
   const style = LINE_STYLES.find(([pattern]) => pattern.test(line))?.[1];
   const [, margin = '', body = ''] = /^( *> |- | {2}[a-z]\) |)(.*)$/s.exec(line) ?? [];
-  const hanging = margin.includes('>') ? margin : ' '.repeat(margin.length);
   const width = Math.min(columnsOf(stream), MAX_COLUMNS) - margin.length;
-  const rows = wrapAnsi(body.replaceAll('\t', '  '), width, { hard: true, trim: false }).split('\n');
-  const text = rows.map((row, index) => (index ? hanging + row.replace(/^ /, '') : margin + row)).join('\n');
+  const pieces = margin === '- ' && body.length > width ? body.split(BEFORE_LONG_CELL) : [body];
+  const rows = pieces.flatMap((piece) => wrap(piece.replaceAll('\t', '  '), width));
+  const text = margin + rows.join(`\n${margin.includes('>') ? margin : ' '.repeat(margin.length)}`);
   return style ? paint(stream, style, text) : text;
+}
+
+/** Keeps the indentation of code, which wrap-ansi would either trim or carry into the next row. */
+function wrap(text: string, width: number): string[] {
+  const rows = wrapAnsi(text, width, { hard: true, trim: false }).split('\n');
+  return rows.map((row, index) => (index ? row.replace(/^ /, '') : row));
 }
