@@ -12,7 +12,16 @@ const sources = folders
   .flatMap((folder) => readdirSync(folder, { recursive: true, withFileTypes: true }))
   .flatMap((entry) => (entry.isFile() ? [join(entry.parentPath, entry.name)] : []));
 
-runIfChanged('node_modules/.installed', ['package-lock.json'], 'npm', ['ci', '--include=dev', '--ignore-scripts']);
+// For a global install from a git URL, npm links to its temporary clone and then deletes that.
+const { _PACOTE_NO_PREPARE_: gitUrl, npm_config_global: isGlobal, npm_config_install_links: copies } = process.env;
+if (gitUrl && isGlobal && !copies) {
+  console.error('To install Hubo globally from a git URL, add --install-links.');
+  process.exit(1);
+}
+
+// As the package's `prepare` script, this inherits the flags of the npm command that runs it.
+const install = ['ci', '--include=dev', '--ignore-scripts', '--no-global', '--no-dry-run'];
+runIfChanged('node_modules/.installed', ['package-lock.json'], 'npm', install);
 runIfChanged('dist/.built', ['package-lock.json', ...sources], process.execPath, ['scripts/build.mjs']);
 
 function runIfChanged(stamp, inputs, program, args) {
