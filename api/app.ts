@@ -5,6 +5,8 @@ import Fastify from 'fastify';
 import { serializerCompiler, validatorCompiler } from 'fastify-type-provider-zod';
 import type { Context } from '../service/context.ts';
 import { requireToken } from './auth.ts';
+import { mcpRoute } from './mcp.ts';
+import { oauthRoutes } from './oauth/routes.ts';
 import { registerOpenApi } from './openapi.ts';
 import { answerWithProblems, HttpProblem, MAX_BODY_BYTES, sendProblem } from './problems.ts';
 import type { App } from './route.ts';
@@ -33,10 +35,13 @@ export async function buildApp(context: Context): Promise<App> {
   await app.register(rateLimit, { global: false });
   healthRoutes(app, context);
   signInRoute(app, context);
+  oauthRoutes(app, context);
   await app.register(async (guarded: App) => {
     guarded.addHook('onRequest', requireToken(guarded, context));
     guarded.addHook('onRequest', limitRate(guarded, context));
-    for (const routes of [createRoute, readRoutes, eventRoutes, actionRoutes, signedInRoutes]) routes(guarded, context);
+    for (const routes of [createRoute, readRoutes, eventRoutes, actionRoutes, signedInRoutes, mcpRoute]) {
+      routes(guarded, context);
+    }
   });
   return app;
 }

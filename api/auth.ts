@@ -15,15 +15,14 @@ declare module 'fastify' {
 }
 
 export function requireToken(app: App, context: Context): onRequestAsyncHookHandler {
-  const expected = digest(context.token);
   app.decorateRequest('caller', '');
   app.decorateRequest('credential', null);
   return async (request, reply) => {
     const given = /^Bearer +(.+)$/i.exec(request.headers.authorization ?? '')?.[1];
-    const isToken = given && timingSafeEqual(digest(given), expected);
-    if (isToken || (given && (await isCredential(context, given)))) {
+    const hasToken = given && isToken(context, given);
+    if (hasToken || (given && (await isCredential(context, given)))) {
       request.caller = 'user';
-      request.credential = isToken ? null : given;
+      request.credential = hasToken ? null : given;
       return;
     }
     reply.header('www-authenticate', 'Bearer');
@@ -31,6 +30,10 @@ export function requireToken(app: App, context: Context): onRequestAsyncHookHand
     const remedy = 'Send "Authorization: Bearer <token>", with HUBO_TOKEN or else the file "token" in Hubo\'s home.';
     throw new HttpProblem(401, 'unauthorized', `${cause} ${remedy}`);
   };
+}
+
+export function isToken({ token }: Context, given: string): boolean {
+  return timingSafeEqual(digest(given), digest(token));
 }
 
 function digest(text: string): Buffer {

@@ -8,12 +8,19 @@ import { HttpProblem } from './problems.ts';
 import { type App, problems } from './route.ts';
 
 const CODE_MINUTES = 10;
-const CREDENTIAL_DAYS = 30;
+export const CREDENTIAL_DAYS = 30;
 const LIFETIME_MS = { code: CODE_MINUTES * 60_000, credential: CREDENTIAL_DAYS * 86_400_000 };
 type Kind = keyof typeof LIFETIME_MS;
 
-export function issueCode(context: Context): Promise<string> {
-  return issue(context, 'code');
+/** A code with a `binding` can be spent only by one who names the same. */
+export function issueCode(context: Context, binding = ''): Promise<string> {
+  return issue(context, 'code', binding);
+}
+
+/** The credential that the code buys, if it is good. */
+export async function spendCode(context: Context, code: string, binding = ''): Promise<string | undefined> {
+  const isGood = await removeSignIn(context.store.db, keyOf(context, 'code', code, binding));
+  return isGood ? issue(context, 'credential') : undefined;
 }
 
 export function isCredential(context: Context, secret: string): Promise<boolean> {
@@ -30,11 +37,12 @@ export function signInRoute(app: App, context: Context): void {
     response: { 201: z.object({ credential: z.string() }), ...problems },
   };
   app.post('/sign-in', { schema }, async ({ body }, reply) => {
-    if (!(await removeSignIn(context.store.db, keyOf(context, 'code', body.code)))) {
+    const credential = await spendCode(context, body.code);
+    if (!credential) {
       const detail = `A sign-in link works once, for ${CODE_MINUTES} minutes. \`hubo web\` prints a new one.`;
       throw new HttpProblem(401, 'sign_in_code_spent', `This link is used up. ${detail}`);
     }
-    return reply.code(201).send({ credential: await issue(context, 'credential') });
+    return reply.code(201).send({ credential });
   });
 }
 
@@ -58,14 +66,14 @@ export function signedInRoutes(app: App, context: Context): void {
   });
 }
 
-async function issue(context: Context, kind: Kind): Promise<string> {
+async function issue(context: Context, kind: Kind, binding = ''): Promise<string> {
   // In hexadecimal, because a terminal may not count a final dash as part of a link.
   const secret = randomBytes(16).toString('hex');
-  await addSignIn(context.store.db, keyOf(context, kind, secret), LIFETIME_MS[kind]);
+  await addSignIn(context.store.db, keyOf(context, kind, secret, binding), LIFETIME_MS[kind]);
   return secret;
 }
 
 /** The token is part of the key, so whatever it issued is not found once it has changed. */
-function keyOf({ token }: Context, kind: Kind, secret: string): string {
-  return createHmac('sha256', secret).update(`${kind} ${token}`).digest('hex');
+function keyOf({ token }: Context, kind: Kind, secret: string, binding = ''): string {
+  return createHmac('sha256', secret).update(`${kind} ${token} ${binding}`).digest('hex');
 }

@@ -46,7 +46,7 @@ export function nextPage(texts: string[], resume: string | undefined, pageBytes:
 function headOf(text: string, pageBytes: number): string {
   if (sizeOf(text) <= pageBytes) return text;
   let head = '';
-  let room = pageBytes;
+  let room = pageBytes - sizeOf('');
   for (const character of text) {
     room -= sizeOf(character) - sizeOf('');
     if (room < 0) break;

@@ -1,0 +1,47 @@
+// MCP over Streamable HTTP. Each request gets a server of its own, so any API process can answer it.
+import type { onSendAsyncHookHandler } from 'fastify';
+import type { Send } from '../client/client.ts';
+import type { Context } from '../service/context.ts';
+import { resourceMetadataUrl } from './oauth/routes.ts';
+import { type App, problems } from './route.ts';
+
+export function mcpRoute(app: App, { environment }: Context): void {
+  const schema = {
+    summary: "Hubo's tools for MCP hosts",
+    description: 'JSON-RPC over Streamable HTTP, without sessions. The token may also come from OAuth.',
+    response: problems,
+  };
+  const onSend: onSendAsyncHookHandler = async (_, reply) => {
+    if (reply.statusCode !== 401) return;
+    reply.header('www-authenticate', `Bearer resource_metadata="${resourceMetadataUrl(environment)}"`);
+  };
+
+  app.post('/mcp', { schema, onSend }, async ({ raw, body, headers }, reply) => {
+    // Loaded late, since most services never see an MCP call.
+    const [{ StreamableHTTPServerTransport }, { createServer }, { Client }] = await Promise.all([
+      import('@modelcontextprotocol/sdk/server/streamableHttp.js'),
+      import('../mcp/server.ts'),
+      import('../client/client.ts'),
+    ]);
+    const client = new Client('http://localhost', '', inProcess(app, `${headers.authorization}`));
+    const server = createServer(async () => client, headers['user-agent']);
+    const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: undefined });
+    await server.connect(transport);
+    reply.hijack().raw.once('close', () => server.close());
+    await transport.handleRequest(raw, reply.raw, body ?? null);
+  });
+}
+
+/** Goes through every guard of the API as the caller, but through no socket. */
+function inProcess(app: App, authorization: string): Send {
+  return async (url, { method, headers, body, signal }) => {
+    signal?.throwIfAborted();
+    const { payload, statusCode } = await app.inject({
+      method: method as 'GET' | 'POST',
+      url: url.href,
+      headers: { ...headers, authorization },
+      body,
+    });
+    return new Response(payload, { status: statusCode });
+  };
+}
