@@ -14,7 +14,7 @@ export const glob: FileTool<z.infer<typeof input>> = {
   run: ({ pattern, path = '.' }, context) =>
     explainingFailures(path, async () => {
       const place = await existingPlace(path, context);
-      const matches = globFilter(pattern, place);
+      const matches = globFilter(pattern, place, context);
       const found: string[] = [];
       await ripgrep({ place, options: ['--files', '--null'], separator: 0 }, context, (file) => {
         if (matches(file)) found.push(nameOf(file, place, context));

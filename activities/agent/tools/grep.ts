@@ -36,7 +36,7 @@ interface Hit {
 
 async function search(request: Input, context: FileContext): Promise<ToolOutput> {
   const place = await existingPlace(request.path ?? '.', context);
-  const isWanted = globFilter(request.glob ?? '*', place);
+  const isWanted = globFilter(request.glob ?? '*', place, context);
   const hitsByFile = new Map<string, Hit[]>();
   let hits: Hit[] | undefined;
   let matches = 0;

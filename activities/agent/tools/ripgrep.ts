@@ -1,6 +1,6 @@
 // Runs ripgrep for `grep` and `glob`.
 import { stat } from 'node:fs/promises';
-import { basename, relative } from 'node:path';
+import { basename, isAbsolute, relative } from 'node:path';
 import { rgPath } from '@vscode/ripgrep';
 import { execa } from 'execa';
 import picomatch from 'picomatch';
@@ -57,13 +57,15 @@ export async function ripgrep(
 }
 
 /** Tests absolute paths. ripgrep's own globs would bring ignored files back. */
-export function globFilter(glob: string, { real }: Place): (path: string) => boolean {
+export function globFilter(glob: string, { real }: Place, { root }: FileContext): (path: string) => boolean {
   if ((glob.match(/\*+/g)?.length ?? 0) > MOST_WILDCARDS || glob.length > 1000) {
     throw new ToolError(`The glob is too complex. Use at most ${MOST_WILDCARDS} wildcards and 1000 characters.`);
   }
-  const below = glob.startsWith(`${real}/`) ? `.${glob.slice(real.length)}` : glob;
-  const matches = picomatch(below || '*', { dot: true });
-  return (path) => matches(below.includes('/') ? relative(real, path) : basename(path));
+  const matches = picomatch(glob || '*', { dot: true });
+  if (!glob.includes('/')) return (path) => matches(basename(path));
+  if (isAbsolute(glob)) return (path) => matches(path);
+  // Models write a glob from either place, and a wrong guess here would read as "no matches".
+  return (path) => matches(relative(real, path)) || (real !== root && matches(relative(root, path)));
 }
 
 /** What to call a path that ripgrep found. */
