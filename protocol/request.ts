@@ -15,7 +15,7 @@ export const modeSchema = z.enum(['implement', 'review']);
 export type Mode = z.infer<typeof modeSchema>;
 
 const limit = z.number().positive().nullable();
-export const budgetSchema = z.strictObject({ usd: limit, minutes: limit, rounds: z.int().positive().nullable() });
+export const budgetSchema = z.strictObject({ usd: limit, minutes: limit, rounds: z.int().min(0).nullable() });
 export type Budget = z.infer<typeof budgetSchema>;
 
 const targetSchema = z.union(
