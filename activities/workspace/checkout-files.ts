@@ -9,6 +9,7 @@ import {
   isStorable,
   MEGABYTE,
   makeEmpty,
+  moveFolderOrFile,
   pacer,
   removeBelow,
   statOf,
@@ -65,10 +66,7 @@ export async function guarded<T>(site: Site, work: (unlisted: RawPath[]) => Prom
   const nested = unlisted.filter((path) => path.endsWith('/.git'));
   if (!nested.length) return work(unlisted);
   await makeEmpty(aside);
-  for (const [number, path] of nested.entries()) {
-    if (statOf(onDisk(root, path))?.isDirectory()) chmodSync(onDisk(root, path), 0o755);
-    renameSync(onDisk(root, path), `${aside}/${number}`);
-  }
+  for (const [number, path] of nested.entries()) moveFolderOrFile(onDisk(root, path), `${aside}/${number}`);
   try {
     return await work(unlisted);
   } finally {
@@ -119,7 +117,8 @@ export async function listExtras(site: Site, unlisted: RawPath[]): Promise<RawPa
 
 /** Writes the tree's files where they differ, and removes those that only the index has. */
 export async function checkOut(site: Site, tree: string): Promise<void> {
-  await git(site, ['read-tree', '--reset', '-u', tree]);
+  const onAllCores = ['-c', 'checkout.workers=0', '-c', 'checkout.thresholdForParallelism=2000'];
+  await git(site, [...onAllCores, 'read-tree', '--reset', '-u', tree]);
 }
 
 /** Removes what is neither in the index nor ignored. */

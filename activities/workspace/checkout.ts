@@ -8,7 +8,7 @@ import { Blocked, ToolError } from '../failures.ts';
 import type { CommandResult, Enclosure, Sandbox } from '../sandbox/sandbox.ts';
 import { checkOut, findInCheckout, guarded, listExtras, record, removeUntracked, type Site } from './checkout-files.ts';
 import { type CheckoutState, loadState, saveState } from './checkout-state.ts';
-import { copyDependencies, findDependencies } from './dependencies.ts';
+import { copyDependencies } from './dependencies.ts';
 import { makeEmpty, statOf, together, waitingOutShortages } from './disk.ts';
 import { restoreInventory, takeInventory } from './inventory.ts';
 import type { DiskMeter } from './limits.ts';
@@ -195,16 +195,10 @@ export class SeatCheckout implements Checkout {
     for (const file of [site.index, `${site.index}.lock`, this.inventory]) rmSync(file, { force: true });
     await together(makeEmpty(root), makeEmpty(temp));
 
-    const [found] = await together(findDependencies(baseline, this.signal), checkOut(site, tree));
-    const { workTree } = baseline.origin;
-    const staging = join(this.folder, 'staging');
-    const dependencies = workTree
-      ? await copyDependencies(found, { workTree, root, staging, signal: this.signal })
-      : [];
+    const { dependencies, displaced } = await copyDependencies(baseline, site, checkOut(site, tree), this.signal);
     this.indexed = tree;
     await this.rolesGit.renew({ ...site, dependencies });
     await this.rolesGit.announce(site, tree, tree);
-    const displaced = found.filter((path) => !dependencies.includes(path));
     this.state = { dependencies, displaced, setup: null, effect: { before: tree, after: tree } };
   }
 

@@ -1,8 +1,9 @@
 // The ignored folders that a project needs in order to run, which each checkout gets a copy of.
-import { mkdirSync, realpathSync, renameSync, statSync } from 'node:fs';
+import { mkdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { CannotBegin } from '../failures.ts';
-import { remove, statOf } from './disk.ts';
+import type { Site } from './checkout-files.ts';
+import { makeEmpty, moveFolderOrFile, remove, statOf, together } from './disk.ts';
 import { treePath } from './files.ts';
 import { launch, ProgramFailed } from './launcher.ts';
 import { parentsOf, toText, within } from './paths.ts';
@@ -12,12 +13,31 @@ import type { Baseline } from './workspace.ts';
 
 const DEPENDENCY_NAME = /(^|\/)(node_modules|\.venv|vendor|[^/]+\.egg-info)(\/|$)/;
 
-/** Looks in the user's working tree as it is now. The paths are text, and none is below another. */
-export async function findDependencies(
-  { origin: { workTree, nested }, config }: Baseline,
+/** Fills a checkout whose tree is being written meanwhile. `displaced` are those in whose place that tree has files. */
+export async function copyDependencies(
+  baseline: Baseline,
+  { root, folder }: Site,
+  checkingOut: Promise<void>,
   signal: AbortSignal,
+): Promise<{ dependencies: string[]; displaced: string[] }> {
+  const { workTree } = baseline.origin;
+  if (!workTree) return checkingOut.then(() => ({ dependencies: [], displaced: [] }));
+  const copy = { workTree, root, staging: join(folder, 'staging'), signal };
+  const stage = async () => {
+    const paths = await findDependencies(baseline, copy);
+    await stageDependencies(paths, copy);
+    return paths;
+  };
+  const [found] = await together(stage(), checkingOut);
+  const dependencies = await placeDependencies(found, copy);
+  return { dependencies, displaced: found.filter((path) => !dependencies.includes(path)) };
+}
+
+/** Looks in the user's working tree as it is now. The paths are text, and none is below another. */
+async function findDependencies(
+  { origin: { nested }, config }: Baseline,
+  { workTree, signal }: Copy,
 ): Promise<string[]> {
-  if (!workTree) return [];
   const ignored: string[] = [];
   for (const folder of ['', ...nested.map((path) => `${toText(path)}/`)]) {
     const args = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'];
@@ -62,36 +82,36 @@ function staysInside(workTree: string, path: string): boolean {
 interface Copy {
   workTree: string;
   root: string;
-  /** A free path on the checkout's disk, out of every command's reach. */
+  /** A folder on the checkout's disk, out of every command's reach. */
   staging: string;
   signal: AbortSignal;
 }
 
-/** Copies those whose place in the checkout is free, and gives their paths. */
-export async function copyDependencies(paths: string[], { workTree, root, staging, signal }: Copy): Promise<string[]> {
-  const copied = [];
-  for (const path of paths) {
-    const destination = join(root, path);
-    if (statOf(destination) || !parentsOf(path).every((parent) => statOf(join(root, parent))?.isDirectory() ?? true))
-      continue;
-    const source = sourceOf(workTree, path);
-    await remove(staging);
-    await copyTree(source, staging, signal);
-    if (!statOf(staging)) continue;
+async function stageDependencies(paths: string[], { workTree, staging, signal }: Copy): Promise<void> {
+  if (paths.length) await makeEmpty(staging);
+  for (const [number, path] of paths.entries())
+    await copyTree(sourceOf(workTree, path), `${staging}/${number}`, signal);
+}
+
+/** Moves in those whose place in the checkout is free, and gives their paths. */
+async function placeDependencies(paths: string[], { workTree, root, staging, signal }: Copy): Promise<string[]> {
+  const placed = [];
+  for (const [number, path] of paths.entries()) {
+    const [staged, destination] = [`${staging}/${number}`, join(root, path)];
+    const isFree =
+      !statOf(destination) && parentsOf(path).every((parent) => statOf(join(root, parent))?.isDirectory() ?? true);
+    if (!isFree || !statOf(staged)) continue;
     mkdirSync(dirname(destination), { recursive: true });
-    renameSync(staging, destination);
-    await relocate(
-      root,
-      path,
-      [
-        [source, destination],
-        [workTree, root],
-      ],
-      signal,
-    );
-    copied.push(path);
+    moveFolderOrFile(staged, destination);
+    const moves = new Map([
+      [sourceOf(workTree, path), destination],
+      [workTree, root],
+    ]);
+    await relocate(root, path, moves, signal);
+    placed.push(path);
   }
-  return copied;
+  if (placed.length < paths.length) await remove(staging);
+  return placed;
 }
 
 /** The user may keep a whole dependency folder elsewhere, behind a link that would lead nowhere in the sandbox. */

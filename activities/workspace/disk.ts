@@ -1,5 +1,15 @@
 // File operations that are safe in folders where somebody else has written: none follows a symbolic link.
-import { lstatSync, mkdirSync, type PathLike, readdirSync, readFileSync, type Stats, statfsSync } from 'node:fs';
+import {
+  chmodSync,
+  lstatSync,
+  mkdirSync,
+  type PathLike,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  type Stats,
+  statfsSync,
+} from 'node:fs';
 import { open } from 'node:fs/promises';
 import { setImmediate } from 'node:timers/promises';
 import { Blocked, CannotBegin, Outage, ToolError } from '../failures.ts';
@@ -43,6 +53,13 @@ export function isStorable(stats: Stats | null): boolean {
 export function isOpenFolder(path: PathLike): boolean {
   const stats = statOf(path);
   return stats?.isDirectory() ? (stats.mode & 0o700) === 0o700 : false;
+}
+
+/** Only root may move a read-only folder to another parent. */
+export function moveFolderOrFile(from: PathLike, to: PathLike): void {
+  const stats = statOf(from);
+  if (stats?.isDirectory() && !isOpenFolder(from)) chmodSync(from, stats.mode | 0o700);
+  renameSync(from, to);
 }
 
 /** Makes it an empty folder, whatever it is. */

@@ -18,11 +18,11 @@ const PLACES = [
 ];
 const MAX_SHEBANG_BYTES = 127;
 
-/** Rewrites the links and scripts at or below `path`. Each move is an old absolute path and its new one. */
+/** Rewrites the links and scripts at or below `path`. `moves` gives the new absolute path for each old one. */
 export async function relocate(
   root: string,
   path: string,
-  moves: [string, string][],
+  moves: Map<string, string>,
   signal: AbortSignal,
 ): Promise<void> {
   const places = PLACES.flatMap((place) => ['-o', '-path', place]).slice(1);
@@ -32,7 +32,7 @@ export async function relocate(
     signal,
   });
 
-  const targets = new Map(moves.map(([from, to]) => [toRaw(from), toRaw(to)]));
+  const targets = new Map([...moves].map(([from, to]) => [toRaw(from), toRaw(to)]));
   const escaped = [...targets.keys()].map((from) => from.replace(/[^\w/]/g, '\\$&'));
   const oldPath = new RegExp(`(?<![\\w.-])(?:${escaped.join('|')})(?![\\w.\\x80-\\xff-])`, 'g');
   const move = (text: string) => text.replace(oldPath, (from) => targets.get(from) ?? from);
