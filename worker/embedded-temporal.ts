@@ -21,6 +21,8 @@ const DYNAMIC_CONFIG = [
   'history.timerProcessorMaxPollRPS=1000',
   'matching.numTaskqueueReadPartitions=1',
   'matching.numTaskqueueWritePartitions=1',
+  // A deletion otherwise waits for the next checkpoint of the queue, which is half a minute away.
+  'history.transferProcessorEnsureCloseBeforeDelete=false',
   'frontend.enableServerVersionCheck=false',
 ];
 

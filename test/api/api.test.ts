@@ -4,6 +4,7 @@ import { bash, clear, report, write } from '../../demo/replies.ts';
 import { makeRepo, scratch } from '../support/repo.ts';
 import { until } from '../support/service.ts';
 import { useHubo } from '../support/sessions.ts';
+import { withTemporal } from '../support/temporal.ts';
 
 const hubo = useHubo({ config: { limits: { eventStreams: 2 } } });
 const http = (...call) => hubo.service.http(...call);
@@ -104,12 +105,15 @@ test('a secret in a note, a command or a URL is in nothing that Hubo shows', asy
   );
   await run.waits('question');
   await client.note(run.id, `It is ${token}.`);
-  const history = await (
-    await fetch(`${hubo.service.temporalUrl}/api/v1/namespaces/default/workflows/hubo-${run.id}/history`)
-  ).text();
-  const payloads = [...history.matchAll(/"data": ?"([^"]+)"/g)].map(([, data]) =>
-    Buffer.from(data, 'base64').toString(),
-  );
+  const payloads = await until('the question to be in the history', async () => {
+    const history = await withTemporal(hubo.service, ({ workflow }) =>
+      workflow.getHandle(`hubo-${run.id}`).fetchHistory(),
+    );
+    const results = history.events.flatMap(
+      (event) => event.childWorkflowExecutionCompletedEventAttributes?.result.payloads ?? [],
+    );
+    return results.length && results.map(({ data }) => Buffer.from(data).toString());
+  });
   const shown = [
     JSON.stringify(await client.get(run.id)),
     await client.transcript(run.id),

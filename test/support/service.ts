@@ -1,5 +1,5 @@
 // The built service as real processes, in a home of its own and on free ports. Benchmarks and the chaos run use it too.
-import { type ChildProcess, spawn } from 'node:child_process';
+import { type ChildProcess, execFileSync, spawn } from 'node:child_process';
 import { randomBytes, randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import { closeSync, mkdtempSync, openSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
@@ -18,6 +18,8 @@ export interface ServiceOptions {
   /** Written as `config.json`. */
   config?: object;
   env?: Record<string, string>;
+  /** A command that the service's own is appended to. */
+  wrapper?: string[];
 }
 
 export async function startService(options: ServiceOptions = {}): Promise<Service> {
@@ -38,6 +40,7 @@ export class Service {
 
   private constructor(
     private readonly folder: string,
+    private readonly wrapper: string[],
     readonly env: Record<string, string | undefined>,
   ) {
     this.home = `${env.HUBO_HOME}`;
@@ -48,13 +51,13 @@ export class Service {
     this.client = new Client(this.url, this.token);
   }
 
-  static async create({ model, config, env }: ServiceOptions): Promise<Service> {
+  static async create({ model, config, env, wrapper = [] }: ServiceOptions): Promise<Service> {
     const folder = realpathSync(mkdtempSync(join(tmpdir(), 'hubo-service-')));
     const home = mkdtempSync(join(folder, 'home-'));
     if (config) writeFileSync(join(home, 'config.json'), JSON.stringify(config));
     // A developer's own keys and service must never be used by a test.
     const isOwn = /^(ANTHROPIC|CLAUDE|OPENAI|TEMPORAL|HUBO_(?!TOOLS))/;
-    return new Service(folder, {
+    return new Service(folder, wrapper, {
       ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !isOwn.test(name))),
       HUBO_HOME: home,
       HUBO_TOKEN: randomBytes(16).toString('hex'),
@@ -87,6 +90,7 @@ export class Service {
       '-c',
       '(read -r _ <&3; kill -KILL 0) & exec "$@" 3<&-',
       'sh',
+      ...this.wrapper,
       process.execPath,
       HUBO_BIN,
       command,
@@ -149,6 +153,18 @@ export async function freePort(): Promise<number> {
     await once(probe.close(), 'close');
     return port;
   }
+}
+
+export function temporalPidOf(workerPid: number): number | undefined {
+  return processes().find(({ parent, command }) => parent === workerPid && command.includes('server start-dev'))?.pid;
+}
+
+export function processes(): { pid: number; parent: number; command: string }[] {
+  const lines = execFileSync('ps', ['-A', '-ww', '-o', 'pid=,ppid=,args='], { encoding: 'utf8' }).trim().split('\n');
+  return lines.map((line) => {
+    const [pid, parent, ...words] = line.trim().split(/\s+/);
+    return { pid: Number(pid), parent: Number(parent), command: words.join(' ') };
+  });
 }
 
 function hasExited({ exitCode, signalCode }: ChildProcess): boolean {

@@ -1,0 +1,107 @@
+// Plays one story on a service that may be away at any moment, and gives all that must not depend on that.
+import { randomUUID } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { ApiError, type Client } from '../../client/client.ts';
+import type { Fault } from '../../demo/faults.ts';
+import type { ScriptedReply } from '../../demo/replies.ts';
+import type { RoleScript, Script, ScriptedModel } from '../../demo/scripted-model.ts';
+import { commit, git, initRepo, put } from '../support/git.ts';
+import { FILES, type Story } from './stories.ts';
+
+const PATIENCE_MS = 10 * 60_000;
+
+export interface Stage {
+  client(): Client;
+  model: ScriptedModel;
+  /** A new empty folder. */
+  folder(): string;
+  fault(): Fault | undefined;
+}
+
+export interface Played {
+  outcome: Record<string, unknown>;
+  script: Script;
+  interruptions: number;
+}
+
+export async function perform(stage: Stage, story: Story): Promise<Played> {
+  const repo = put(commit(initRepo(stage.folder()), FILES), { 'mine.txt': 'uncommitted\n' });
+  const reruns = new Set<string>();
+  const patient = (parts: Record<string, ScriptedReply[]>) =>
+    Object.fromEntries(
+      Object.entries(parts).map(([name, steps]) => [name, rerunning(steps, (at) => reruns.add(`${name} ${at}`))]),
+    );
+  const script = stage.model.script({
+    ...patient(story.roles),
+    delegates: patient(story.delegates),
+    paceMs: 40,
+    fault: stage.fault,
+  });
+  const deadline = Date.now() + PATIENCE_MS;
+  const ask = <T>(question: (client: Client) => Promise<T>): Promise<T> =>
+    insist(() => question(stage.client()), deadline);
+
+  const key = randomUUID();
+  let session = await ask((client) => client.start({ ...story.request, repo, task: script.tag }, key));
+  const { id } = session;
+  while (session.status === 'running' || session.status === 'waiting') {
+    if (Date.now() > deadline) throw new Error(`${story.name} (${id}) is stuck: ${JSON.stringify(session.progress)}`);
+    const { escalation } = session;
+    if (escalation?.kind === 'blocked') throw new Error(`${story.name} (${id}) is blocked: ${escalation.question}`);
+    if (escalation) {
+      const rulings = escalation.findingIds.map((ruled) => ({ id: ruled, ruling: 'dismiss' as const }));
+      await ask((client) => client.decide(id, { escalationId: escalation.id, text: 'This way.', rulings }));
+    }
+    session = await ask((client) => client.get(id, 5));
+  }
+
+  const { status, round, findings, critiques, checks, result, usage } = session;
+  const outcome = {
+    ...{ status, round, findings, critiques, checks, result },
+    storedReplies: usage.requests - reruns.size,
+    transcript: await ask((client) => client.transcript(id)),
+    diff: Buffer.from(await ask((client) => client.diff(id))).toString(),
+    events: await ask((client) => eventsOf(client, id)),
+    branches: git(repo, 'log', '--format=%T', '--branches=hubo/*'),
+    workingTree: [git(repo, 'status', '--short', '--untracked-files=all'), readFileSync(join(repo, 'a.txt'), 'utf8')],
+  };
+  const anonymous = JSON.stringify(outcome).replaceAll(id, 'ID').replaceAll(script.tag, 'TAG');
+  return { outcome: JSON.parse(anonymous), script, interruptions: reruns.size };
+}
+
+/** As a real model would, it runs a command again when it is told that the command was interrupted. */
+function rerunning(steps: ScriptedReply[], onRerun: (index: number) => void): RoleScript {
+  const places: number[] = [];
+  return (index, { prompt }) => {
+    const wasInterrupted = prompt?.parts.at(-1)?.text.startsWith('This command was interrupted');
+    places[index] = (places[index - 1] ?? -1) + (wasInterrupted ? 0 : 1);
+    const step = steps[places[index]];
+    if (!wasInterrupted) return step;
+    onRerun(index);
+    return { calls: step.calls?.slice(-1) };
+  };
+}
+
+async function eventsOf(client: Client, id: string): Promise<string[]> {
+  const types: string[] = [];
+  let lastId = 0;
+  for await (const event of client.events(id)) {
+    if (Number(event.id) !== ++lastId) types.push(`a gap before ${event.id}`);
+    if (event.type !== 'step') types.push(event.type);
+  }
+  return types;
+}
+
+/** Tries again while the service is away. A refusal is an answer, and is thrown. */
+async function insist<T>(call: () => Promise<T>, deadline: number): Promise<T> {
+  for (;;) {
+    try {
+      return await call();
+    } catch (error) {
+      if ((error instanceof ApiError && error.problem.status !== 503) || Date.now() > deadline) throw error;
+      await sleep(100);
+    }
+  }
+}
