@@ -4,6 +4,7 @@ import { createSandbox } from '../activities/sandbox/create-sandbox.ts';
 import { createWorkspaces } from '../activities/workspace/workspaces.ts';
 import type { Context } from '../service/context.ts';
 import { sessionOf } from '../service/sessions.ts';
+import { isAllowedRepo } from '../settings/repositories.ts';
 import { findSandboxPrograms } from './programs.ts';
 
 /** Builds what the activities act through. */
@@ -21,7 +22,7 @@ export async function createServices(context: Context): Promise<Services> {
     sandbox,
     redact,
     warn,
-    workspaces: createWorkspaces({ home, sandbox, limits: config.limits }),
+    workspaces: createWorkspaces({ home, sandbox, limits: config.limits, mayUse: (url) => isAllowedRepo(config, url) }),
     engines: new Map(engines),
     session: (sessionId) => sessionOf(context, sessionId),
     forgetWorkflows: (sessionId) => dispatcher.forget(sessionId),

@@ -18,7 +18,7 @@ export interface Intake {
   url?: string;
   limits: Limits;
   /** Whether the operator lets sessions read this URL. */
-  mayUse(url: string): boolean;
+  mayUse(url: string): Promise<boolean>;
   /** Hubo's home. */
   home: string;
   signal: AbortSignal;
@@ -84,7 +84,7 @@ async function openSubmodule(intake: Intake, commit: string, link: TreeFile, fol
   const url = submoduleUrl(intake.url, named);
   const reachable =
     /^((https|ssh):\/\/|\w[\w.-]*@\w[\w.-]*:)/.test(url) || [url, intake.url].every((one) => one.startsWith('file://'));
-  if (!reachable || !intake.mayUse(publicUrl(url))) return null;
+  if (!reachable || !(await intake.mayUse(publicUrl(url)))) return null;
   const options = { url, folder, revisions: [link.id], maxMegabytes: limits.repositoryMegabytes, signal };
   try {
     return { ...intake, url, repository: await cloneRepository(options) };

@@ -22,13 +22,13 @@ interface Options {
   sandbox: Sandbox;
   limits: Limits;
   /** Whether the operator lets sessions read a URL. It is asked about the submodules of a cloned repository. */
-  mayUse?: (url: string) => boolean;
+  mayUse?: (url: string) => Promise<boolean>;
 }
 
 /** Written last, so that a store which a crash left half made does not count. */
 const READY = 'ready';
 
-export function createWorkspaces({ home: givenHome, sandbox, limits, mayUse = () => true }: Options): Workspaces {
+export function createWorkspaces({ home: givenHome, sandbox, limits, mayUse = async () => true }: Options): Workspaces {
   mkdirSync(join(givenHome, 'workspaces'), { recursive: true, mode: 0o700 });
   const home = realpathSync(givenHome);
   const withCheckouts = new Map<string, { workspace: Workspace; seats: Map<Seat, SeatCheckout> }>();

@@ -140,6 +140,6 @@ test("a URL's submodules are fetched where the operator allows, and never from t
     return workspace.files(baseline.tree, ['relative', 'local']);
   };
   expect(await filesWith(undefined)).toEqual(['relative/a.txt']);
-  expect(await filesWith((asked) => asked.startsWith(urlOf(repo)))).toEqual([]);
-  expect(await filesWith((asked) => asked === urlOf(relative))).toEqual(['relative/a.txt']);
+  expect(await filesWith(async (asked) => asked.startsWith(urlOf(repo)))).toEqual([]);
+  expect(await filesWith(async (asked) => asked === urlOf(relative))).toEqual(['relative/a.txt']);
 });

@@ -15,7 +15,7 @@ afterAll(() => sandbox.close());
 interface Options {
   home?: string;
   limits?: Partial<Limits>;
-  mayUse?: (url: string) => boolean;
+  mayUse?: (url: string) => Promise<boolean>;
 }
 
 /** Each call is like a start of the service. */
