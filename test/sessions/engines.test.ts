@@ -1,0 +1,57 @@
+import { afterAll, expect, test } from 'vitest';
+import { faults } from '../../demo/faults.ts';
+import { after, clear, edit, finding, raise, read, report, respond, write } from '../../demo/replies.ts';
+import { startScriptedModel } from '../../demo/scripted-model.ts';
+import { HIDDEN_REASONING } from '../../demo/stand-in/dialect.ts';
+import { useHubo } from '../support/sessions.ts';
+
+// Each server records a request with any key but its own as a problem.
+const other = await startScriptedModel();
+afterAll(other.close);
+
+const hubo = useHubo({
+  config: {
+    engines: {
+      other: { type: 'openai', model: 'other-model', baseUrl: `${other.url}/v1`, apiKeyEnv: 'OTHER_KEY' },
+      keyless: { type: 'openai', model: 'other-model', baseUrl: `${other.url}/v1`, apiKeyEnv: 'UNSET_KEY' },
+    },
+  },
+  env: { OTHER_KEY: other.key },
+});
+
+test('the two roles run on different APIs, and each key goes only to its own server', async () => {
+  const tag = 'Mind the two vendors.';
+  const reviewer = [
+    read('a.txt'),
+    after([faults.overloaded], raise(finding('Wrong word.'))),
+    clear({ 'R1.1': 'CLOSED' }),
+  ];
+  const review = other.script({ tag, reviewer });
+  const worker = [write('a.txt', 'two\n'), report(), write('a.txt', 'three\n'), respond({ 'R1.1': 'FIXED' })];
+  const run = await hubo.begin({ worker }, { task: tag, engines: { challenger: 'other' } });
+  await run.agreed();
+
+  expect([run.delivered(), review.result('reviewer', 0).text]).toEqual(['three', '1\ttwo']);
+  expect([...hubo.model.paths, ...other.paths]).toEqual(['/v1/messages', '/v1/chat/completions']);
+  expect(other.problems).toEqual([]);
+  expect(JSON.stringify(review.requests)).not.toContain(hubo.model.key);
+  expect(JSON.stringify(run.requests)).not.toContain(other.key);
+  expect(await hubo.service.client.transcript(run.id)).not.toContain(HIDDEN_REASONING);
+});
+
+test('a role that one engine refuses goes on with the same conversation on another', async () => {
+  const tag = 'Mind the change of vendor.';
+  const worker = [edit('a.txt', 'one', 'one more'), after([faults.noCredit], report())];
+  const before = other.script({ tag, worker });
+  const scripts = { worker: [worker[0], report()], reviewer: [clear()] };
+  const run = await hubo.begin(scripts, { task: tag, engines: { author: 'other' } });
+  await run.decide(await run.waits('blocked'), { amend: { engines: { author: 'default' } } });
+  await run.agreed();
+  expect([before.answered('worker'), run.answered('worker'), run.delivered()]).toEqual([[0], [1], 'one more']);
+});
+
+test("an engine whose key is not set waits, and does not borrow the default engine's", async () => {
+  const run = await hubo.begin({}, { engines: { author: 'keyless' } });
+  expect((await run.waits('blocked')).question).toContain('UNSET_KEY');
+  expect(other.problems).toEqual([]);
+});
