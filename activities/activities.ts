@@ -12,11 +12,14 @@ import { deliver } from './deliver.ts';
 import type { Lanes } from './lanes.ts';
 import { notify } from './notify.ts';
 import { endCancelled } from './pause.ts';
+import type { Placement } from './placement.ts';
 import { prepare } from './prepare.ts';
 import { Runner } from './runner.ts';
+import { requireFiles } from './session-files.ts';
 
 export interface Activities {
   load(sessionId: string): Promise<Outline>;
+  place(sessionId: string): Promise<{ taskQueue?: string }>;
   prepare(sessionId: string): Promise<Outline>;
   step(sessionId: string, input: TurnInput): Promise<StepOutcome | Outline>;
   check(sessionId: string): Promise<Outline>;
@@ -30,25 +33,28 @@ export interface Activities {
 /** The lane of all that is not a delegate's work. */
 const MAIN = 'main';
 
-export function createActivities(services: Services, lanes: Lanes): Activities {
+export function createActivities(services: Services, lanes: Lanes, placement: Placement): Activities {
   const { store } = services;
   const runner = new Runner(services, lanes);
   return {
-    load: (id) => runner.guard(id, async () => runner.outline(await store.state(id))),
+    load: (id) => runner.guard(id, async () => runner.outline(await placement.adopt(id))),
+    place: (id) => runner.guard(id, () => placement.place(id).then((state) => runner.outline(state), ifGone({}))),
     prepare: (id) => runner.run(id, MAIN, prepare),
-    check: (id) => runner.run(id, MAIN, check),
+    check: (id) => runner.run(id, MAIN, (attempt) => requireFiles(attempt).then(() => check(attempt))),
     deliver: (id) => runner.run(id, MAIN, deliver),
     notify: (id, escalationId, index) => runner.guard(id, () => notify(services, id, escalationId, index)),
 
     step(id, input) {
       const isRole = input.conversation === 'author' || input.conversation === 'challenger';
-      return runner.run(id, isRole ? MAIN : input.conversation, (attempt) => step(attempt, input));
+      return runner.run(id, isRole ? MAIN : input.conversation, (attempt) =>
+        requireFiles(attempt).then(() => step(attempt, input)),
+      );
     },
 
     decide: (id, signal) =>
       runner.run(id, MAIN, async (attempt) => {
         const ignored = await decide(attempt, signal);
-        return { ...(await runner.outline(attempt)), ignored: await store.redact(ignored) };
+        return { ...(await runner.outline(attempt.state)), ignored: await store.redact(ignored) };
       }),
 
     async cancel(id) {
@@ -67,10 +73,14 @@ export function createActivities(services: Services, lanes: Lanes): Activities {
       runner.guard(id, () =>
         lanes
           .run(id, MAIN, async (signal) => doChore(new Attempt(services, id, await store.state(id), signal)))
-          .catch((error) => {
-            if (error instanceof SessionGone) return { conflict: null };
-            throw error;
-          }),
+          .catch(ifGone({ conflict: null })),
       ),
+  };
+}
+
+function ifGone<T>(answer: T): (error: unknown) => T {
+  return (error) => {
+    if (error instanceof SessionGone) return answer;
+    throw error;
   };
 }

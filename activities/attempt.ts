@@ -1,4 +1,5 @@
 // One try at one activity: its view of the session, and its only way to write.
+import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { budgetQuestion } from '../protocol/budget.ts';
 import type { Commission } from '../protocol/commission.ts';
@@ -10,6 +11,7 @@ import type { Session } from '../protocol/session.ts';
 import type { Draft } from '../store/draft.ts';
 import { progressOf, type SessionState, spentOf } from '../store/state.ts';
 import type { Store } from '../store/store.ts';
+import { markWrite } from '../store/writes.ts';
 import type { Engine } from './engines/engine.ts';
 import { outageOf } from './outages.ts';
 import type { Redact } from './redaction.ts';
@@ -20,6 +22,8 @@ const WRITE_RETRY_MS = 1000;
 
 export interface Services {
   store: Store;
+  /** Null on a single machine, where sessions have no owner. */
+  workerId: string | null;
   config: Config;
   workspaces: Workspaces;
   sandbox: Sandbox;
@@ -37,7 +41,15 @@ export class BudgetSpent extends Error {}
 /** The session was cancelled under this attempt, which must leave the ledger as it is. */
 export class Overtaken extends Error {}
 
+/** The session belongs to another worker, so this attempt may write nothing. */
+export class Moved extends Error {
+  constructor() {
+    super('The session is on another worker.');
+  }
+}
+
 export class Attempt {
+  private readonly epoch: number | undefined;
   /** The monotonic clock stands still while a laptop sleeps, so that time is not charged to the budget. */
   private countedUntil = performance.now();
   private knownCommission?: Promise<Commission>;
@@ -48,7 +60,10 @@ export class Attempt {
     public state: SessionState,
     /** Aborted when the session is cancelled or the worker stops. */
     readonly signal: AbortSignal,
-  ) {}
+  ) {
+    if ((state.owner?.worker ?? null) !== services.workerId) throw new Moved();
+    this.epoch = state.owner?.epoch;
+  }
 
   get ledger(): Ledger {
     return this.state.ledger;
@@ -77,16 +92,21 @@ export class Attempt {
    * holds may be a reply that was paid for. So `edit` may run again, and must change nothing but the draft.
    */
   async change<T>(edit: (draft: Draft) => T | Promise<T>): Promise<T> {
+    const { store } = this.services;
+    const mark = randomUUID();
+    let outcome: T | undefined;
     for (;;) {
       try {
-        const [outcome, state] = await this.services.store.change(this.id, async (draft) => {
-          const value = await edit(draft);
-          this.countWork(draft.state);
-          return [value, draft.state] as const;
+        this.state = await store.change(this.id, async (draft) => {
+          if (draft.state.owner?.epoch !== this.epoch) throw new Moved();
+          if (!store.isShared || (await markWrite(draft, mark))) {
+            outcome = await edit(draft);
+            this.countWork(draft.state);
+          }
+          return draft.state;
         });
-        this.state = state;
         this.countedUntil = performance.now();
-        return outcome;
+        return outcome as T;
       } catch (error) {
         if (!outageOf(error)) throw error;
         this.services.warn(this.id, error);

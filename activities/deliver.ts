@@ -2,9 +2,12 @@
 import type { Commission } from '../protocol/commission.ts';
 import { limitationsOf } from '../protocol/limitations.ts';
 import { oneLine } from '../protocol/outline.ts';
-import type { Attempt } from './attempt.ts';
+import { writePack } from '../store/packs.ts';
+import { type Attempt, Moved } from './attempt.ts';
+import { Blocked, Outage } from './failures.ts';
 import { outageOf } from './outages.ts';
 import { messageOf } from './runner.ts';
+import { packToStore, requireFiles } from './session-files.ts';
 import type { ApplyPlan, BranchPlan } from './workspace/workspace.ts';
 
 const SUBJECT_CHARACTERS = 70;
@@ -14,6 +17,10 @@ export const NOT_APPLIED = 'The change was not applied:';
 export async function deliver(attempt: Attempt): Promise<void> {
   const { ledger, baseline } = attempt;
   if (ledger.phase !== 'delivering') return;
+  // After agreement there is no one to ask, so the session shows why it cannot go on, and keeps trying.
+  await requireFiles(attempt).catch((error) =>
+    Promise.reject(error instanceof Blocked ? new Outage(error.message) : error),
+  );
   const commission = await attempt.commission();
   const wanted = commission.deliver;
 
@@ -49,6 +56,7 @@ export async function applyChange(attempt: Attempt): Promise<string | null> {
 }
 
 async function tryApply(attempt: Attempt): Promise<string | null> {
+  await requireFiles(attempt);
   const { workspace } = attempt;
   const plan = (attempt.state.plans.apply as ApplyPlan | undefined) ?? (await workspace.planApply(attempt.latestTree));
   if ('conflict' in plan) return plan.conflict;
@@ -67,8 +75,11 @@ async function makeBranch(
     const message = await attempt.services.redact(commitMessage(attempt.id, commission));
     const plan = (state.plans.branch as BranchPlan | undefined) ?? (await workspace.planBranch(ledger.tree, message));
     if (!plan) return { branch: null, limitations: [] };
-    await attempt.change((draft) => {
+    // A follow-up on another worker builds on this very commit.
+    const pack = state.plans.branch ? undefined : await packToStore(attempt, plan.commit, null);
+    await attempt.change(async (draft) => {
       draft.state.plans.branch = plan;
+      await writePack(draft, pack);
     });
     return await workspace.makeBranch(plan);
   } catch (error) {
@@ -85,7 +96,7 @@ function commitMessage(sessionId: string, { task }: Commission): string {
 
 /** A delivery that cannot succeed still ends in agreement, but one that was merely held up is tried again. */
 function reasonOf(attempt: Attempt, error: unknown): string {
-  if (outageOf(error) || attempt.signal.aborted) throw error;
+  if (outageOf(error) || error instanceof Moved || attempt.signal.aborted) throw error;
   attempt.services.warn(attempt.id, error);
   return messageOf(error);
 }

@@ -1,7 +1,9 @@
 // Stopping short of agreement, for now or for good. Either way the user gets the diff so far.
 import { isUndecided } from '../protocol/record.ts';
+import { DatabaseAway } from '../store/away.ts';
 import type { Attempt } from './attempt.ts';
 import { type Diff, diffToStore, storeDiff } from './diffs.ts';
+import { requireFiles } from './session-files.ts';
 
 export async function pause(attempt: Attempt, kind: 'budget' | 'blocked', question: string): Promise<void> {
   const diff = await diffSoFar(attempt);
@@ -25,10 +27,12 @@ export async function endCancelled(attempt: Attempt): Promise<void> {
 
 /** A broken workspace may be the very reason to stop, so it must not prevent it. The last stored diff then stands. */
 async function diffSoFar(attempt: Attempt): Promise<Diff | undefined> {
-  if (!attempt.state.baseline) return undefined;
+  if (!attempt.state.baseline || attempt.state.diffTree === attempt.latestTree) return undefined;
   try {
+    await requireFiles(attempt);
     return await diffToStore(attempt, attempt.latestTree);
   } catch (error) {
+    if (error instanceof DatabaseAway) throw error;
     attempt.services.warn(attempt.id, error);
     return undefined;
   }

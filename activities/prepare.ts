@@ -1,10 +1,12 @@
 // Takes the baseline, or fails the session with its cause before anything is paid for.
 import type { Commission } from '../protocol/commission.ts';
+import { writePack } from '../store/packs.ts';
 import { rememberTree } from '../store/snapshots.ts';
 import { SessionGone } from '../store/store.ts';
 import { type Attempt, latestTreeOf } from './attempt.ts';
 import { type Diff, storeDiff } from './diffs.ts';
 import { CannotBegin } from './failures.ts';
+import { packToStore, withFilesOf } from './session-files.ts';
 import { type Baseline, type BranchPlan, DiffTooLarge, type Source } from './workspace/workspace.ts';
 
 export async function prepare(attempt: Attempt): Promise<void> {
@@ -25,8 +27,12 @@ async function takeBaseline(attempt: Attempt): Promise<void> {
   const commission = await attempt.commission();
   const { mode, repo, ref, target, overrides } = commission;
   const review = mode === 'review' ? (target ?? 'uncommitted') : undefined;
-  const source: Source = { repo, ref, review, from: await predecessorOf(attempt, commission) };
-  const baseline = await workspaces.begin(attempt.id, source, attempt.signal);
+  const earlier = await predecessorOf(attempt, commission);
+  const begin = (from?: Source['from']): Promise<Baseline> =>
+    workspaces.begin(attempt.id, { repo, ref, review, from }, attempt.signal);
+  const baseline = await (earlier
+    ? withFilesOf(attempt, earlier.sessionId, (storeId) => begin({ ...earlier, storeId }))
+    : begin());
 
   const { tree, startTree, config } = baseline;
   const diff: Diff = { tree: startTree, bytes: Buffer.from(target && 'patch' in target ? target.patch : '') };
@@ -37,8 +43,10 @@ async function takeBaseline(attempt: Attempt): Promise<void> {
     fields.flatMap((name) => (config[name] && !overrides[name] ? [[name, config[name]]] : [])),
   );
 
+  const pack = await packToStore(attempt, startTree, null, baseline);
   await attempt.advance(async (draft) => {
     draft.state.baseline = baseline;
+    await writePack(draft, pack);
     draft.state.trees = { author: startTree, challenger: startTree };
     await rememberTree(draft.db, draft.id, startTree);
     await storeDiff(draft, diff);

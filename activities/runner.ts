@@ -2,9 +2,10 @@
 import { ApplicationFailure, Context } from '@temporalio/activity';
 import { cut, type Outline, outlineOf, shorten } from '../protocol/outline.ts';
 import { isUndecided } from '../protocol/record.ts';
-import { progressOf } from '../store/state.ts';
+import { MOVED, taskQueueOf } from '../protocol/workflow.ts';
+import { progressOf, type SessionState } from '../store/state.ts';
 import { SessionGone } from '../store/store.ts';
-import { Attempt, BudgetSpent, Overtaken, type Services } from './attempt.ts';
+import { Attempt, BudgetSpent, Moved, Overtaken, type Services } from './attempt.ts';
 import { Blocked, type Outage } from './failures.ts';
 import type { Lanes } from './lanes.ts';
 import { outageOf } from './outages.ts';
@@ -42,13 +43,15 @@ export class Runner {
           await this.recover(attempt, key, error);
         }
         this.faults.delete(key);
-        return (outcome as Extract<T, object> | undefined) ?? this.outline(attempt);
+        return (outcome as Extract<T, object> | undefined) ?? this.outline(attempt.state);
       }),
     );
   }
 
-  async outline({ ledger }: Pick<Attempt, 'ledger'>): Promise<Outline> {
-    return shorten(await this.services.store.redact(outlineOf(ledger, this.services.config.webhooks.length)));
+  async outline({ ledger, owner }: SessionState): Promise<Outline> {
+    const { store, config } = this.services;
+    const outline = shorten(await store.redact(outlineOf(ledger, config.webhooks.length)));
+    return owner ? { ...outline, taskQueue: taskQueueOf(store.installationId, owner.worker) } : outline;
   }
 
   /** Keeps the activity alive in Temporal's eyes, and lets no secret into its history. */
@@ -58,6 +61,7 @@ export class Runner {
     try {
       return await work();
     } catch (error) {
+      if (error instanceof Moved) throw ApplicationFailure.nonRetryable(error.message, MOVED);
       const outage = outageOf(error);
       if (!isAbort(error)) this.services.warn(sessionId, error);
       throw ApplicationFailure.create({
@@ -73,6 +77,7 @@ export class Runner {
 
   /** Returns if the workflow can go on from the store, and throws if Temporal should try again. */
   private async recover(attempt: Attempt, key: string, error: unknown): Promise<void> {
+    if (error instanceof Moved) throw error;
     attempt.state = await this.services.store.state(attempt.id);
     if (error instanceof Overtaken) return;
     attempt.signal.throwIfAborted();

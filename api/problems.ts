@@ -6,6 +6,7 @@ import { BadRequest } from '../protocol/commission.ts';
 import { describeIssues } from '../protocol/problems.ts';
 import type { Problem } from '../protocol/session.ts';
 import type { Context } from '../service/context.ts';
+import { DatabaseAway } from '../store/away.ts';
 import { SessionGone } from '../store/store.ts';
 import type { App } from './route.ts';
 
@@ -31,7 +32,7 @@ export function answerWithProblems(app: App, { redact, warn }: Context): void {
   });
   app.setErrorHandler(async (error: FastifyError, request, reply) => {
     const known = problemOf(error);
-    if (!known) warn((request.params as { id?: string } | undefined)?.id, error);
+    if (!known || error instanceof DatabaseAway) warn((request.params as { id?: string } | undefined)?.id, error);
     const problem =
       known ?? new HttpProblem(500, 'internal_error', `Hubo failed: ${error.message}. Its log says more.`);
     problem.message = await redact(problem.message);
@@ -49,6 +50,8 @@ export function sendProblem(
 
 function problemOf(error: FastifyError): HttpProblem | undefined {
   if (error instanceof HttpProblem) return error;
+  if (error instanceof DatabaseAway)
+    return new HttpProblem(503, 'no_database', 'The database is not available. Try again shortly.');
   if (error instanceof BadRequest) return new HttpProblem(400, 'invalid_request', error.message);
   if (error instanceof SessionGone)
     return new HttpProblem(404, 'session_not_found', `${error.message} GET /sessions lists them.`);

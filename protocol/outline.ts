@@ -20,6 +20,8 @@ export interface Outline {
   openCount: number;
   webhookCount: number;
   open: { id: string; claim: string }[];
+  /** In a cluster, that of the worker which has the session's files. */
+  taskQueue?: string;
 }
 
 export type Step =

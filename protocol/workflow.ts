@@ -5,6 +5,14 @@ export const DECISION_SIGNAL = 'decision';
 /** A workflow task that was in flight at a crash is retried after this long. Children do not inherit it. */
 export const WORKFLOW_TASK_TIMEOUT_MS = 2000;
 
+/** The type of an activity's failure on a worker that the session does not belong to. */
+export const MOVED = 'Moved';
+
+/** A worker's own task queue, beside the one that all share. */
+export function taskQueueOf(installationId: string, workerId?: string): string {
+  return workerId ? `hubo-${installationId}-${workerId}` : `hubo-${installationId}`;
+}
+
 export function workflowIdOf(sessionId: string): string {
   return `hubo-${sessionId}`;
 }

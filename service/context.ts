@@ -10,6 +10,7 @@ import { openStore } from '../store/open.ts';
 import type { Store } from '../store/store.ts';
 import { Dispatcher } from './dispatcher.ts';
 import { keptRandom, makeHome } from './home.ts';
+import { temporalSettings } from './temporal.ts';
 
 export interface Context {
   environment: Environment;
@@ -38,11 +39,17 @@ async function createContext(environment: Environment): Promise<Context> {
   const config = loadConfig(environment);
   const token = process.env.HUBO_TOKEN?.trim() || keptRandom(environment.tokenFile, 24);
   const keys = Object.values(config.engines).map(({ apiKeyEnv }) => apiKeyEnv && process.env[apiKeyEnv]);
-  const secrets = [token, ...keys, ...config.webhooks.flatMap(({ url, secret }) => [url, secret])];
+  const secrets = [
+    token,
+    process.env.TEMPORAL_API_KEY,
+    ...keys,
+    ...config.webhooks.flatMap(({ url, secret }) => [url, secret]),
+  ];
   const redact = createRedactor(secrets.flatMap((secret) => secret || []));
   const log = pino({ level: process.env.HUBO_LOG_LEVEL || 'info', base: undefined }, process.stderr);
+  const temporal = await temporalSettings(environment);
   const store = await openStore(environment, deeply(redact));
-  const dispatcher = new Dispatcher(environment, store);
+  const dispatcher = new Dispatcher(temporal, store);
   return {
     environment,
     config,
@@ -58,7 +65,7 @@ async function createContext(environment: Environment): Promise<Context> {
     async release() {
       if (!shared || --shared.users) return;
       shared = undefined;
-      await Promise.all([dispatcher.close(), store.db.destroy()]);
+      await Promise.all([dispatcher.close(), store.close()]);
     },
   };
 }

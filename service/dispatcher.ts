@@ -10,10 +10,9 @@ import {
 import { statusOf } from '../protocol/outline.ts';
 import { isUndecided } from '../protocol/record.ts';
 import { hasEnded } from '../protocol/status.ts';
-import { DECISION_SIGNAL, WORKFLOW_TASK_TIMEOUT_MS, workflowIdOf } from '../protocol/workflow.ts';
-import type { Environment } from '../settings/environment.ts';
+import { DECISION_SIGNAL, taskQueueOf, WORKFLOW_TASK_TIMEOUT_MS, workflowIdOf } from '../protocol/workflow.ts';
 import type { Store } from '../store/store.ts';
-import { temporalSettings } from './temporal.ts';
+import type { TemporalSettings } from './temporal.ts';
 
 const CALL_DEADLINE_MS = 3000;
 // gRPC would wait up to two minutes between tries, long after a restarted Temporal is back.
@@ -25,15 +24,15 @@ export class Dispatcher {
   readonly taskQueue: string;
 
   constructor(
-    environment: Environment,
+    readonly settings: TemporalSettings,
     private readonly store: Store,
   ) {
-    const { namespace, connection } = temporalSettings(environment);
+    const { namespace, connection } = settings;
     // No interceptors, so no retries: callers want to hear at once that Temporal is away.
     const lazy = Connection.lazy({ ...connection, channelArgs: QUICK_RECONNECTION, interceptors: [] });
     this.client = new Client({ connection: lazy, namespace });
     this.namespace = namespace;
-    this.taskQueue = `hubo-${store.installationId}`;
+    this.taskQueue = taskQueueOf(store.installationId);
   }
 
   /** Starts the session's workflow, unless it is running. */

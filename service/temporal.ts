@@ -1,10 +1,21 @@
+import type { ClientConnectConfig } from '@temporalio/envconfig';
 import type { Environment } from '../settings/environment.ts';
 
 export interface TemporalSettings {
   namespace: string;
-  connection: { address: string };
+  connection: ClientConnectConfig['connectionOptions'];
 }
 
-export function temporalSettings({ temporalAddress, temporalPort }: Environment): TemporalSettings {
-  return { namespace: 'default', connection: { address: temporalAddress ?? `127.0.0.1:${temporalPort}` } };
+/** An outside Temporal is described by Temporal's own `TEMPORAL_*` variables, which the embedded one ignores. */
+export async function temporalSettings({ temporalAddress, temporalPort }: Environment): Promise<TemporalSettings> {
+  if (!temporalAddress) return { namespace: 'default', connection: { address: `127.0.0.1:${temporalPort}` } };
+  const { loadClientConnectConfig } = await import('@temporalio/envconfig');
+  // Compose passes a variable that is not set as an empty one.
+  const overrideEnvVars = Object.fromEntries(Object.entries(process.env).filter(([, value]) => value));
+  const { namespace = 'default', connectionOptions } = loadClientConnectConfig({
+    // A profile for the Temporal CLI must not lend its key to another address.
+    disableFile: true,
+    overrideEnvVars: overrideEnvVars as Record<string, string>,
+  });
+  return { namespace, connection: connectionOptions };
 }

@@ -79,7 +79,8 @@ export class Draft {
     }
 
     const justEnded = hasEnded(status) && !hasEnded(statusOf(before.ledger));
-    const columns = { status, unsent: Number(isUnsent(state)), state: JSON.stringify(state) };
+    const worker = state.owner?.worker ?? null;
+    const columns = { status, worker, unsent: Number(isUnsent(state)), state: JSON.stringify(state) };
     await db
       .updateTable('sessions')
       .set(justEnded ? { ...columns, ended_at: Date.now() } : columns)

@@ -23,6 +23,7 @@ export async function migrate(db: Database, dialect: Dialect): Promise<void> {
 
 async function createTables(db: Kysely<{ installation: { id: string } }>, dialect: Dialect): Promise<void> {
   const isPostgres = dialect === 'postgres';
+  const bytes = isPostgres ? 'bytea' : 'blob';
   const ofSession = (name: string, ...key: string[]): CreateTableBuilder<string, string> =>
     db.schema
       .createTable(name)
@@ -32,16 +33,20 @@ async function createTables(db: Kysely<{ installation: { id: string } }>, dialec
     db.schema
       .createTable('sessions')
       .addColumn('seq', isPostgres ? 'serial' : 'integer', (column) => column.primaryKey())
-      .addColumn('id', 'text', (column) => column.notNull().unique())
+      // Ids are looked up by range, and in some languages "aa" sorts after "z".
+      .addColumn('id', isPostgres ? sql`text collate "C"` : 'text', (column) => column.notNull().unique())
       .addColumn('status', 'text')
       .addColumn('unsent', 'integer')
       .addColumn('version', 'integer')
+      .addColumn('worker', 'text')
+      .addColumn('running_since', 'double precision')
       .addColumn('ended_at', 'double precision')
       .addColumn('checkouts_removed', 'integer')
       .addColumn('idempotency_key', 'text', (column) => column.unique())
       .addColumn('request_hash', 'text')
       .addColumn('state', 'text'),
     db.schema.createIndex('sessions_by_status').on('sessions').columns(['status', 'seq']),
+    db.schema.createIndex('sessions_in_line').on('sessions').columns(['running_since', 'seq']),
     db.schema.createIndex('sessions_unsent').on('sessions').column('unsent'),
     db.schema.createIndex('sessions_by_end').on('sessions').columns(['checkouts_removed', 'ended_at']),
     ofSession('commissions').addColumn('heading', 'text').addColumn('commission', 'text'),
@@ -64,7 +69,14 @@ async function createTables(db: Kysely<{ installation: { id: string } }>, dialec
       .addColumn('seq', 'integer')
       .addColumn('data', 'text'),
     ofSession('reported_trees', 'tree').addColumn('tree', 'text'),
-    ofSession('diffs').addColumn('bytes', isPostgres ? 'bytea' : 'blob'),
+    ofSession('diffs').addColumn('bytes', bytes),
+    ofSession('packs', 'seq', 'part')
+      .addColumn('seq', 'integer')
+      .addColumn('part', 'integer')
+      .addColumn('bytes', bytes),
+    ofSession('writes', 'id').addColumn('id', 'text'),
+    ofSession('leftovers', 'worker').addColumn('worker', 'text'),
+    db.schema.createIndex('leftovers_by_worker').on('leftovers').column('worker'),
     db.schema
       .createTable('prompts')
       .addColumn('hash', 'text', (column) => column.primaryKey())

@@ -8,6 +8,8 @@ import type { Failure, Progress, Result, Usage } from '../protocol/session.ts';
 export interface SessionState {
   ledger: Ledger;
   createdAt: number;
+  /** In a cluster, the worker that has its files. The epoch rises with every move. */
+  owner: { worker: string; epoch: number } | null;
   progress: Progress | null;
   usage: Usage;
   workedMs: number;
@@ -17,6 +19,7 @@ export interface SessionState {
   slow: boolean;
   eventCount: number;
   entryCount: number;
+  packCount: number;
   escalatedAt: number;
   /** The decision that has won the open escalation, until the workflow takes it. */
   claim: { decision: Decision; by: string } | null;
@@ -38,6 +41,7 @@ export function newState(ledger: Ledger): SessionState {
   return {
     ledger,
     createdAt: Date.now(),
+    owner: null,
     progress: progressOf('hubo', 'taking the baseline'),
     usage: { requests: 0, inputTokens: 0, outputTokens: 0, usd: 0 },
     workedMs: 0,
@@ -45,6 +49,7 @@ export function newState(ledger: Ledger): SessionState {
     slow: false,
     eventCount: 0,
     entryCount: 0,
+    packCount: 0,
     escalatedAt: 0,
     claim: null,
     trees: { author: '', challenger: '' },

@@ -6,9 +6,6 @@ import { Draft, type RedactAll } from './draft.ts';
 import type { SessionState } from './state.ts';
 import { type Database, TABLES_BY_SESSION } from './tables.ts';
 
-/** How soon a change that another process made is noticed. */
-const POLL_MS = 500;
-
 export class SessionGone extends Error {
   constructor(id: string) {
     super(`There is no session ${id}.`);
@@ -23,15 +20,31 @@ export interface NewSession {
   requestHash: string;
 }
 
-export class Store {
-  private readonly changed = new EventEmitter().setMaxListeners(0);
+/** Word of which sessions have changed. */
+export interface Changes {
+  /** How soon a change of which no word came is noticed. */
+  pollMs: number;
+  tell(id: string): void;
+  /** Gives what ends the listening. */
+  listen(id: string, listener: () => void): () => void;
+  close(): Promise<void>;
+}
 
+export class Store {
   constructor(
     readonly db: Database,
     /** Tells this database's workflows from those of another on the same Temporal. */
     readonly installationId: string,
     readonly redact: RedactAll,
+    private readonly changes: Changes,
+    /** Whether it is on PostgreSQL, where there may be many workers. */
+    readonly isShared: boolean,
   ) {}
+
+  async close(): Promise<void> {
+    await this.changes.close();
+    await this.db.destroy();
+  }
 
   /** False if a session with that idempotency key is there already. */
   async create({ id, commission, state, idempotencyKey, requestHash }: NewSession): Promise<boolean> {
@@ -93,7 +106,7 @@ export class Store {
       await draft.write();
       return value;
     });
-    this.changed.emit(`session ${id}`);
+    this.changes.tell(id);
     return outcome;
   }
 
@@ -102,7 +115,7 @@ export class Store {
       await db.deleteFrom('sessions').where('id', '=', id).execute();
       for (const table of TABLES_BY_SESSION) await db.deleteFrom(table).where('session_id', '=', id).execute();
     });
-    this.changed.emit(`session ${id}`);
+    this.changes.tell(id);
   }
 
   /** Yields at once, and then whenever the session may have changed, until the signal is aborted. */
@@ -113,8 +126,8 @@ export class Store {
       rung = true;
       alarm.emit('ring');
     };
-    const poll = setInterval(ring, POLL_MS);
-    this.changed.on(`session ${id}`, ring);
+    const poll = setInterval(ring, this.changes.pollMs);
+    const stopListening = this.changes.listen(id, ring);
     signal.addEventListener('abort', ring);
     try {
       do {
@@ -124,7 +137,7 @@ export class Store {
       } while (!signal.aborted);
     } finally {
       clearInterval(poll);
-      this.changed.off(`session ${id}`, ring);
+      stopListening();
       signal.removeEventListener('abort', ring);
     }
   }

@@ -12,6 +12,9 @@ export interface Tables {
     /** 1 while the store holds something that Temporal may not have heard of. */
     unsent: number;
     version: number;
+    worker: string | null;
+    /** Its place in the queue: when it was created, or last stopped waiting. Null unless it is running. */
+    running_since: number | null;
     ended_at: number | null;
     checkouts_removed: number;
     idempotency_key: string | null;
@@ -29,8 +32,12 @@ export interface Tables {
   messages: { session_id: string; conversation_id: string; seq: number; data: string };
   reported_trees: { session_id: string; tree: string };
   diffs: { session_id: string; bytes: Uint8Array };
+  packs: { session_id: string; seq: number; part: number; bytes: Uint8Array };
+  writes: { session_id: string; id: string };
   workers: { id: string; seen_at: number };
   sign_ins: { key: string; expires_at: number };
+  /** These outlast their session, whose files are not gone until that worker has seen them. */
+  leftovers: { worker: string; session_id: string };
   installation: { id: string };
 }
 
@@ -43,4 +50,6 @@ export const TABLES_BY_SESSION = [
   'messages',
   'reported_trees',
   'diffs',
+  'packs',
+  'writes',
 ] as const;

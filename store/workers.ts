@@ -1,8 +1,8 @@
 // Which workers are alive.
 import type { Database } from './tables.ts';
 
-export const WORKER_BEAT_MS = 3000;
-const WORKER_SILENCE_MS = 4 * WORKER_BEAT_MS;
+export const WORKER_BEAT_MS = 2000;
+const WORKER_SILENCE_MS = 6 * WORKER_BEAT_MS;
 
 export async function markAlive(db: Database, id: string): Promise<void> {
   const seen_at = Date.now();
@@ -15,6 +15,12 @@ export async function markAlive(db: Database, id: string): Promise<void> {
 
 export async function markGone(db: Database, id: string): Promise<void> {
   await db.deleteFrom('workers').where('id', '=', id).execute();
+}
+
+/** Undefined if the worker has stopped of its own accord, or is starting. */
+export async function lastBeatOf(db: Database, id: string): Promise<number | undefined> {
+  const row = await db.selectFrom('workers').select('seen_at').where('id', '=', id).executeTakeFirst();
+  return row?.seen_at;
 }
 
 export async function liveWorkers(db: Database): Promise<string[]> {

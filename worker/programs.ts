@@ -39,7 +39,7 @@ export function downloadedTemporal(toolsFolder: string): string | undefined {
   return name ? join(folder, name) : undefined;
 }
 
-async function findProgram(name: string, toolsFolder: string, sources: Source[]): Promise<string | undefined> {
+export async function findProgram(name: string, toolsFolder: string, sources: Source[]): Promise<string | undefined> {
   for (const source of sources) {
     const installed = await installedProgram(name, toolsFolder);
     if (installed) return installed;
@@ -80,7 +80,7 @@ async function removeAbandoned(name: string, toolsFolder: string): Promise<void>
   }
 }
 
-function condaForge(packageName: string): Source {
+export function condaForge(packageName: string): Source {
   return {
     client: 'micromamba',
     async install(folder) {

@@ -3,12 +3,16 @@ import { ApplicationFailure, defaultFailureConverter, defaultPayloadConverter } 
 import { workflowIdOf } from '../protocol/workflow.ts';
 import type { Context } from '../service/context.ts';
 import { isNotFound } from '../service/dispatcher.ts';
-import { idsWithStatus } from '../store/upkeep.ts';
+import { idsRunningOn } from '../store/upkeep.ts';
 
 const ACTIVITY_STARTED = 2;
 
 /** `isFormer` tells the identities that this worker had in earlier lives. */
-export async function releaseFormerWork(context: Context, isFormer: (identity: string) => boolean): Promise<void> {
+export async function releaseFormerWork(
+  context: Context,
+  workerId: string | null,
+  isFormer: (identity: string) => boolean,
+): Promise<void> {
   const { client, namespace } = context.dispatcher;
   const service = client.workflowService;
   const error = ApplicationFailure.create({ message: 'The worker was restarted.', nextRetryDelay: 1 });
@@ -29,7 +33,7 @@ export async function releaseFormerWork(context: Context, isFormer: (identity: s
     ]);
   };
 
-  for (const id of await idsWithStatus(context.store.db, ['running'])) {
+  for (const id of await idsRunningOn(context.store.db, workerId)) {
     await release(workflowIdOf(id)).catch((cause) => isNotFound(cause) || context.warn(id, cause));
   }
 }

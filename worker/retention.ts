@@ -1,16 +1,15 @@
 // Frees what ended sessions hold: their checkouts soon, and their records when the operator says.
-import { latestTreeOf } from '../activities/attempt.ts';
-import type { Baseline, Workspaces } from '../activities/workspace/workspace.ts';
-import type { Context } from '../service/context.ts';
+import { latestTreeOf, type Services } from '../activities/attempt.ts';
+import type { Baseline } from '../activities/workspace/workspace.ts';
 import type { SessionState } from '../store/state.ts';
 import { idsEndedBefore, idsWithOldCheckouts, markCheckoutsRemoved } from '../store/upkeep.ts';
 
 const MINUTE_MS = 60_000;
 const DAY_MS = 24 * 60 * MINUTE_MS;
 
-export async function applyRetention({ store, config }: Context, workspaces: Workspaces): Promise<void> {
+export async function applyRetention({ store, config, workspaces, workerId }: Services): Promise<void> {
   const { checkoutMinutes, recordDays } = config.retention;
-  for (const id of await idsWithOldCheckouts(store.db, Date.now() - checkoutMinutes * MINUTE_MS)) {
+  for (const id of await idsWithOldCheckouts(store.db, workerId, Date.now() - checkoutMinutes * MINUTE_MS)) {
     await workspaces.removeCheckouts(id);
     await markCheckoutsRemoved(store.db, id);
   }

@@ -8,7 +8,7 @@ import { isAllowedRepo } from '../settings/repositories.ts';
 import { findSandboxPrograms } from './programs.ts';
 
 /** Builds what the activities act through. */
-export async function createServices(context: Context): Promise<Services> {
+export async function createServices(context: Context, workerId: string): Promise<Services> {
   const { environment, config, store, dispatcher, redact, warn } = context;
   const { home, tools } = environment;
   const sandbox = createSandbox({ home, programs: await findSandboxPrograms(tools), config, redact });
@@ -18,6 +18,7 @@ export async function createServices(context: Context): Promise<Services> {
   });
   return {
     store,
+    workerId: store.isShared ? workerId : null,
     config,
     sandbox,
     redact,

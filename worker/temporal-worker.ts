@@ -2,7 +2,6 @@ import { fileURLToPath } from 'node:url';
 import { DefaultLogger, NativeConnection, Runtime, Worker } from '@temporalio/worker';
 import type { Activities } from '../activities/activities.ts';
 import type { Context } from '../service/context.ts';
-import { temporalSettings } from '../service/temporal.ts';
 
 /** A waiting session's workflow is replayed when its decision comes, so only those at work need to stay in memory. */
 const CACHED_WORKFLOWS = 400;
@@ -23,23 +22,35 @@ export function installRuntime({ log }: Context): void {
   Runtime.install({ logger, shutdownSignals: [], telemetryOptions: { logging } });
 }
 
-export async function runWorker(context: Context, identity: string, activities: Activities): Promise<RunningWorker> {
-  const { namespace, connection: options } = temporalSettings(context.environment);
+/** In a cluster it also serves `ownQueue`, where the activities of its own sessions come. */
+export async function runWorker(
+  context: Context,
+  identity: string,
+  activities: Activities,
+  ownQueue: string | null,
+): Promise<RunningWorker> {
+  const { namespace, connection: options } = context.dispatcher.settings;
   const connection = await NativeConnection.connect(options);
-  const worker = await Worker.create({
+  const common = {
     connection,
     namespace,
     identity,
     activities,
+    maxConcurrentActivityTaskExecutions: ACTIVITIES_AT_ONCE,
+    maxHeartbeatThrottleInterval: '2 seconds',
+  } as const;
+  const shared = await Worker.create({
+    ...common,
+    // In a cluster little comes this way, and each poll of a machine that has vanished holds up a task.
+    ...(ownQueue && { maxConcurrentActivityTaskPolls: 2 }),
     taskQueue: context.dispatcher.taskQueue,
     workflowBundle: { codePath: fileURLToPath(new URL('../workflows/bundle.js', import.meta.url)) },
     maxCachedWorkflows: CACHED_WORKFLOWS,
-    maxConcurrentActivityTaskExecutions: ACTIVITIES_AT_ONCE,
     // After a crash, tasks wait this long for the dead process before another may take them.
     stickyQueueScheduleToStartTimeout: '1 second',
-    maxHeartbeatThrottleInterval: '2 seconds',
   });
-  const running = worker.run().finally(() => connection.close());
+  const workers = ownQueue ? [shared, await Worker.create({ ...common, taskQueue: ownQueue })] : [shared];
+  const running = Promise.all(workers.map((worker) => worker.run())).then(() => connection.close());
   // A worker that has died must not leave a process that looks alive. After a restart all goes on from the store.
   running.catch((error) => {
     context.log.fatal(`The Temporal worker failed: ${error.message}`);
@@ -47,7 +58,7 @@ export async function runWorker(context: Context, identity: string, activities: 
   });
   return {
     async stop() {
-      worker.shutdown();
+      for (const worker of workers) worker.shutdown();
       await running;
     },
   };

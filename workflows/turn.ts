@@ -3,11 +3,12 @@ import { continueAsNew, executeChild, uuid4 } from '@temporalio/workflow';
 import type { TurnInput } from '../activities/agent/step.ts';
 import type { Outline } from '../protocol/outline.ts';
 import { WORKFLOW_TASK_TIMEOUT_MS, workflowIdOf } from '../protocol/workflow.ts';
-import { historyIsLong, named } from './activities.ts';
+import { follow, historyIsLong, named, owner } from './activities.ts';
 
-export async function huboTurn(input: TurnInput, firstStep = 1): Promise<Outline> {
+export async function huboTurn(input: TurnInput, firstStep = 1, known: typeof owner = {}): Promise<Outline> {
+  follow(known);
   for (let count = firstStep; ; count += 1) {
-    if (historyIsLong()) await continueAsNew<typeof huboTurn>(input, count);
+    if (historyIsLong()) await continueAsNew<typeof huboTurn>(input, count, owner);
     const outcome = await named(`Model call ${count}`).step(input.sessionId, input);
     if ('phase' in outcome) return outcome;
     await Promise.all(outcome.delegates.map((conversation) => runTurn({ ...input, conversation }, 'Delegate')));
@@ -16,10 +17,10 @@ export async function huboTurn(input: TurnInput, firstStep = 1): Promise<Outline
 
 export function runTurn(input: TurnInput, name: string): Promise<Outline> {
   return executeChild(huboTurn, {
-    args: [input],
+    args: [input, 1, owner],
     // Unique, because a turn that paused runs again, and after a reset its first workflow may still be there.
     workflowId: `${workflowIdOf(input.sessionId)}-turn-${input.turn}-${uuid4().slice(0, 8)}`,
     staticSummary: name,
     workflowTaskTimeout: WORKFLOW_TASK_TIMEOUT_MS,
-  });
+  }).then(follow);
 }

@@ -1,10 +1,12 @@
 // Runs the calls of a stored reply that have no result yet. Each result is journalled with the tree that it left.
 import type { ToolCall } from '../../protocol/conversation.ts';
 import { describeIssues } from '../../protocol/problems.ts';
+import { writePack } from '../../store/packs.ts';
 import { progressOf } from '../../store/state.ts';
 import type { Attempt } from '../attempt.ts';
 import { ToolError } from '../failures.ts';
 import { inCheckout } from '../seats.ts';
+import { packToStore } from '../session-files.ts';
 import type { Checkout } from '../workspace/workspace.ts';
 import type { Conversation } from './conversation.ts';
 import { sight } from './coverage.ts';
@@ -73,8 +75,10 @@ function runInCheckout(
     const tree = calls.some((call) => toolOf(call).kind !== 'looks') ? await checkout.snapshot() : undefined;
     for (const [at, call] of calls.entries()) await takeOutcome(attempt, conversation, call, outcomes[at] as Outcome);
     state.running = null;
-    await conversation.save(attempt, (draft) => {
+    const pack = await packToStore(attempt, tree, attempt.state.trees[state.side]);
+    await conversation.save(attempt, async (draft) => {
       if (tree) draft.state.trees[state.side] = tree;
+      await writePack(draft, pack);
       for (const { installed: command } of outcomes) if (command) draft.record({ type: 'installed', command });
       if (!conversation.pendingCalls.length) draft.state.progress = progressOf(role, 'thinking');
     });

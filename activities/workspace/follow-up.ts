@@ -16,7 +16,7 @@ export async function followUp(
   review: Source['review'],
 ): Promise<Start> {
   const { baseline, tree } = from;
-  const earlier = new Store(join(dirname(folder), from.sessionId), baseline.origin.format);
+  const earlier = new Store(join(dirname(folder), from.storeId ?? from.sessionId), baseline.origin.format);
   if (!existsSync(earlier.objects)) {
     throw new CannotBegin(
       'repo_not_found',

@@ -27,8 +27,15 @@ export interface Source {
   ref?: string;
   /** Present in review mode. */
   review?: Target | 'uncommitted';
-  /** A follow-up: the earlier session, whose git store is on this machine, and its last tree. */
-  from?: { sessionId: string; baseline: Baseline; tree: string; commit: string | null; applied: boolean };
+  /** A follow-up: the earlier session, whose git store is on this machine (as `storeId`, if a copy), and its last tree. */
+  from?: {
+    sessionId: string;
+    storeId?: string;
+    baseline: Baseline;
+    tree: string;
+    commit: string | null;
+    applied: boolean;
+  };
 }
 
 /** Stored with the session as JSON, so it holds no secret and nothing that grows with the repository. */

@@ -13,8 +13,8 @@ export function healthRoutes(app: App, { store, dispatcher }: Context): void {
   app.get('/healthz', { schema }, async () => {
     const workers = await liveWorkers(store.db).catch(() => undefined);
     if (!workers) throw new HttpProblem(503, 'no_database', 'The database does not answer. The log says why.');
-    if (!workers.length) throw new HttpProblem(503, 'no_worker', 'No worker is running yet. `hubo worker` starts one.');
     if (!(await dispatcher.isReachable())) throw new HttpProblem(503, 'no_temporal', 'Temporal does not answer.');
+    if (!workers.length) throw new HttpProblem(503, 'no_worker', 'No worker is running yet. `hubo worker` starts one.');
     return { status: 'ready' as const };
   });
 }

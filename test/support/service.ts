@@ -1,5 +1,5 @@
 // The built service as real processes, in a home of its own and on free ports. Benchmarks and the chaos run use it too.
-import { type ChildProcess, execFileSync, spawn } from 'node:child_process';
+import { type ChildProcess, execFileSync, type SpawnOptions, spawn } from 'node:child_process';
 import { randomBytes, randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import { closeSync, mkdtempSync, openSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
@@ -84,24 +84,7 @@ export class Service {
   }
 
   launch(command: string): ChildProcess {
-    const log = openSync(this.logFile, 'a');
-    // It is killed when the pipe from this process closes, so a test run that is itself killed leaves nothing behind.
-    const withLifeline = [
-      '-c',
-      '(read -r _ <&3; kill -KILL 0) & exec "$@" 3<&-',
-      'sh',
-      ...this.wrapper,
-      process.execPath,
-      HUBO_BIN,
-      command,
-    ];
-    const child = spawn('/bin/sh', withLifeline, {
-      env: this.env,
-      detached: true,
-      stdio: ['ignore', log, log, 'pipe'],
-    });
-    closeSync(log);
-    child.once('exit', () => child.stdio[3]?.destroy());
+    const child = launchTied([...this.wrapper, process.execPath, HUBO_BIN, command], this.logFile, { env: this.env });
     this.processes.set(command, child);
     return child;
   }
@@ -130,6 +113,16 @@ export class Service {
       body: typeof body === 'string' ? body : JSON.stringify(body),
     });
   }
+}
+
+/** It is killed when the pipe from this process closes, so a test run that is itself killed leaves nothing behind. */
+export function launchTied(command: string[], logFile: string, options: SpawnOptions): ChildProcess {
+  const log = openSync(logFile, 'a');
+  const withLifeline = ['-c', '(read -r _ <&3; kill -KILL 0) & exec "$@" 3<&-', 'sh', ...command];
+  const child = spawn('/bin/sh', withLifeline, { ...options, detached: true, stdio: ['ignore', log, log, 'pipe'] });
+  closeSync(log);
+  child.once('exit', () => child.stdio[3]?.destroy());
+  return child;
 }
 
 export async function until<T>(
@@ -167,6 +160,6 @@ export function processes(): { pid: number; parent: number; command: string }[] 
   });
 }
 
-function hasExited({ exitCode, signalCode }: ChildProcess): boolean {
+export function hasExited({ exitCode, signalCode }: ChildProcess): boolean {
   return exitCode !== null || signalCode !== null;
 }

@@ -1,15 +1,24 @@
 // One service and one scripted model for a test file, and sessions on them.
 import { afterAll, afterEach, beforeAll, expect } from 'vitest';
 import { type ScriptedModel, type ScriptOptions, startScriptedModel } from '../../demo/scripted-model.ts';
+import { type Cluster, type ClusterOptions, startCluster } from './cluster.ts';
 import { git, makeRepo } from './repo.ts';
 import { type Service, type ServiceOptions, startService, until } from './service.ts';
 
-type Options = Omit<ServiceOptions, 'model'>;
+type Given<Options> = Omit<Options, 'model'> | ((model: ScriptedModel) => Omit<Options, 'model'>);
 
-export function useHubo(options: Options | ((model: ScriptedModel) => Options) = {}) {
+export const useHubo = (options: Given<ServiceOptions> = {}) => use(startService, options);
+
+/** As `useHubo`, with a cluster as its `service`. */
+export const useCluster = (options: Given<ClusterOptions> = {}) => use(startCluster, options);
+
+function use<T extends Service | Cluster>(
+  start: (options: ClusterOptions) => Promise<T>,
+  options: Given<ClusterOptions>,
+) {
   const hubo = {
     model: undefined as unknown as ScriptedModel,
-    service: undefined as unknown as Service,
+    service: undefined as unknown as T,
 
     /** Starts a session whose roles follow the scripts. By default its repository holds a.txt with "one". */
     async begin(scripts: ScriptOptions, { task = 'Change the file.', ...request } = {}) {
@@ -42,7 +51,7 @@ export function useHubo(options: Options | ((model: ScriptedModel) => Options) =
   };
   beforeAll(async () => {
     hubo.model = await startScriptedModel();
-    hubo.service = await startService({
+    hubo.service = await start({
       model: hubo.model,
       ...(typeof options === 'function' ? options(hubo.model) : options),
     });

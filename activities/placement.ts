@@ -1,0 +1,71 @@
+// In a cluster, which worker a session belongs to. It moves only when Temporal has found that nobody takes its
+// tasks and its owner has also stopped saying that it is alive, since a move gives up a model call in flight.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Mutex } from 'async-mutex';
+import { forgetLeftover, leftoversOf, takeOver } from '../store/owners.ts';
+import type { SessionState } from '../store/state.ts';
+import { lastBeatOf, WORKER_BEAT_MS } from '../store/workers.ts';
+import type { Services } from './attempt.ts';
+import type { Lanes } from './lanes.ts';
+import { borrowedId } from './session-files.ts';
+
+const LOOK_EVERY_MS = 250;
+const LOOKS = (2.5 * WORKER_BEAT_MS) / LOOK_EVERY_MS;
+
+export class Placement {
+  private readonly dropping = new Mutex();
+
+  constructor(
+    private readonly services: Services,
+    private readonly lanes: Lanes,
+  ) {}
+
+  /** The session's state. One that has no owner yet becomes this worker's. */
+  async adopt(id: string): Promise<SessionState> {
+    const state = await this.services.store.state(id);
+    return state.owner ? state : this.take(id, state);
+  }
+
+  /** The session's state, after it has become this worker's if its owner is gone. */
+  async place(id: string): Promise<SessionState> {
+    const state = await this.services.store.state(id);
+    const owner = state.owner?.worker;
+    if (owner && (owner === this.services.workerId || !(await this.isGone(owner)))) return state;
+    return this.take(id, state);
+  }
+
+  /** Ends this worker's commands in the sessions that were taken from it, and removes its stale files of them. */
+  dropLeftovers(): Promise<void> {
+    const { store, workspaces, workerId } = this.services;
+    return this.dropping.runExclusive(async () => {
+      if (!workerId) return;
+      for (const id of await leftoversOf(store.db, workerId)) {
+        await this.lanes.interrupt(id);
+        await Promise.all([workspaces.remove(id), workspaces.remove(borrowedId(id))]);
+        await forgetLeftover(store.db, workerId, id);
+      }
+    });
+  }
+
+  private async take(id: string, seen: SessionState): Promise<SessionState> {
+    const { store, workerId } = this.services;
+    if (!workerId) return seen;
+    // The session may have been here before.
+    if (seen.owner) await this.dropLeftovers();
+    return store.change(id, async (draft) => {
+      if (draft.state.owner?.epoch === seen.owner?.epoch) await takeOver(draft, workerId);
+      return draft.state;
+    });
+  }
+
+  /** It listens for a while, because just after an outage of the database or of Temporal every worker looks silent. */
+  private async isGone(worker: string): Promise<boolean> {
+    for (let look = 0; look < LOOKS; look += 1) {
+      const beat = await lastBeatOf(this.services.store.db, worker);
+      if (beat === undefined) return true;
+      if (Date.now() - beat < 1.5 * WORKER_BEAT_MS) return false;
+      await sleep(LOOK_EVERY_MS);
+    }
+    return true;
+  }
+}

@@ -1,0 +1,59 @@
+// What a worker does once Temporal is there: it runs the activities, and the jobs that go round in the background.
+import { randomBytes } from 'node:crypto';
+import { createActivities } from '../activities/activities.ts';
+import type { Services } from '../activities/attempt.ts';
+import { Lanes } from '../activities/lanes.ts';
+import { Placement } from '../activities/placement.ts';
+import { taskQueueOf } from '../protocol/workflow.ts';
+import type { Context } from '../service/context.ts';
+import { markAlive, markGone, WORKER_BEAT_MS } from '../store/workers.ts';
+import { RECONCILE_MS, Reconciler } from './reconciler.ts';
+import { releaseFormerWork } from './recovery.ts';
+import { repeat } from './repeat.ts';
+import { applyRetention } from './retention.ts';
+import { createServices } from './services.ts';
+import { installRuntime, runWorker } from './temporal-worker.ts';
+
+const RETENTION_MS = 15_000;
+
+export type Stop = () => void | Promise<void>;
+
+/** Does all that needs no Temporal, and gives the rest, which adds to `stops` what undoes each step. */
+export async function prepareWork(context: Context, workerId: string): Promise<(stops: Stop[]) => Promise<void>> {
+  const services = await createServices(context, workerId);
+  installRuntime(context);
+  return (stops) => startWork(context, services, workerId, stops);
+}
+
+async function startWork(context: Context, services: Services, workerId: string, stops: Stop[]): Promise<void> {
+  const { store, dispatcher } = context;
+  const identity = `${workerId}/${randomBytes(3).toString('hex')}`;
+  const lanes = new Lanes();
+  const placement = new Placement(services, lanes);
+  const ownQueue = services.workerId && taskQueueOf(store.installationId, workerId);
+  stops.push(() => services.sandbox.close());
+  const worker = await runWorker(context, identity, createActivities(services, lanes, placement), ownQueue);
+
+  const stopping = new AbortController();
+  const reconciler = new Reconciler(context);
+  const warn = (error: unknown): void => context.warn(undefined, error);
+  // A worker that is cut off from Temporal is of no use to its sessions, and must not hold on to them.
+  const beat = async (): Promise<void> => {
+    if (!ownQueue || (await dispatcher.isReachable())) await markAlive(store.db, workerId);
+  };
+  const isFormer = (other: string): boolean => other.startsWith(workerId) && other !== identity;
+  const jobs = [
+    releaseFormerWork(context, services.workerId, isFormer).catch(warn),
+    repeat(WORKER_BEAT_MS, stopping.signal, beat, warn),
+    repeat(WORKER_BEAT_MS, stopping.signal, () => placement.dropLeftovers(), warn),
+    repeat(RECONCILE_MS, stopping.signal, () => reconciler.reconcile(), warn),
+    repeat(RETENTION_MS, stopping.signal, () => applyRetention(services), warn),
+  ];
+  stops.push(async () => {
+    // It says that it is alive until its last reply is stored.
+    await Promise.all([worker.stop(), lanes.close()]);
+    stopping.abort();
+    await Promise.all(jobs);
+    await markGone(store.db, workerId).catch(warn);
+  });
+}
