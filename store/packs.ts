@@ -18,7 +18,7 @@ export async function readPacks(db: Database, sessionId: string): Promise<Buffer
   const query = db.selectFrom('packs').select(['seq', 'bytes']).where('session_id', '=', sessionId);
   const packs = new Map<number, Uint8Array[]>();
   for (const { seq, bytes } of await query.orderBy('seq').orderBy('part').execute()) {
-    packs.set(seq, [...(packs.get(seq) ?? []), bytes]);
+    packs.set(seq, [...(packs.get(seq) ?? []), new Uint8Array(bytes)]);
   }
   return [...packs.values()].map((parts) => Buffer.concat(parts));
 }
