@@ -1,19 +1,19 @@
 // Puts an escalation to the person at the terminal.
-
 import { missingKeyOf } from '../../protocol/missing-key.ts';
 import type { Budget, Decision } from '../../protocol/request.ts';
 import type { Escalation, Session } from '../../protocol/session.ts';
 import { asPlainText, quote } from '../../protocol/transcript.ts';
 import { print } from '../terminal/layout.ts';
-import { type Prompter, prompter } from '../terminal/prompt.ts';
+import { discardTypeAhead, type Prompter, prompter } from '../terminal/prompt.ts';
+import { raisedLimits } from './budget.ts';
 import type { Answer } from './follow.ts';
-import { raisedLimits } from './remedies.ts';
 
 const CANCEL = 'Cancel the session, and keep its diff';
 
 export async function askUser(session: Session, escalation: Escalation, signal: AbortSignal): Promise<Answer> {
   // The key must reach the service's environment, which no answer can do.
   if (missingKeyOf(escalation)) return 'leave';
+  await discardTypeAhead();
   printQuestion(escalation);
   const prompt = prompter(signal);
   switch (escalation.kind) {

@@ -1,10 +1,9 @@
 // The commands that a user would type next.
-
 import { missingKeyOf } from '../../protocol/missing-key.ts';
 import type { Escalation, Session } from '../../protocol/session.ts';
 import { isLocal } from '../service/connect.ts';
 import { oneLine, paint } from '../terminal/style.ts';
-import { raisedLimits } from './remedies.ts';
+import { raisedLimits } from './budget.ts';
 
 type Step = [purpose: string, command: string];
 

@@ -1,5 +1,6 @@
-// Questions at a terminal. No choice is the default, so an Enter that was typed during the wait decides nothing.
+// Questions at a terminal. No choice is the default, so a stray Enter decides nothing.
 import { createInterface } from 'node:readline/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { print } from './layout.ts';
 
 /** Letters, because the options and the answers are often numbers themselves. */
@@ -16,18 +17,26 @@ export function canAsk(): boolean {
   return process.stdin.isTTY === true && process.stderr.isTTY === true;
 }
 
+/** What was typed before a question appeared is no answer to it. */
+export async function discardTypeAhead(): Promise<void> {
+  const DRAIN_MS = 50;
+  process.stdin.setRawMode(true).resume();
+  await sleep(DRAIN_MS);
+  process.stdin.pause().setRawMode(false);
+}
+
 /** A question rejects when `signal` aborts. Ctrl-C and Ctrl-D act as SIGINT does outside a question. */
 export function prompter(signal?: AbortSignal): Prompter {
   async function line(question: string): Promise<string> {
     const reader = createInterface({ input: process.stdin, output: process.stderr });
-    const interrupt = (): void => void process.kill(process.pid, 'SIGINT');
-    // A closed reader no longer keeps the process alive until the signal arrives.
-    const keepAlive = setInterval(() => {}, 1000);
+    const pasted: string[] = [];
     reader.on('SIGINT', interrupt).on('close', interrupt);
+    reader.on('line', (more) => pasted.push(more));
     try {
-      return (await reader.question(`${question}: `, { signal })).trim();
+      // The further lines of a paste arrive together with its first, and belong to the same answer.
+      const first = await reader.question(`${question}: `, { signal });
+      return [first, ...pasted, reader.line].join('\n').trim();
     } finally {
-      clearInterval(keepAlive);
       reader.off('close', interrupt).close();
     }
   }
@@ -44,4 +53,9 @@ export function prompter(signal?: AbortSignal): Prompter {
   }
 
   return { line, choose };
+}
+
+/** Handlers are called at once, as a real signal would reach them only after the question had failed. */
+function interrupt(): void {
+  if (!process.emit('SIGINT', 'SIGINT')) process.kill(process.pid, 'SIGINT');
 }

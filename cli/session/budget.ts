@@ -1,4 +1,3 @@
-// What would let a waiting session go on.
 import { limitsReached } from '../../protocol/budget.ts';
 import type { Budget } from '../../protocol/request.ts';
 import type { Session } from '../../protocol/session.ts';
