@@ -13,7 +13,7 @@ import {
 import { open } from 'node:fs/promises';
 import { setImmediate } from 'node:timers/promises';
 import { Blocked, CannotBegin, Outage, ToolError } from '../failures.ts';
-import { launch } from './launcher.ts';
+import { launch, quote } from './launcher.ts';
 import { joinRecords, onDisk, parentsOf, type RawPath, toRaw } from './paths.ts';
 
 export const MEGABYTE = 1024 * 1024;
@@ -84,7 +84,7 @@ export async function removeBelow(root: string, paths: RawPath[]): Promise<void>
   if (!paths.length) return;
   const input = joinRecords(paths.map((path) => `${toRaw(root)}/${path}`));
   await launch(['xargs', '-0', 'rm', '-rf'], { input }).catch(() => {
-    const unlock = `find "$@" ${UNLOCK_FOLDERS.map((word) => `'${word}'`).join(' ')}; rm -rf "$@"`;
+    const unlock = `find "$@" ${UNLOCK_FOLDERS.map(quote).join(' ')}; rm -rf "$@"`;
     return launch(['xargs', '-0', 'sh', '-c', unlock, 'sh'], { input });
   });
 }

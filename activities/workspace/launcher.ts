@@ -151,6 +151,6 @@ function readEnding(pipe: Socket, mark: string): Promise<{ exitCode: number; mes
   });
 }
 
-function quote(word: string): string {
+export function quote(word: string): string {
   return `'${word.replaceAll("'", "'\\''")}'`;
 }

@@ -1,7 +1,7 @@
 // Installers write the project's absolute path into what they install. Left there, a check would test the user's tree.
 import { readFileSync, readlinkSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { MEGABYTE, pacer, statOf, UNLOCK_FOLDERS } from './disk.ts';
-import { launch } from './launcher.ts';
+import { launch, quote } from './launcher.ts';
 import { onDisk, splitRecords, toRaw } from './paths.ts';
 
 /** Launch scripts of Python and pnpm, a virtualenv's settings, and each way in which an editable install is recorded. */
@@ -35,7 +35,12 @@ export async function relocate(
   const targets = new Map([...moves].map(([from, to]) => [toRaw(from), toRaw(to)]));
   const escaped = [...targets.keys()].map((from) => from.replace(/[^\w/]/g, '\\$&'));
   const oldPath = new RegExp(`(?<![\\w.-])(?:${escaped.join('|')})(?![\\w.\\x80-\\xff-])`, 'g');
-  const move = (text: string) => text.replace(oldPath, (from) => targets.get(from) ?? from);
+  const move = (text: string, isShell: boolean) =>
+    text.replace(oldPath, (from, at: number) => {
+      const to = targets.get(from) ?? from;
+      // An activation script quotes its path only if that one needed it.
+      return isShell && !/["']/.test(text[at - 1] ?? '') ? quote(to) : to;
+    });
 
   const pace = pacer();
   for (const file of splitRecords(found).map((name) => onDisk(root, name))) {
@@ -43,7 +48,7 @@ export async function relocate(
     const stats = statOf(file);
     if (!stats || stats.size > MEGABYTE) continue;
     const text = stats.isSymbolicLink() ? readlinkSync(file, 'latin1') : readFileSync(file, 'latin1');
-    const moved = move(text);
+    const moved = move(text, stats.isFile() && file.toString().endsWith('/bin/activate'));
     if (moved === text || text.includes('\0')) continue;
     rmSync(file);
     if (stats.isSymbolicLink()) symlinkSync(Buffer.from(moved, 'latin1'), file);

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { appendFileSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { commit, filesOf, fingerprint, git, makeRepo, put, scratch } from '../../support/repo.ts';
@@ -76,6 +76,8 @@ test("a virtualenv's scripts and editable installs run the change, even from a h
   put(repo, { 'env/.gitignore': '*\n' });
   writeFileSync(`${site}/__editable__.lib.pth`, `${repo}/src\n`);
   writeFileSync(join(repo, 'env/bin/show'), `#!${repo}/env/bin/python\nimport lib; print(lib.word)\n`, { mode: 0o755 });
+  // Python versions differ in whether they quote this path.
+  appendFileSync(join(repo, 'env/bin/activate'), `cd ${repo}/env; cd "${repo}"\n`);
   const before = fingerprint(repo);
 
   const { referee, work } = await begin(repo, { home: scratch('my home') });
