@@ -63,7 +63,7 @@ export async function attempt<T>(call: (client: Client) => Promise<T>, signal: A
     const status = error instanceof ApiError ? error.problem.status : undefined;
     if (!status || status === 429 || status >= 500) update({ reachable: false });
     else if (status !== 401) throw error;
-    else if (credential === current.credential) keep(null);
+    else if (credential === localStorage.getItem(CREDENTIAL_KEY)) keep(null);
     return undefined;
   }
 }

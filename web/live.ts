@@ -16,11 +16,24 @@ interface Polled<T> {
   refresh: () => void;
 }
 
-/** Loads a value, and again every so often until `isFinal` says that it will not change by itself. */
-export function usePolled<T>(load: (client: Client) => Promise<T>, isFinal?: (value: T) => boolean): Polled<T> {
+interface PollOptions<T> {
+  /** Whether the value will no longer change by itself, which ends the polling. */
+  isFinal?: (value: T) => boolean;
+  /** It is loaded again whenever this changes. */
+  version?: string | number;
+}
+
+/** Loads a value, and again every so often. */
+export function usePolled<T>(
+  load: (client: Client) => Promise<T>,
+  { isFinal, version }: PollOptions<T> = {},
+): Polled<T> {
   const [state, setState] = useState<{ value?: T; error?: string }>({});
   const latest = useRef({ load, wake: () => {} });
   latest.current.load = load;
+  const refresh = (): void => latest.current.wake();
+  // Before the loop's effect, so that its first run finds nothing to wake.
+  useEffect(refresh, [useVisible(), version]);
 
   useWhile(true, async (signal) => {
     while (!signal.aborted) {
@@ -41,8 +54,6 @@ export function usePolled<T>(load: (client: Client) => Promise<T>, isFinal?: (va
       await (isSettled ? woken : Promise.race([woken, sleep(document.hidden ? HIDDEN_POLL_MS : POLL_MS)]));
     }
   });
-  const refresh = (): void => latest.current.wake();
-  useEffect(refresh, [useVisible()]);
   return { ...state, refresh };
 }
 

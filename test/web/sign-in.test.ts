@@ -34,7 +34,7 @@ test('the printed link signs one browser in, and the token is in neither the log
   const page = await newPage();
   await page.goto(link);
   await seen(page, 'Start a session');
-  expect(page.url()).toBe(`${service.url}/#/`);
+  expect(page.url()).toBe(`${service.url}/#/new`);
   expect(service.log() + JSON.stringify(await page.context().storageState())).not.toContain(service.token);
   expect(service.log()).not.toContain(await credentialOf(page));
 

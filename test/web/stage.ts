@@ -51,3 +51,4 @@ export const region = (page: Page, name: string): Locator => page.getByRole('reg
 export const tab = (page: Page, name: string): Locator => page.locator('.tabs').getByRole('link', { name });
 export const seen = (scope: Page | Locator, text: string | RegExp) => scope.getByText(text).first().waitFor();
 export const agreed = (page: Page) => seen(region(page, 'Outcome'), / agree on /);
+export const eventually = <T>(read: () => T) => expect.poll(read, { timeout: 30_000 });

@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import { useState } from 'preact/hooks';
+import { useEffect, useState } from 'preact/hooks';
 import type { Client } from '../../client/client.ts';
 import type { Session, SessionPage, Status } from '../../protocol/session.ts';
 import { counted, duration, firstLine, titleOf, usd } from '../format.ts';
@@ -7,7 +7,6 @@ import { useNow, usePolled } from '../live.ts';
 import { Problem } from '../parts/action.tsx';
 import { Doing, StatusBadge } from '../parts/standing.tsx';
 import { sessionHref, usePage } from '../route.ts';
-import { StartForm } from './start-form.tsx';
 
 const PAGE_SIZE = 30;
 const GROUPS: [string, Status[]][] = [
@@ -18,16 +17,14 @@ const GROUPS: [string, Status[]][] = [
 
 export function SessionList(): JSX.Element {
   const [pages, setPages] = useState(1);
-  const { value, error, refresh } = usePolled((client) => loadSessions(client, pages));
+  const { value, error } = usePolled((client) => loadSessions(client, pages), { version: pages });
   const waiting = value?.items.filter(({ status }) => status === 'waiting').length;
   usePage(waiting ? `(${waiting}) Sessions` : 'Sessions');
-  const showOlder = (): void => {
-    setPages(pages + 1);
-    refresh();
-  };
+  useEffect(() => {
+    if (value && !value.items.length) location.replace('#/new');
+  }, [value]);
 
-  if (!value) return <Problem text={error} />;
-  if (!value.items.length) return <StartForm />;
+  if (!value?.items.length) return <Problem text={error} />;
   return (
     <div class="narrow">
       <h1>Sessions</h1>
@@ -36,7 +33,7 @@ export function SessionList(): JSX.Element {
         return sessions.length ? <Group key={title} title={title} sessions={sessions} /> : null;
       })}
       {value.next && (
-        <button type="button" class="more" onClick={showOlder}>
+        <button type="button" class="more" onClick={() => setPages(pages + 1)}>
           Show older sessions
         </button>
       )}

@@ -84,10 +84,7 @@ export function StartForm({ from }: { from?: string }): JSX.Element {
 }
 
 function RepoField({ required }: { required: boolean }): JSX.Element {
-  const recent = usePolled(
-    (client) => client.list({ limit: 20 }),
-    () => true,
-  );
+  const recent = usePolled((client) => client.list({ limit: 20 }), { isFinal: () => true });
   const repos = [...new Set(recent.value?.items.flatMap(({ repo }) => repo ?? []))];
   return (
     <Field label="Repository" hint="An absolute path on the service's machine, or a git URL.">

@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import { useEffect, useMemo } from 'preact/hooks';
+import { useMemo } from 'preact/hooks';
 import type { Mode } from '../../protocol/request.ts';
 import type { Finding, Session } from '../../protocol/session.ts';
 import { asPlainText } from '../../protocol/transcript.ts';
@@ -15,19 +15,18 @@ const BLOCK_LINES = 100;
 /** Past this many lines, files start folded, and a file shows the rest when asked. */
 const OPEN_LINES = 20_000;
 
-export function Diff({ session, reports }: { session: Session; reports: number }): JSX.Element {
-  const { id, mode, status, findings } = session;
-  const { value: text, ...polled } = usePolled(
+export function Diff({ session }: { session: Session }): JSX.Element {
+  const { id, mode, round, status, usage, findings } = session;
+  const { value: text, error } = usePolled(
     async (client) => new TextDecoder().decode(await client.diff(id)),
-    () => true,
+    // A diff is stored before the first model call, and at each report, pause and end.
+    { isFinal: () => true, version: `${usage.requests > 0} ${round} ${status}` },
   );
-  // The diff is stored at each report, pause and end.
-  useEffect(polled.refresh, [reports, status]);
   const files = useMemo(() => diffFiles(text ?? ''), [text]);
   const ledgerVersion = findings.map(({ history }) => history.length).join();
   const view = useMemo(() => <Files files={files} findings={findings} mode={mode} />, [files, ledgerVersion]);
 
-  if (text === undefined) return <Problem text={polled.error} />;
+  if (text === undefined) return <Problem text={error} />;
   if (!text) return <p class="empty">There is no change to show.</p>;
   return files.length ? view : <pre class="card output">{asPlainText(text)}</pre>;
 }

@@ -1,4 +1,5 @@
 import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
 import { limitsReached } from '../../protocol/budget.ts';
 import type { Budget, Decision } from '../../protocol/request.ts';
 import type { Escalation as Asked, Session } from '../../protocol/session.ts';
@@ -27,6 +28,7 @@ interface Props {
 export function Escalation({ session, escalation, onChange }: Props & { onChange: () => void }): JSX.Element {
   const { id, kind, question, options, findingIds } = escalation;
   const action = useAction(onChange);
+  const [isStored, setStored] = useState(false);
   const doubled = doubledLimits(session);
 
   const decisionOf = (values: Values): Decision => ({
@@ -37,13 +39,18 @@ export function Escalation({ session, escalation, onChange }: Props & { onChange
     amend: amendOf(values),
   });
 
+  const send = async (values: Values): Promise<void> => {
+    const answer = await api().decide(session.id, decisionOf(values));
+    setStored(answer.escalation?.id === id);
+  };
+
   return (
     <section class="card notice" data-kind="waiting" aria-label="Decision">
       <h2>{TITLES[kind]}</h2>
-      <Form onSend={(values) => action.run(() => api().decide(session.id, decisionOf(values)))}>
+      <Form onSend={(values) => action.run(() => send(values))}>
         {/* Enter in a field presses a form's first button, which must not be one that takes a side. */}
         <button type="submit" hidden />
-        <fieldset disabled={action.busy}>
+        <fieldset disabled={action.busy || isStored}>
           {kind === 'stalemate' ? <Stalemate session={session} escalation={escalation} /> : <Text>{question}</Text>}
           {kind === 'question' && findingIds.map((about) => <Dispute key={about} session={session} id={about} />)}
           {options.length > 0 && (
@@ -84,6 +91,7 @@ export function Escalation({ session, escalation, onChange }: Props & { onChange
           </div>
         </fieldset>
       </Form>
+      {isStored && <p role="status">Your decision is stored, and will be taken as soon as a worker is there.</p>}
     </section>
   );
 }

@@ -10,7 +10,7 @@ const FOLLOW_WITHIN_PX = 80;
 
 /** The author on the left and the challenger on the right, with Hubo and the user between them. */
 export function Exchange({ session, entries }: { session: Session; entries: Entry[] }): JSX.Element {
-  const { mode, status, progress } = session;
+  const { mode, status, progress, usage } = session;
   const [shown, setShown] = useState(PAGE_ENTRIES);
   const first = Math.max(0, entries.length - shown);
   const cards = useMemo(
@@ -33,7 +33,7 @@ export function Exchange({ session, entries }: { session: Session; entries: Entr
           <Doing progress={progress} />
         </div>
       )}
-      {!entries.length && status !== 'running' && <p class="empty">No report has been made.</p>}
+      {!usage.requests && status !== 'running' && <p class="empty">No model has been called.</p>}
       {entries.length > 2 && status !== 'running' && (
         <button type="button" class="more" onClick={() => scrollTo(0, 0)}>
           ↑ {status === 'waiting' ? 'The session needs your decision' : 'To the outcome'}

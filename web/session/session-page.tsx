@@ -17,10 +17,7 @@ import { NoteForm } from './note-form.tsx';
 import { Outcome } from './outcome.tsx';
 
 export function SessionPage({ id, tab = 'exchange' }: { id: string; tab?: string }): JSX.Element {
-  const polled = usePolled(
-    (client) => client.get(id),
-    ({ status }) => hasEnded(status),
-  );
+  const polled = usePolled((client) => client.get(id), { isFinal: ({ status }) => hasEnded(status) });
   const { value: session, refresh } = polled;
   const { entries, costs } = useHistory(id, refresh);
   usePage(session ? `${session.escalation ? 'Needs you: ' : ''}${titleOf(session)}` : 'Session');
@@ -36,7 +33,7 @@ export function SessionPage({ id, tab = 'exchange' }: { id: string; tab?: string
       <Tabs session={session} current={tab} />
       {tab === 'exchange' && <Exchange session={session} entries={entries} />}
       {tab === 'ledger' && <Ledger session={session} />}
-      {tab === 'diff' && <Diff session={session} reports={entries.length} />}
+      {tab === 'diff' && <Diff session={session} />}
       {tab === 'checks' && <Checks checks={session.checks} />}
       {tab === 'cost' && <Cost session={session} costs={costs} />}
       {!hasEnded(session.status) && <NoteForm session={session} />}
