@@ -17,6 +17,14 @@ import type { TemporalSettings } from './temporal.ts';
 const CALL_DEADLINE_MS = 3000;
 // gRPC would wait up to two minutes between tries, long after a restarted Temporal is back.
 const QUICK_RECONNECTION = { 'grpc.initial_reconnect_backoff_ms': 50, 'grpc.max_reconnect_backoff_ms': 200 };
+/** For someone who comes upon the session in Temporal's Web UI. */
+const GUIDE = `Two agents take turns on this session until they agree.
+
+- **Timeline** lists each turn and check. A turn is a child workflow, which lists its model calls.
+- **Current Details** says what is happening, what is open, and how to answer when the session waits for you.
+- **Request Cancellation** stops it, and keeps the diff so far.
+
+The reports and the diff are not kept in Temporal. \`hubo web\` prints a link to them.`;
 
 export class Dispatcher {
   readonly client: Client;
@@ -37,7 +45,11 @@ export class Dispatcher {
 
   /** Starts the session's workflow, unless it is running. */
   async start(sessionId: string, mode: string): Promise<void> {
-    const options = { ...this.optionsFor(workflowIdOf(sessionId), sessionId), staticSummary: `Hubo · ${mode}` };
+    const options = {
+      ...this.optionsFor(workflowIdOf(sessionId), sessionId),
+      staticSummary: `Hubo · ${mode}`,
+      staticDetails: GUIDE,
+    };
     await this.soon(() => this.client.workflow.start('huboSession', options)).catch((error) => {
       if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
     });

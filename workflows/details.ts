@@ -1,18 +1,19 @@
-// The session's details in the Temporal Web UI, as Markdown. Foreign text stands in code blocks, where it stays text.
+// The session's details in the Temporal Web UI, as Markdown. Foreign text stands in code spans, where it stays text.
 import { nextStep, type Outline, statusOf } from '../protocol/outline.ts';
 import type { Escalation } from '../protocol/session.ts';
+import { asPlainText } from '../protocol/transcript.ts';
 import { DECISION_SIGNAL } from '../protocol/workflow.ts';
 
 export function detailsOf(outline: Outline, lastIgnored: string | null): string {
   const { escalation, open, openCount } = outline;
   const parts = [`**${headline(outline)}**`];
-  if (lastIgnored) parts.push('The last signal was ignored:', block(lastIgnored));
+  if (lastIgnored) parts.push('The last signal was ignored:', quoted(lastIgnored));
   if (escalation) {
     const options = escalation.options.map((option) => `- ${option}`);
-    parts.push(block([escalation.question, ...options].join('\n')), ...howToAnswer(escalation));
+    parts.push(quoted([escalation.question, ...options].join('\n')), ...howToAnswer(escalation));
   }
   if (open.length) {
-    parts.push(`Open (${openCount}):`, block(open.map(({ id, claim }) => `${id}: ${claim}`).join('\n')));
+    parts.push(`Still open (${openCount}):`, quoted(open.map(({ id, claim }) => `${id}: ${claim}`).join('\n')));
   }
   return parts.join('\n\n');
 }
@@ -26,7 +27,7 @@ function headline(outline: Outline): string {
 }
 
 function howToAnswer({ kind, findingIds: [id] }: Escalation): string[] {
-  const words = 'Your answer, in double quotes';
+  const words = 'Your answer in words, between double quotes';
   const examples: Record<Escalation['kind'], unknown[]> = {
     question: [words],
     stalemate: [...(id ? ['uphold', 'dismiss'].map((ruling) => ({ rulings: [{ id, ruling }] })) : []), words],
@@ -35,11 +36,18 @@ function howToAnswer({ kind, findingIds: [id] }: Escalation): string[] {
   };
   const choice = examples[kind].length > 1 ? 'one line of these' : 'this';
   return [
-    `To answer, choose **More Actions**, then **Send a Signal**. Give the name \`${DECISION_SIGNAL}\`, and as data ${choice}:`,
-    block(examples[kind].map((example) => JSON.stringify(example)).join('\n')),
+    `To answer, choose **More Actions**, then **Send a Signal**. Pick the signal \`${DECISION_SIGNAL}\`, and as its **Data** give ${choice}:`,
+    quoted(examples[kind].map((example) => JSON.stringify(example)).join('\n')),
   ];
 }
 
-function block(text: string): string {
-  return text.replace(/\r\n?/g, '\n').replace(/^/gm, '    ');
+/** A span for each line, since the Web UI wraps those in its narrow column, and cuts off the lines of a code block. */
+function quoted(text: string): string {
+  const span = (line: string): string => {
+    const fence = '`'.repeat(1 + Math.max(0, ...(line.match(/`+/g) ?? []).map(({ length }) => length)));
+    return `${fence} ${line} ${fence}`;
+  };
+  const lines = asPlainText(text).split('\n');
+  // Only Hubo's own words begin a line of a stalemate, and Markdown would drop the spaces that show this.
+  return lines.flatMap((line) => (line.trim() ? span(line.replace(/^ +/, '… ')) : [])).join('\n\n');
 }

@@ -32,8 +32,9 @@ export class Inbox {
     return !this.signals.length;
   }
 
-  arrival(): Promise<void> {
-    return condition(() => !this.isEmpty());
+  /** The timer is there to be seen: without one, the Web UI's timeline shows nothing while a session waits. */
+  async arrival(summary: string): Promise<void> {
+    await condition(() => !this.isEmpty(), '365 days', { summary });
   }
 
   /** Has every queued signal taken or ignored, and gives the outline after that. */

@@ -50,7 +50,7 @@ async function carryOut(sessionId: string, step: Step, outline: Outline, inbox: 
     case 'check':
       return named(step.name).check(sessionId);
     case 'decide':
-      await inbox.arrival();
+      await inbox.arrival(`Round ${outline.round} · waits for you: see User Metadata`);
       return outline;
     case 'deliver':
       return named('Deliver').deliver(sessionId);

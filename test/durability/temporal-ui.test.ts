@@ -29,7 +29,7 @@ function resetToStart(run) {
 test('the details show the question and how to answer, and say why a signal was ignored', async () => {
   const run = await hubo.begin({ worker: [ask('Which <b>word</b>?'), append, report()], reviewer: [clear()] });
   await run.waits('question');
-  await until('the question', async () => /^ {4}Which <b>word<\/b>\?[\s\S]*Send a Signal/m.test(await detailsOf(run)));
+  await until('the question', async () => /^` Which <b>word<\/b>\? `[\s\S]*Send a Signal/m.test(await detailsOf(run)));
 
   const undecodable = RawValue.fromPayload({
     metadata: { encoding: Buffer.from('json/plain') },
