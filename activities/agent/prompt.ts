@@ -30,6 +30,8 @@ function jsonSchemaOf(schema: z.ZodType): ToolSpec['input'] {
     io: 'input',
     override({ jsonSchema }) {
       delete jsonSchema.additionalProperties;
+      // llama.cpp turns schemas into a grammar, and refuses a whole request for a pattern that it cannot translate.
+      delete jsonSchema.pattern;
       if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
       if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
     },

@@ -29,6 +29,8 @@ function problemsOf(schema: unknown, root: object): string[] {
     if (ONE_SCHEMA.includes(keyword)) return problemsOf(value, root);
     if (MANY_SCHEMAS.includes(keyword)) return Object.values(value).flatMap((inner) => problemsOf(inner, root));
     if (keyword === '$ref' && !resolves(value, root)) return [`$ref ${value} leads nowhere`];
+    // Only llama.cpp asks for this, on both APIs.
+    if (keyword === 'pattern' && !/^\^.*\$$/.test(value)) return ["Pattern must start with '^' and end with '$'"];
     return VALUE.includes(keyword) ? [] : [`${keyword} is not a JSON Schema keyword`];
   });
 }

@@ -19,6 +19,7 @@ test.each([
   ['an empty error', (body) => Object.assign(body.messages[2].content[0], { is_error: true, content: '' }), /error/],
   ['a union at the root of a schema', schema({ anyOf: [] }), /anyOf/],
   ['an unknown keyword', schema({ properties: { path: { nullable: true } } }), /nullable/],
+  ['an open-ended pattern', schema({ properties: { path: { pattern: '\\S' } } }), /Pattern must/],
   ['a dangling reference', schema({ properties: { path: { $ref: '#/$defs/path' } } }), /nowhere/],
   ['a changed system prompt', (body) => body.system.push(text('More.')), /different conversation/],
   ['a changed message', (body) => body.messages[0].content.push(text('More.')), /different conversation/],
