@@ -33,13 +33,14 @@ function resultOf({ id, severity, location, claim, evidence, requiredOutcome, pr
   // Code scanning refuses a result with no location, so one about the whole change stands at the root.
   const uri = location ? location.path.toWellFormed().split('/').map(encodeURIComponent).join('/') : '.';
   const line = Math.max(location?.line ?? 1, 1);
+  const region = { startLine: line, startColumn: 1, endLine: line, endColumn: 1 };
   return {
     ruleId: `hubo/${severity}`,
     ruleIndex: SEVERITIES.indexOf(severity),
     level: LEVELS[severity],
     // In a SARIF message, `[text](target)` is a link and `{0}` is a placeholder.
     message: { text: text.replace(/\[([^[\]]*)\](?=\()/g, '\\[$1\\]').replace(/\{\d+\}/g, '{$&}') },
-    locations: [{ physicalLocation: { artifactLocation: { uri }, region: { startLine: line, endLine: line } } }],
+    locations: [{ physicalLocation: { artifactLocation: { uri }, region } }],
     properties: { id, severity, proven },
   };
 }
