@@ -7,7 +7,7 @@ const MAX_CHECK_SECONDS = 86_400;
 
 export const text = z.string().regex(/\S/, 'must not be blank');
 /** Text that is handed to a program as an argument, which cannot hold a NUL. */
-const argument = text.regex(/^[^\0]*$/, 'must not hold a NUL character');
+const argument = text.refine((value) => !value.includes('\0'), 'must not hold a NUL character');
 const list = z.array(argument).max(MAX_LIST_ITEMS);
 const revision = argument.regex(/^[^-]/, 'must not begin with a dash');
 

@@ -1,29 +1,12 @@
 // Hubo on one machine, as an API process and a worker with its embedded Temporal, and what can befall them.
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Client } from '../../client/client.ts';
 import type { ScriptedModel } from '../../demo/scripted-model.ts';
 import { Service, temporalPidOf, until } from '../support/service.ts';
 import type { Random } from './random.ts';
-
-export interface Target {
-  client(): Client;
-  /** One is picked at a time, and resolves when the service is whole again. */
-  mishaps: Mishap[];
-  log(): string;
-  stop(): Promise<void>;
-}
-
-export interface Mishap {
-  name: string;
-  weight: number;
-  isKill: boolean;
-  /** Whether a reply that is on its way to a worker can be lost by it. */
-  losesReplies: boolean;
-  befall(random: Random): Promise<void>;
-}
+import type { Target } from './target.ts';
 
 /** Long enough for Temporal to give up on every activity and hand out its retry. */
-export const LONG_FREEZE_MS = 12_000;
+const LONG_FREEZE_MS = 12_000;
 
 export async function oneMachine(model: ScriptedModel): Promise<Target> {
   const service = await Service.create({ model });

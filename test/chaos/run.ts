@@ -1,5 +1,5 @@
 // Plays sessions while processes are killed and frozen and the model's API fails, and compares each with the same
-// session left in peace. Usage: npm run chaos -- [--seed TEXT] [--kills N]
+// session left in peace. Usage: npm run chaos -- [--seed TEXT] [--kills N] [--cluster]
 import assert from 'node:assert/strict';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -9,6 +9,7 @@ import { parseArgs } from 'node:util';
 import { faults } from '../../demo/faults.ts';
 import { write } from '../../demo/replies.ts';
 import { type Script, startScriptedModel } from '../../demo/scripted-model.ts';
+import { clusterOf } from './cluster.ts';
 import { oneMachine } from './machine.ts';
 import { perform, type Stage } from './perform.ts';
 import { seeded } from './random.ts';
@@ -27,13 +28,17 @@ const FAULTS = [
 ];
 
 const { values } = parseArgs({
-  options: { seed: { type: 'string', default: '1' }, kills: { type: 'string', default: '20' } },
+  options: {
+    seed: { type: 'string', default: '1' },
+    kills: { type: 'string', default: '20' },
+    cluster: { type: 'boolean' },
+  },
 });
 const wantedKills = Number(values.kills);
 const [random, faultRandom] = [seeded(values.seed), seeded(`faults ${values.seed}`)];
 const root = mkdtempSync(join(tmpdir(), 'hubo-chaos-'));
 const model = await startScriptedModel();
-const target = await oneMachine(model);
+const target = await (values.cluster ? clusterOf : oneMachine)(model);
 const tally: Record<string, number> = { kills: 0 };
 const count = (name: string, amount = 1): void => {
   tally[name] = (tally[name] ?? 0) + amount;
