@@ -2,27 +2,20 @@
 import Anthropic from '@anthropic-ai/sdk';
 import type { ModelMessage, ToolCall } from '../../protocol/conversation.ts';
 import { identifier, messagesRequest } from './anthropic-request.ts';
-import {
-  type Api,
-  clientOptions,
-  type Endpoint,
-  expectEventStream,
-  type Outcome,
-  refused,
-  type Tokens,
-  unknownStop,
-} from './api.ts';
+import { type Api, type Endpoint, type Outcome, refused, type Tokens, unknownStop } from './api.ts';
 import type { ModelRequest } from './engine.ts';
 import { ApiFailure } from './errors.ts';
 import { estimateTokens } from './models.ts';
+import { clientOptions, expectEventStream } from './transport.ts';
 import { freshIds, parseInput, sendableInput, wellFormedJson } from './turns.ts';
 
 const API_VERSION = '2026-10-21';
 
-export function connect(endpoint: Endpoint): Api {
+export async function connect(endpoint: Endpoint): Promise<Api> {
   const { workspaceId } = endpoint;
   const headers = { 'anthropic-version': API_VERSION, ...(workspaceId && { 'anthropic-workspace-id': workspaceId }) };
-  const client = new Anthropic({ ...clientOptions(endpoint, headers), openTelemetry: false });
+  const options = await clientOptions(endpoint, headers);
+  const client = new Anthropic({ ...options, streamIdleTimeout: null, openTelemetry: false });
   return async (request) => {
     const body = messagesRequest(request, endpoint);
     const reply = await receive(client, body, request.signal).catch(rethrow);

@@ -1,24 +1,16 @@
 // Chat Completions, as OpenAI and the servers that imitate it speak it.
 import OpenAI from 'openai';
 import type { ModelMessage } from '../../protocol/conversation.ts';
-import {
-  type Api,
-  clientOptions,
-  type Endpoint,
-  expectEventStream,
-  type Outcome,
-  refused,
-  type Tokens,
-  unknownStop,
-} from './api.ts';
+import { type Api, type Endpoint, type Outcome, refused, type Tokens, unknownStop } from './api.ts';
 import type { ModelRequest } from './engine.ts';
 import { ApiFailure } from './errors.ts';
 import { estimateTokens } from './models.ts';
 import { assistantMessage, chatRequest, functionCall } from './openai-request.ts';
+import { clientOptions, expectEventStream } from './transport.ts';
 import { freshIds, parseInput, wellFormedJson } from './turns.ts';
 
-export function connect(endpoint: Endpoint): Api {
-  const client = new OpenAI(clientOptions(endpoint));
+export async function connect(endpoint: Endpoint): Promise<Api> {
+  const client = new OpenAI(await clientOptions(endpoint));
   return async (request) => {
     const body = chatRequest(request, endpoint);
     const reply = await receive(client, body, request.signal).catch(rethrow);
