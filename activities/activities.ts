@@ -14,6 +14,7 @@ import { notify } from './notify.ts';
 import { endCancelled } from './pause.ts';
 import type { Placement } from './placement.ts';
 import { prepare } from './prepare.ts';
+import { admit } from './queue.ts';
 import { Runner } from './runner.ts';
 import { requireFiles } from './session-files.ts';
 
@@ -21,6 +22,7 @@ export interface Activities {
   load(sessionId: string): Promise<Outline>;
   place(sessionId: string): Promise<{ taskQueue?: string }>;
   prepare(sessionId: string): Promise<Outline>;
+  admit(sessionId: string): Promise<Outline>;
   step(sessionId: string, input: TurnInput): Promise<StepOutcome | Outline>;
   check(sessionId: string): Promise<Outline>;
   decide(sessionId: string, signal: Signal): Promise<Outline & { ignored?: string }>;
@@ -37,9 +39,10 @@ export function createActivities(services: Services, lanes: Lanes, placement: Pl
   const { store } = services;
   const runner = new Runner(services, lanes);
   return {
-    load: (id) => runner.guard(id, async () => runner.outline(await placement.adopt(id))),
-    place: (id) => runner.guard(id, () => placement.place(id).then((state) => runner.outline(state), ifGone({}))),
+    load: (id) => runner.guard(id, async () => runner.outline(id, await placement.adopt(id))),
+    place: (id) => runner.guard(id, () => placement.place(id).then((state) => runner.outline(id, state), ifGone({}))),
     prepare: (id) => runner.run(id, MAIN, prepare),
+    admit: (id) => runner.run(id, MAIN, admit),
     check: (id) => runner.run(id, MAIN, (attempt) => requireFiles(attempt).then(() => check(attempt))),
     deliver: (id) => runner.run(id, MAIN, deliver),
     notify: (id, escalationId, index) => runner.guard(id, () => notify(services, id, escalationId, index)),
@@ -54,7 +57,7 @@ export function createActivities(services: Services, lanes: Lanes, placement: Pl
     decide: (id, signal) =>
       runner.run(id, MAIN, async (attempt) => {
         const ignored = await decide(attempt, signal);
-        return { ...(await runner.outline(attempt.state)), ignored: await store.redact(ignored) };
+        return { ...(await runner.outline(id, attempt.state)), ignored: await store.redact(ignored) };
       }),
 
     async cancel(id) {
@@ -72,7 +75,7 @@ export function createActivities(services: Services, lanes: Lanes, placement: Pl
     chore: (id) =>
       runner.guard(id, () =>
         lanes
-          .run(id, MAIN, async (signal) => doChore(new Attempt(services, id, await store.state(id), signal)))
+          .run(id, MAIN, async (signals) => doChore(new Attempt(services, id, await store.state(id), signals)))
           .catch(ifGone({ conflict: null })),
       ),
   };

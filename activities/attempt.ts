@@ -13,6 +13,7 @@ import { progressOf, type SessionState, spentOf } from '../store/state.ts';
 import type { Store } from '../store/store.ts';
 import { markWrite } from '../store/writes.ts';
 import type { Engine } from './engines/engine.ts';
+import type { Signals } from './lanes.ts';
 import { outageOf } from './outages.ts';
 import type { Redact } from './redaction.ts';
 import type { Sandbox } from './sandbox/sandbox.ts';
@@ -58,11 +59,14 @@ export class Attempt {
     readonly services: Services,
     readonly id: string,
     public state: SessionState,
-    /** Aborted when the session is cancelled or the worker stops. */
-    readonly signal: AbortSignal,
+    readonly signals: Signals,
   ) {
     if ((state.owner?.worker ?? null) !== services.workerId) throw new Moved();
     this.epoch = state.owner?.epoch;
+  }
+
+  get signal(): AbortSignal {
+    return this.signals.work;
   }
 
   get ledger(): Ledger {
@@ -110,7 +114,7 @@ export class Attempt {
       } catch (error) {
         if (!outageOf(error)) throw error;
         this.services.warn(this.id, error);
-        await sleep(WRITE_RETRY_MS, undefined, { signal: this.signal });
+        await sleep(WRITE_RETRY_MS, undefined, { signal: this.signals.paidWork });
         this.countedUntil = performance.now();
       }
     }

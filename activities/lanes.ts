@@ -6,9 +6,16 @@
 import { setMaxListeners } from 'node:events';
 import { Mutex } from 'async-mutex';
 
+export interface Signals {
+  /** Aborted when the session is cancelled or moved, or the worker begins to stop. */
+  work: AbortSignal;
+  /** As `work`, except that a worker which stops first gives it some time. It is for what is paid for. */
+  paidWork: AbortSignal;
+}
+
 interface Busy {
   lanes: Map<string, Mutex>;
-  controller: AbortController;
+  controllers: Record<keyof Signals, AbortController>;
   attempts: Set<Promise<unknown>>;
 }
 
@@ -16,19 +23,19 @@ export class Lanes {
   private readonly sessions = new Map<string, Busy>();
   private isClosed = false;
 
-  async run<T>(sessionId: string, lane: string, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  async run<T>(sessionId: string, lane: string, work: (signals: Signals) => Promise<T>): Promise<T> {
     if (this.isClosed) throw new Error('The worker is stopping.');
     const busy: Busy = this.sessions.get(sessionId) ?? {
       lanes: new Map(),
-      controller: controller(),
+      controllers: controllers(),
       attempts: new Set(),
     };
     this.sessions.set(sessionId, busy);
     const mutex = busy.lanes.get(lane) ?? new Mutex();
     busy.lanes.set(lane, mutex);
 
-    const { signal } = busy.controller;
-    const attempt = mutex.runExclusive(() => work(signal));
+    const signals = { work: busy.controllers.work.signal, paidWork: busy.controllers.paidWork.signal };
+    const attempt = mutex.runExclusive(() => work(signals));
     busy.attempts.add(attempt);
     try {
       return await attempt;
@@ -42,19 +49,31 @@ export class Lanes {
   async interrupt(sessionId: string): Promise<void> {
     const busy = this.sessions.get(sessionId);
     if (!busy) return;
-    busy.controller.abort();
-    busy.controller = controller();
+    for (const controller of Object.values(busy.controllers)) controller.abort();
+    busy.controllers = controllers();
     await Promise.allSettled(busy.attempts);
   }
 
-  async close(): Promise<void> {
+  /** Null until it is closed. Then, the sessions that still have an attempt here. */
+  get finishing(): string[] | null {
+    return this.isClosed ? [...this.sessions.keys()] : null;
+  }
+
+  /** Kills commands at once, and gives the model calls in flight `graceMs` to end and be stored. */
+  async close(graceMs: number): Promise<void> {
     this.isClosed = true;
-    await Promise.all([...this.sessions.keys()].map((sessionId) => this.interrupt(sessionId)));
+    const sessions = [...this.sessions.values()];
+    for (const { controllers } of sessions) controllers.work.abort();
+    const timer = setTimeout(() => {
+      for (const { controllers } of sessions) controllers.paidWork.abort();
+    }, graceMs);
+    await Promise.allSettled(sessions.flatMap(({ attempts }) => [...attempts]));
+    clearTimeout(timer);
   }
 }
 
-function controller(): AbortController {
-  const created = new AbortController();
-  setMaxListeners(0, created.signal);
-  return created;
+function controllers(): Busy['controllers'] {
+  const [work, paidWork] = [new AbortController(), new AbortController()];
+  setMaxListeners(0, work.signal, paidWork.signal);
+  return { work, paidWork };
 }

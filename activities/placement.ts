@@ -13,7 +13,7 @@ const LOOK_EVERY_MS = 250;
 const LOOKS = (2.5 * WORKER_BEAT_MS) / LOOK_EVERY_MS;
 
 export class Placement {
-  private readonly dropping = new Mutex();
+  private readonly moving = new Mutex();
 
   constructor(
     private readonly services: Services,
@@ -30,38 +30,50 @@ export class Placement {
   async place(id: string): Promise<SessionState> {
     const state = await this.services.store.state(id);
     const owner = state.owner?.worker;
-    if (owner && (owner === this.services.workerId || !(await this.isGone(owner)))) return state;
+    if (owner && (owner === this.services.workerId || !(await this.isGone(owner, id)))) return state;
     return this.take(id, state);
   }
 
-  /** Ends this worker's commands in the sessions that were taken from it, and removes its stale files of them. */
-  dropLeftovers(): Promise<void> {
-    const { store, workspaces, workerId } = this.services;
-    return this.dropping.runExclusive(async () => {
-      if (!workerId) return;
-      for (const id of await leftoversOf(store.db, workerId)) {
-        await this.lanes.interrupt(id);
-        await Promise.all([workspaces.remove(id), workspaces.remove(borrowedId(id))]);
-        await forgetLeftover(store.db, workerId, id);
-      }
-    });
+  /** Drops what this worker has of the sessions that were taken from it. */
+  async dropLeftovers(): Promise<void> {
+    const { store, workerId } = this.services;
+    if (!workerId) return;
+    for (const id of await leftoversOf(store.db, workerId)) {
+      await this.moving.runExclusive(async () => {
+        if ((await leftoversOf(store.db, workerId)).includes(id)) await this.drop(id, workerId);
+      });
+    }
   }
 
   private async take(id: string, seen: SessionState): Promise<SessionState> {
     const { store, workerId } = this.services;
     if (!workerId) return seen;
-    // The session may have been here before.
-    if (seen.owner) await this.dropLeftovers();
-    return store.change(id, async (draft) => {
-      if (draft.state.owner?.epoch === seen.owner?.epoch) await takeOver(draft, workerId);
-      return draft.state;
+    const isAsSeen = ({ owner }: SessionState): boolean => owner?.epoch === seen.owner?.epoch;
+    const claim = (): Promise<SessionState> =>
+      store.change(id, async (draft) => {
+        if (isAsSeen(draft.state)) await takeOver(draft, workerId);
+        return draft.state;
+      });
+    if (!seen.owner) return claim();
+    return this.moving.runExclusive(async () => {
+      // The session may have been here before. But if another of its delegates has just brought it, the files are new.
+      if (isAsSeen(await store.state(id))) await this.drop(id, workerId);
+      return claim();
     });
   }
 
+  /** Ends the session's commands here, and removes its stale files. */
+  private async drop(id: string, workerId: string): Promise<void> {
+    const { store, workspaces } = this.services;
+    await this.lanes.interrupt(id);
+    await Promise.all([workspaces.remove(id), workspaces.remove(borrowedId(id))]);
+    await forgetLeftover(store.db, workerId, id);
+  }
+
   /** It listens for a while, because just after an outage of the database or of Temporal every worker looks silent. */
-  private async isGone(worker: string): Promise<boolean> {
+  private async isGone(worker: string, id: string): Promise<boolean> {
     for (let look = 0; look < LOOKS; look += 1) {
-      const beat = await lastBeatOf(this.services.store.db, worker);
+      const beat = await lastBeatOf(this.services.store.db, worker, id);
       if (beat === undefined) return true;
       if (Date.now() - beat < 1.5 * WORKER_BEAT_MS) return false;
       await sleep(LOOK_EVERY_MS);

@@ -10,6 +10,7 @@ import { Blocked, type Outage } from './failures.ts';
 import type { Lanes } from './lanes.ts';
 import { outageOf } from './outages.ts';
 import { pause } from './pause.ts';
+import { placeInQueue, Queued } from './queue.ts';
 import { SetupFailed } from './workspace/workspace.ts';
 
 const HEARTBEAT_MS = 2000;
@@ -32,26 +33,28 @@ export class Runner {
     work: (attempt: Attempt) => Promise<T>,
   ): Promise<Extract<T, object> | Outline> {
     return this.guard(sessionId, () =>
-      this.lanes.run(sessionId, lane, async (signal) => {
-        const attempt = new Attempt(this.services, sessionId, await this.services.store.state(sessionId), signal);
+      this.lanes.run(sessionId, lane, async (signals) => {
+        const attempt = new Attempt(this.services, sessionId, await this.services.store.state(sessionId), signals);
         const key = `${sessionId} ${lane}`;
         let outcome: T | undefined;
         try {
-          signal.throwIfAborted();
+          attempt.signal.throwIfAborted();
           outcome = await work(attempt);
         } catch (error) {
           await this.recover(attempt, key, error);
         }
         this.faults.delete(key);
-        return (outcome as Extract<T, object> | undefined) ?? this.outline(attempt.state);
+        return (outcome as Extract<T, object> | undefined) ?? this.outline(sessionId, attempt.state);
       }),
     );
   }
 
-  async outline({ ledger, owner }: SessionState): Promise<Outline> {
+  async outline(sessionId: string, { ledger, owner }: SessionState): Promise<Outline> {
     const { store, config } = this.services;
     const outline = shorten(await store.redact(outlineOf(ledger, config.webhooks.length)));
-    return owner ? { ...outline, taskQueue: taskQueueOf(store.installationId, owner.worker) } : outline;
+    if (await placeInQueue(this.services, sessionId, ledger)) outline.queued = true;
+    if (owner) outline.taskQueue = taskQueueOf(store.installationId, owner.worker);
+    return outline;
   }
 
   /** Keeps the activity alive in Temporal's eyes, and lets no secret into its history. */
@@ -63,7 +66,7 @@ export class Runner {
     } catch (error) {
       if (error instanceof Moved) throw ApplicationFailure.nonRetryable(error.message, MOVED);
       const outage = outageOf(error);
-      if (!isAbort(error)) this.services.warn(sessionId, error);
+      if (!isAbort(error) && !(error instanceof Queued)) this.services.warn(sessionId, error);
       throw ApplicationFailure.create({
         message: cut(await this.services.redact(messageOf(outage ?? error)), MAX_FAILURE_CHARACTERS),
         type: outage ? 'Outage' : 'Fault',

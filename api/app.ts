@@ -13,7 +13,7 @@ import type { App } from './route.ts';
 import { actionRoutes } from './routes/actions.ts';
 import { createRoute } from './routes/create.ts';
 import { eventRoutes } from './routes/events.ts';
-import { healthRoutes } from './routes/health.ts';
+import { healthRoutes, metricsRoute } from './routes/health.ts';
 import { readRoutes } from './routes/read.ts';
 import { signedInRoutes, signInRoute } from './sign-in.ts';
 import { registerWeb } from './web.ts';
@@ -39,7 +39,7 @@ export async function buildApp(context: Context): Promise<App> {
   await app.register(async (guarded: App) => {
     guarded.addHook('onRequest', requireToken(guarded, context));
     guarded.addHook('onRequest', limitRate(guarded, context));
-    for (const routes of [createRoute, readRoutes, eventRoutes, actionRoutes, signedInRoutes, mcpRoute]) {
+    for (const routes of [createRoute, readRoutes, eventRoutes, actionRoutes, signedInRoutes, mcpRoute, metricsRoute]) {
       routes(guarded, context);
     }
   });

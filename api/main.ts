@@ -1,6 +1,6 @@
 import { signInLink } from '../client/client.ts';
 import { openContext } from '../service/context.ts';
-import type { Environment } from '../settings/environment.ts';
+import { type Environment, isLoopback } from '../settings/environment.ts';
 
 export async function startApi(
   environment: Environment,
@@ -8,6 +8,12 @@ export async function startApi(
   const context = await openContext(environment);
   const { host, port, url } = environment;
   try {
+    if (!isLoopback(host) && !context.config.repositories) {
+      throw new Error(
+        `HUBO_HOST is ${host}, so other machines can reach the API. List the folders and URL prefixes that sessions may use ` +
+          `in ${environment.home}/config.json, such as {"repositories": ["/srv/repos", "https://github.com/acme/"]}.`,
+      );
+    }
     // Loaded late, so that in one process with the worker it does not hold up the start of Temporal.
     const app = await (await import('./app.ts')).buildApp(context);
     await app.listen({ host, port });

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import helmet from '@fastify/helmet';
 import serveFiles from '@fastify/static';
 import type { onRequestAsyncHookHandler } from 'fastify';
-import type { Environment } from '../settings/environment.ts';
+import { type Environment, isLoopback } from '../settings/environment.ts';
 import { HttpProblem } from './problems.ts';
 import type { App } from './route.ts';
 
@@ -53,7 +53,7 @@ export async function registerWeb(app: App, environment: Environment): Promise<v
 function refuseOtherSites({ host: listensOn, url }: Environment): onRequestAsyncHookHandler {
   const published = new URL(url);
   const names = ['localhost', published.hostname, listensOn.toLowerCase()];
-  const isOnNetwork = !/^(localhost|127\.[\d.]+|::1)$/i.test(listensOn);
+  const isOnNetwork = !isLoopback(listensOn);
   return async ({ hostname, headers: { host, origin } }) => {
     if (origin === published.origin) return;
     const isKnown = names.includes(hostname.toLowerCase()) || isIP(hostname.replace(/^\[(.*)\]$/, '$1'));

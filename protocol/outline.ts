@@ -20,18 +20,21 @@ export interface Outline {
   openCount: number;
   webhookCount: number;
   open: { id: string; claim: string }[];
+  /** Whether it must wait for other sessions before its next turn or check. */
+  queued?: boolean;
   /** In a cluster, that of the worker which has the session's files. */
   taskQueue?: string;
 }
 
 export type Step =
-  | { kind: 'prepare' | 'decide' | 'deliver' | 'cancel' | 'end' }
+  | { kind: 'prepare' | 'queue' | 'decide' | 'deliver' | 'cancel' | 'end' }
   | { kind: 'turn'; side: Side; name: string }
   | { kind: 'check'; name: string };
 
 export function nextStep(outline: Outline): Step {
   const { phase, round } = outline;
   if (outline.escalation) return { kind: 'decide' };
+  if (outline.queued) return { kind: 'queue' };
   switch (phase) {
     case 'preparing':
       return { kind: 'prepare' };

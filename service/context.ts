@@ -10,6 +10,7 @@ import { openStore } from '../store/open.ts';
 import type { Store } from '../store/store.ts';
 import { Dispatcher } from './dispatcher.ts';
 import { keptRandom, makeHome } from './home.ts';
+import { Observer } from './observer.ts';
 import { temporalSettings } from './temporal.ts';
 
 export interface Context {
@@ -20,6 +21,7 @@ export interface Context {
   dispatcher: Dispatcher;
   redact: Redact;
   log: Logger;
+  observer: Observer;
   /** Logs an error without its secrets. */
   warn(sessionId: string | undefined, error: unknown): void;
   /** Each `openContext` is matched by one of these. */
@@ -49,6 +51,8 @@ async function createContext(environment: Environment): Promise<Context> {
   const log = pino({ level: process.env.HUBO_LOG_LEVEL || 'info', base: undefined }, process.stderr);
   const temporal = await temporalSettings(environment);
   const store = await openStore(environment, deeply(redact));
+  const observer = new Observer(log);
+  store.onCommit = (draft) => observer.observe(draft);
   const dispatcher = new Dispatcher(temporal, store);
   return {
     environment,
@@ -58,6 +62,7 @@ async function createContext(environment: Environment): Promise<Context> {
     dispatcher,
     redact,
     log,
+    observer,
     warn(sessionId, error) {
       const told = error instanceof Error ? { message: error.message, stack: error.stack } : { message: String(error) };
       store.redact(told).then(({ message, stack }) => log.warn({ sessionId, stack }, message));

@@ -16,6 +16,10 @@ export interface Environment {
   /** Where a browser finds Temporal's Web UI. */
   temporalUiUrl: string;
   databaseUrl: string | undefined;
+  /** Where a worker answers probes and Prometheus, if anywhere. */
+  workerPort: number | undefined;
+  /** How long a worker that is told to stop lets model calls go on. */
+  stopGraceMs: number;
 }
 
 export function readEnvironment(env: NodeJS.ProcessEnv = process.env): Environment {
@@ -37,7 +41,19 @@ export function readEnvironment(env: NodeJS.ProcessEnv = process.env): Environme
     temporalAddress: env.TEMPORAL_ADDRESS || undefined,
     temporalUiUrl: env.HUBO_TEMPORAL_UI_URL || `http://127.0.0.1:${temporalUiPort}`,
     databaseUrl: env.HUBO_DATABASE_URL || undefined,
+    workerPort: env.HUBO_WORKER_PORT ? portOf(env, 'HUBO_WORKER_PORT', 0) : undefined,
+    stopGraceMs: graceSecondsOf(env) * 1000,
   };
+}
+
+export function isLoopback(host: string): boolean {
+  return /^(localhost|127\.[\d.]+|::1)$/i.test(host);
+}
+
+function graceSecondsOf({ HUBO_STOP_GRACE_SECONDS: given }: NodeJS.ProcessEnv): number {
+  const seconds = Number(given || 10);
+  if (seconds >= 0 && seconds <= 3600) return seconds;
+  throw new Error(`HUBO_STOP_GRACE_SECONDS is "${given}". Set it to a number from 0 to 3600.`);
 }
 
 function portOf(env: NodeJS.ProcessEnv, name: string, fallback: number): number {

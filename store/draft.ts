@@ -5,7 +5,7 @@ import { asCritique, asFinding, isCritique } from '../protocol/items.ts';
 import type { Item } from '../protocol/ledger.ts';
 import { statusOf } from '../protocol/outline.ts';
 import { type LedgerEvent, record } from '../protocol/record.ts';
-import type { SessionEvent } from '../protocol/session.ts';
+import type { SessionEvent, Status } from '../protocol/session.ts';
 import { hasEnded } from '../protocol/status.ts';
 import { isUnsent, type SessionState } from './state.ts';
 import type { Database } from './tables.ts';
@@ -15,9 +15,9 @@ export type RedactAll = <T>(value: T) => Promise<T>;
 const ENTRY_TYPES: SessionEvent['type'][] = ['report', 'decision', 'note'];
 
 export class Draft {
-  private readonly events: SessionEvent[] = [];
+  readonly events: SessionEvent[] = [];
   private readonly items = new Map<string, Item>();
-  private readonly before: SessionState;
+  readonly before: SessionState;
 
   constructor(
     readonly db: Database,
@@ -78,13 +78,17 @@ export class Draft {
       await db.insertInto('events').values(row).execute();
     }
 
-    const justEnded = hasEnded(status) && !hasEnded(statusOf(before.ledger));
     const worker = state.owner?.worker ?? null;
     const columns = { status, worker, unsent: Number(isUnsent(state)), state: JSON.stringify(state) };
     await db
       .updateTable('sessions')
-      .set(justEnded ? { ...columns, ended_at: Date.now() } : columns)
+      .set(status === statusOf(before.ledger) ? columns : { ...columns, ...timesOnEntering(status) })
       .where('id', '=', session_id)
       .execute();
   }
+}
+
+function timesOnEntering(status: Status): { running_since: number | null; ended_at: number | null } {
+  const now = Date.now();
+  return { running_since: status === 'running' ? now : null, ended_at: hasEnded(status) ? now : null };
 }

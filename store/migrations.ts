@@ -84,7 +84,8 @@ async function createTables(db: Kysely<{ installation: { id: string } }>, dialec
     db.schema
       .createTable('workers')
       .addColumn('id', 'text', (column) => column.primaryKey())
-      .addColumn('seen_at', 'double precision'),
+      .addColumn('seen_at', 'double precision')
+      .addColumn('finishing', 'text'),
     db.schema
       .createTable('sign_ins')
       .addColumn('key', 'text', (column) => column.primaryKey())

@@ -31,6 +31,9 @@ export interface Changes {
 }
 
 export class Store {
+  /** Hears of each change that this process has committed. */
+  onCommit?: (draft: Draft) => void;
+
   constructor(
     readonly db: Database,
     /** Tells this database's workflows from those of another on the same Temporal. */
@@ -49,15 +52,15 @@ export class Store {
   /** False if a session with that idempotency key is there already. */
   async create({ id, commission, state, idempotencyKey, requestHash }: NewSession): Promise<boolean> {
     const heading = JSON.stringify(await this.redact({ task: commission.task, repo: commission.repo ?? null }));
-    return this.db.transaction().execute(async (db) => {
+    const committed = await this.db.transaction().execute(async (db) => {
       const row = { id, status: 'running' as const, unsent: 1, version: 0, checkouts_removed: 0, state: '' };
       const created = await db
         .insertInto('sessions')
-        .values({ ...row, idempotency_key: idempotencyKey, request_hash: requestHash })
+        .values({ ...row, running_since: state.createdAt, idempotency_key: idempotencyKey, request_hash: requestHash })
         .onConflict((conflict) => conflict.column('idempotency_key').doNothing())
         .returning('id')
         .executeTakeFirst();
-      if (!created) return false;
+      if (!created) return undefined;
       await db
         .insertInto('commissions')
         .values({ session_id: id, heading, commission: JSON.stringify(commission) })
@@ -65,8 +68,10 @@ export class Store {
       const draft = new Draft(db, id, state, this.redact);
       draft.emit({ type: 'status', data: { status: 'running', round: 0 } });
       await draft.write();
-      return true;
+      return draft;
     });
+    if (committed) this.onCommit?.(committed);
+    return committed !== undefined;
   }
 
   async byIdempotencyKey(key: string): Promise<{ id: string; requestHash: string } | undefined> {
@@ -92,7 +97,7 @@ export class Store {
 
   /** Runs `edit` on the latest state while no one else can change it. Inside, query through `draft.db` only. */
   async change<T>(id: string, edit: (draft: Draft) => T | Promise<T>): Promise<T> {
-    const outcome = await this.db.transaction().execute(async (db) => {
+    const [outcome, committed] = await this.db.transaction().execute(async (db) => {
       // Beginning with a write takes SQLite's write lock and PostgreSQL's row lock alike.
       const row = await db
         .updateTable('sessions')
@@ -104,8 +109,9 @@ export class Store {
       const draft = new Draft(db, id, JSON.parse(row.state), this.redact);
       const value = await edit(draft);
       await draft.write();
-      return value;
+      return [value, draft] as const;
     });
+    this.onCommit?.(committed);
     this.changes.tell(id);
     return outcome;
   }

@@ -34,7 +34,8 @@ export interface Tables {
   diffs: { session_id: string; bytes: Uint8Array };
   packs: { session_id: string; seq: number; part: number; bytes: Uint8Array };
   writes: { session_id: string; id: string };
-  workers: { id: string; seen_at: number };
+  /** `finishing` is null unless the worker is stopping. Then it lists the sessions that it is not done with. */
+  workers: { id: string; seen_at: number; finishing: string | null };
   sign_ins: { key: string; expires_at: number };
   /** These outlast their session, whose files are not gone until that worker has seen them. */
   leftovers: { worker: string; session_id: string };

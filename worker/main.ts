@@ -44,6 +44,9 @@ async function bringUp(context: Context, stops: Stop[]): Promise<void> {
   const { environment, store } = context;
   const workerId = keptRandom(join(environment.home, 'worker-id'), 6);
   await markGone(store.db, workerId);
+  if (environment.workerPort) {
+    stops.push(await (await import('./probes.ts')).serveProbes(context, workerId, environment.workerPort));
+  }
 
   // Temporal takes a second to start, and so does loading the rest.
   const temporal = environment.temporalAddress ? awaitTemporal(context) : startEmbeddedTemporal(context);

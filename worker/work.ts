@@ -39,7 +39,7 @@ async function startWork(context: Context, services: Services, workerId: string,
   const warn = (error: unknown): void => context.warn(undefined, error);
   // A worker that is cut off from Temporal is of no use to its sessions, and must not hold on to them.
   const beat = async (): Promise<void> => {
-    if (!ownQueue || (await dispatcher.isReachable())) await markAlive(store.db, workerId);
+    if (!ownQueue || (await dispatcher.isReachable())) await markAlive(store.db, workerId, lanes.finishing);
   };
   const isFormer = (other: string): boolean => other.startsWith(workerId) && other !== identity;
   const jobs = [
@@ -50,8 +50,8 @@ async function startWork(context: Context, services: Services, workerId: string,
     repeat(RETENTION_MS, stopping.signal, () => applyRetention(services), warn),
   ];
   stops.push(async () => {
-    // It says that it is alive until its last reply is stored.
-    await Promise.all([worker.stop(), lanes.close()]);
+    // It goes on beating, so that it keeps each session until that one's last reply is stored.
+    await Promise.all([worker.stop(), lanes.close(context.environment.stopGraceMs)]);
     stopping.abort();
     await Promise.all(jobs);
     await markGone(store.db, workerId).catch(warn);

@@ -22,6 +22,7 @@ function headline(outline: Outline): string {
   const { escalation, round, phase } = outline;
   if (escalation) return `Round ${round} waits for your decision (${escalation.id}, ${escalation.kind})`;
   const step = nextStep(outline);
+  if (step.kind === 'queue') return `Round ${round} is in the queue`;
   if (step.kind === 'turn') return `${step.name} is at work`;
   return `Round ${round}: ${step.kind === 'end' ? statusOf(outline) : phase}`;
 }

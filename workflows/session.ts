@@ -45,6 +45,8 @@ async function carryOut(sessionId: string, step: Step, outline: Outline, inbox: 
   switch (step.kind) {
     case 'prepare':
       return named('Take the baseline').prepare(sessionId);
+    case 'queue':
+      return named('Wait in the queue').admit(sessionId);
     case 'turn':
       return runTurn({ sessionId, turn: outline.turn, conversation: step.side }, step.name);
     case 'check':

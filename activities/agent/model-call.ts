@@ -62,13 +62,14 @@ async function ask(attempt: Attempt, conversation: Conversation, extra: Message[
   const messages = conversation.messages.map((message, at) =>
     message.role === 'model' && state.firstSeq + at < state.nativeSeq ? { ...message, native: undefined } : message,
   );
+  attempt.signal.throwIfAborted();
   try {
     return await engine.call({
       ...(await readPrompt(attempt.services.store.db, state.promptHash)),
       messages: [...messages, ...extra],
       // An hour's entry costs 2 where five minutes' costs 1.25, so it pays only once a role has had to wait that long.
       cacheLifetime: attempt.state.slow || Date.now() - (state.lastCallAt ?? Date.now()) > SLOW_MS ? '1h' : '5m',
-      signal: attempt.signal,
+      signal: attempt.signals.paidWork,
     });
   } catch (error) {
     if (error instanceof TooLong) state.renewal = { summary: null };

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { Context } from '../../service/context.ts';
 import { liveWorkers } from '../../store/workers.ts';
 import { HttpProblem } from '../problems.ts';
-import { type App, problems } from '../route.ts';
+import { type App, answerOf, problems } from '../route.ts';
 
 export function healthRoutes(app: App, { store, dispatcher }: Context): void {
   const schema = {
@@ -16,5 +16,20 @@ export function healthRoutes(app: App, { store, dispatcher }: Context): void {
     if (!(await dispatcher.isReachable())) throw new HttpProblem(503, 'no_temporal', 'Temporal does not answer.');
     if (!workers.length) throw new HttpProblem(503, 'no_worker', 'No worker is running yet. `hubo worker` starts one.');
     return { status: 'ready' as const };
+  });
+
+  const liveSchema = {
+    summary: 'Whether this process is alive, whatever else is down',
+    security: [],
+    response: { 200: z.object({ status: z.literal('alive') }), ...problems },
+  };
+  app.get('/livez', { schema: liveSchema }, async () => ({ status: 'alive' as const }));
+}
+
+export function metricsRoute(app: App, context: Context): void {
+  const response = { 200: answerOf('The metrics.', 'text/plain', z.string()), ...problems };
+  app.get('/metrics', { schema: { summary: 'Metrics for Prometheus', response } }, async (_, reply) => {
+    const { METRICS_TYPE, metricsOf } = await import('../../service/metrics.ts');
+    return reply.type(METRICS_TYPE).send(await metricsOf(context));
   });
 }

@@ -3,8 +3,8 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
-/** How long a service takes at most to end after SIGTERM. */
-export const STOP_TIMEOUT_MS = 15_000;
+/** How long a service takes at most to end after SIGTERM, beyond the grace that it gives model calls. */
+export const STOP_TIMEOUT_MS = 10_000;
 
 export interface ServiceProcess {
   pid: number;

@@ -16,7 +16,7 @@ export type Part = keyof typeof STARTERS;
 
 /** The parts start in the order given, without waiting for each other. The first one's failure is the one told. */
 export async function serve(environment: Environment, parts: Part[]): Promise<never> {
-  const stopRequested = stopSignal();
+  const stopRequested = stopSignal(environment);
   recordThisProcess(environment.home, parts.includes('api') ? environment.url : null);
 
   const starters = await Promise.all(parts.map((part) => STARTERS[part]()));
@@ -40,7 +40,7 @@ async function announce(environment: Environment, running: Running[]): Promise<v
 }
 
 // A repeated signal does not hurry the stop: under npm one Ctrl-C arrives twice, from the terminal and from npm.
-function stopSignal(): Promise<void> {
+function stopSignal({ stopGraceMs }: Environment): Promise<void> {
   const signalled = new Promise<void>((resolve) => {
     process.on('SIGINT', resolve).on('SIGTERM', resolve);
     // A parent that holds an IPC channel, as the demo does, takes its service along when it dies.
@@ -51,6 +51,6 @@ function stopSignal(): Promise<void> {
     setTimeout(() => {
       console.error('hubo: The service did not stop in time, and was ended. Its sessions go on at the next start.');
       process.exit(EXIT.failed);
-    }, STOP_TIMEOUT_MS);
+    }, stopGraceMs + STOP_TIMEOUT_MS);
   });
 }

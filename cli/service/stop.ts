@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Environment } from '../../settings/environment.ts';
+import { type Environment, readEnvironment } from '../../settings/environment.ts';
 import { healthOf } from './http.ts';
 import { isRunning, STOP_TIMEOUT_MS, serviceProcesses } from './processes.ts';
 
@@ -20,7 +20,8 @@ export async function stop({ home, url }: Environment): Promise<void> {
 export async function stopProcesses(home: string): Promise<boolean> {
   const processes = serviceProcesses(home);
   for (const { pid } of processes) process.kill(pid, 'SIGTERM');
-  for (const deadline = Date.now() + STOP_TIMEOUT_MS + GRACE_MS; Date.now() < deadline; await sleep(POLL_MS)) {
+  const patienceMs = readEnvironment().stopGraceMs + STOP_TIMEOUT_MS + GRACE_MS;
+  for (const deadline = Date.now() + patienceMs; Date.now() < deadline; await sleep(POLL_MS)) {
     if (!processes.some(isRunning)) return processes.length > 0;
   }
   const pids = processes.filter(isRunning).map(({ pid }) => pid);

@@ -25,7 +25,7 @@ async function open(databaseUrl) {
 async function attemptOn(store) {
   const id = await addSession(store);
   await store.change(id, (draft) => takeOver(draft, 'me'));
-  return new Attempt({ store, workerId: 'me', warn: vi.fn() }, id, await store.state(id), new AbortController().signal);
+  return new Attempt({ store, workerId: 'me', warn: vi.fn() }, id, await store.state(id), {});
 }
 
 /** Once armed, it cuts one connection: at the client's commit, or at the server's answer to it. */
