@@ -15,7 +15,7 @@ const SHORTEST_SECRET = 8;
 /** `secrets` are exact values, such as the service's own keys. */
 export function createRedactor(secrets: string[]): Redact {
   const values = secrets.map((secret) => secret.trim()).filter((secret) => secret.length >= SHORTEST_SECRET);
-  const ownScanners = [...values.map(exactValue), urlCredentials, privateKeys];
+  const ownScanners = [...values.map(exactValue), namedTokens, urlCredentials, privateKeys];
   let secretlint: Promise<Scanner[]> | undefined;
   return async (text) => {
     secretlint ??= loadSecretlint();
@@ -45,6 +45,11 @@ function exactValue(value: string): Scanner {
     }
     return found;
   };
+}
+
+function namedTokens(text: string): Secret[] {
+  const found = [...text.matchAll(/hubo_[0-9a-f]{48}/g)];
+  return found.map(({ 0: token, index }) => ({ start: index, end: index + token.length, reason: 'a Hubo token' }));
 }
 
 const USER_INFO = /:\/\/([^\s/?#:"'`<>\\]{0,256})(?::([^\s/?#"'`<>\\]{1,2048}))?@(?=[\w[])/g;

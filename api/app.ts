@@ -15,6 +15,7 @@ import { createRoute } from './routes/create.ts';
 import { eventRoutes } from './routes/events.ts';
 import { healthRoutes, metricsRoute } from './routes/health.ts';
 import { readRoutes } from './routes/read.ts';
+import { tokenRoutes } from './routes/tokens.ts';
 import { signedInRoutes, signInRoute } from './sign-in.ts';
 import { registerWeb } from './web.ts';
 
@@ -39,7 +40,16 @@ export async function buildApp(context: Context): Promise<App> {
   await app.register(async (guarded: App) => {
     guarded.addHook('onRequest', requireToken(guarded, context));
     guarded.addHook('onRequest', limitRate(guarded, context));
-    for (const routes of [createRoute, readRoutes, eventRoutes, actionRoutes, signedInRoutes, mcpRoute, metricsRoute]) {
+    for (const routes of [
+      createRoute,
+      readRoutes,
+      eventRoutes,
+      actionRoutes,
+      signedInRoutes,
+      tokenRoutes,
+      mcpRoute,
+      metricsRoute,
+    ]) {
       routes(guarded, context);
     }
   });

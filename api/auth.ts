@@ -1,14 +1,22 @@
 import { createHash, timingSafeEqual } from 'node:crypto';
 import type { onRequestAsyncHookHandler } from 'fastify';
+import { OPERATOR } from '../protocol/tokens.ts';
 import type { Context } from '../service/context.ts';
+import { hashOf } from '../store/claims.ts';
+import { nameOfToken } from '../store/tokens.ts';
 import { HttpProblem } from './problems.ts';
 import type { App } from './route.ts';
-import { isCredential } from './sign-in.ts';
+import { findCredential } from './sign-in.ts';
+
+interface Holder {
+  /** The name under which this caller's decisions and notes are recorded. */
+  caller: string;
+  /** Of the named token that the caller sent or signed in with. Null for the service's own. */
+  tokenHash: string | null;
+}
 
 declare module 'fastify' {
-  interface FastifyRequest {
-    /** The name under which this caller's decisions and notes are recorded. */
-    caller: string;
+  interface FastifyRequest extends Holder {
     /** The browser credential that was sent in place of the token, if one was. */
     credential: string | null;
   }
@@ -16,24 +24,34 @@ declare module 'fastify' {
 
 export function requireToken(app: App, context: Context): onRequestAsyncHookHandler {
   app.decorateRequest('caller', '');
+  app.decorateRequest('tokenHash', null);
   app.decorateRequest('credential', null);
   return async (request, reply) => {
     const given = /^Bearer +(.+)$/i.exec(request.headers.authorization ?? '')?.[1];
-    const hasToken = given && isToken(context, given);
-    if (hasToken || (given && (await isCredential(context, given)))) {
-      request.caller = 'user';
-      request.credential = hasToken ? null : given;
-      return;
-    }
+    const known = given && ((await holderOf(context, given)) ?? (await signedIn(context, given)));
+    if (known) return void Object.assign(request, known);
     reply.header('www-authenticate', 'Bearer');
-    const cause = given ? 'The token is wrong.' : 'There is no token.';
+    const cause = given ? 'The token is wrong, or has been revoked.' : 'There is no token.';
     const remedy = 'Send "Authorization: Bearer <token>", with HUBO_TOKEN or else the file "token" in Hubo\'s home.';
     throw new HttpProblem(401, 'unauthorized', `${cause} ${remedy}`);
   };
 }
 
-export function isToken({ token }: Context, given: string): boolean {
-  return timingSafeEqual(digest(given), digest(token));
+/** Of the service's own token, or a named one. */
+export function holderOf(context: Context, token: string): Promise<Holder | undefined> {
+  return holderByHash(context, timingSafeEqual(digest(token), digest(context.token)) ? null : hashOf(token));
+}
+
+/** Undefined once that token has been revoked. */
+export async function holderByHash({ store }: Context, tokenHash: string | null): Promise<Holder | undefined> {
+  const caller = tokenHash ? await nameOfToken(store.db, tokenHash) : OPERATOR;
+  return caller ? { caller, tokenHash } : undefined;
+}
+
+async function signedIn(context: Context, credential: string): Promise<(Holder & { credential: string }) | undefined> {
+  const signIn = await findCredential(context, credential);
+  const holder = signIn && (await holderByHash(context, signIn.tokenHash));
+  return holder && { ...holder, credential };
 }
 
 function digest(text: string): Buffer {

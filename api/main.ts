@@ -18,7 +18,8 @@ export async function startApi(
     const app = await (await import('./app.ts')).buildApp(context);
     await app.listen({ host, port });
     return {
-      signInUrl: async () => signInLink(url, await (await import('./sign-in.ts')).issueCode(context)),
+      signInUrl: async () =>
+        signInLink(url, await (await import('./sign-in.ts')).issueCode(context, { tokenHash: null })),
       async stop() {
         await app.close();
         await context.release();

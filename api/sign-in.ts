@@ -3,7 +3,7 @@
 import { createHmac, randomBytes } from 'node:crypto';
 import { z } from 'zod';
 import type { Context } from '../service/context.ts';
-import { addSignIn, hasSignIn, removeSignIn } from '../store/sign-ins.ts';
+import { addSignIn, findSignIn, removeSignIn, type SignIn } from '../store/sign-ins.ts';
 import { HttpProblem } from './problems.ts';
 import { type App, problems } from './route.ts';
 
@@ -13,18 +13,18 @@ const LIFETIME_MS = { code: CODE_MINUTES * 60_000, credential: CREDENTIAL_DAYS *
 type Kind = keyof typeof LIFETIME_MS;
 
 /** A code with a `binding` can be spent only by one who names the same. */
-export function issueCode(context: Context, binding = ''): Promise<string> {
-  return issue(context, 'code', binding);
+export function issueCode(context: Context, signIn: SignIn, binding = ''): Promise<string> {
+  return issue(context, 'code', signIn, binding);
 }
 
 /** The credential that the code buys, if it is good. */
 export async function spendCode(context: Context, code: string, binding = ''): Promise<string | undefined> {
-  const isGood = await removeSignIn(context.store.db, keyOf(context, 'code', code, binding));
-  return isGood ? issue(context, 'credential') : undefined;
+  const signIn = await removeSignIn(context.store.db, keyOf(context, 'code', code, binding));
+  return signIn && issue(context, 'credential', signIn);
 }
 
-export function isCredential(context: Context, secret: string): Promise<boolean> {
-  return hasSignIn(context.store.db, keyOf(context, 'credential', secret));
+export function findCredential(context: Context, secret: string): Promise<SignIn | undefined> {
+  return findSignIn(context.store.db, keyOf(context, 'credential', secret));
 }
 
 /** The one route that takes a code in place of a token. */
@@ -52,11 +52,11 @@ export function signedInRoutes(app: App, context: Context): void {
     description: `Open /#/?code=<code> within ${CODE_MINUTES} minutes. It works once.`,
     response: { 201: z.object({ code: z.string() }), ...problems },
   };
-  app.post('/sign-in/codes', { schema: codeSchema }, async ({ credential }, reply) => {
+  app.post('/sign-in/codes', { schema: codeSchema }, async ({ credential, tokenHash }, reply) => {
     // Otherwise a stolen credential could renew itself for ever, and outlive its signing out.
     if (credential)
       throw new HttpProblem(403, 'token_needed', "A browser cannot ask for a code. Send the service's token.");
-    return reply.code(201).send({ code: await issueCode(context) });
+    return reply.code(201).send({ code: await issueCode(context, { tokenHash }) });
   });
 
   const outSchema = { summary: "End the caller's browser credential", response: { 204: z.undefined(), ...problems } };
@@ -66,10 +66,10 @@ export function signedInRoutes(app: App, context: Context): void {
   });
 }
 
-async function issue(context: Context, kind: Kind, binding = ''): Promise<string> {
+async function issue(context: Context, kind: Kind, signIn: SignIn, binding = ''): Promise<string> {
   // In hexadecimal, because a terminal may not count a final dash as part of a link.
   const secret = randomBytes(16).toString('hex');
-  await addSignIn(context.store.db, keyOf(context, kind, secret, binding), LIFETIME_MS[kind]);
+  await addSignIn(context.store.db, keyOf(context, kind, secret, binding), LIFETIME_MS[kind], signIn);
   return secret;
 }
 

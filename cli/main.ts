@@ -6,6 +6,7 @@ import { asPlainText } from '../protocol/transcript.ts';
 import { addServiceCommands } from './commands/service.ts';
 import { addSessionCommands } from './commands/sessions.ts';
 import { addStartCommands } from './commands/start.ts';
+import { addTokenCommands } from './commands/tokens.ts';
 import { EXIT, exitCodeOfError } from './exit.ts';
 
 const HELP = `
@@ -37,6 +38,7 @@ const program = new Command('hubo')
 addStartCommands(program.commandsGroup('Start a session:'));
 addSessionCommands(program.commandsGroup('Work with sessions (ID may be shortened):'));
 addServiceCommands(program.commandsGroup('The service:'));
+addTokenCommands(program);
 program.helpCommand(false).helpCommand('help [command]', "show a command's options and examples");
 
 await program.parseAsync().catch(fail);

@@ -2,6 +2,7 @@
 import { EventSourceParserStream } from 'eventsource-parser/stream';
 import type { Decision, SessionRequest } from '../protocol/request.ts';
 import type { Entry, Problem, Session, SessionEvent, SessionPage, Status } from '../protocol/session.ts';
+import type { NamedToken } from '../protocol/tokens.ts';
 
 export class ApiError extends Error {
   constructor(readonly problem: Problem) {
@@ -113,6 +114,19 @@ export class Client {
   /** Ends the credential from `signIn` that this client holds. */
   async signOut(): Promise<void> {
     await this.call('DELETE', '/sign-in');
+  }
+
+  /** Gives the new token. This and the next two need the service's own token. */
+  async createToken(name: string): Promise<string> {
+    return (await this.json<{ token: string }>('POST', '/tokens', { body: { name } })).token;
+  }
+
+  async listTokens(): Promise<NamedToken[]> {
+    return (await this.json<{ items: NamedToken[] }>('GET', '/tokens')).items;
+  }
+
+  async revokeToken(name: string): Promise<void> {
+    await this.call('DELETE', `/tokens/${encodeURIComponent(name)}`);
   }
 
   private async json<T>(method: string, path: string, options?: CallOptions): Promise<T> {

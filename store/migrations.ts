@@ -89,7 +89,13 @@ async function createTables(db: Kysely<{ installation: { id: string } }>, dialec
     db.schema
       .createTable('sign_ins')
       .addColumn('key', 'text', (column) => column.primaryKey())
-      .addColumn('expires_at', 'double precision'),
+      .addColumn('expires_at', 'double precision')
+      .addColumn('token_hash', 'text'),
+    db.schema
+      .createTable('tokens')
+      .addColumn('hash', 'text', (column) => column.primaryKey())
+      .addColumn('name', 'text', (column) => column.unique())
+      .addColumn('created_at', 'text'),
     db.schema.createTable('installation').addColumn('id', 'text'),
     db.insertInto('installation').values({ id: randomBytes(4).toString('hex') }),
   ];

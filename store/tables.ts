@@ -36,7 +36,8 @@ export interface Tables {
   writes: { session_id: string; id: string };
   /** `finishing` is null unless the worker is stopping. Then it lists the sessions that it is not done with. */
   workers: { id: string; seen_at: number; finishing: string | null };
-  sign_ins: { key: string; expires_at: number };
+  sign_ins: { key: string; expires_at: number; token_hash: string | null };
+  tokens: { hash: string; name: string; created_at: string };
   /** These outlast their session, whose files are not gone until that worker has seen them. */
   leftovers: { worker: string; session_id: string };
   installation: { id: string };

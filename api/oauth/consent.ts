@@ -33,7 +33,7 @@ export function sendConsentPage(response: Response, redirectUri: string): void {
 spend your model credit. Go on only if you have just asked for this there yourself; otherwise close this page.</p>
 <form method="post" action="authorize">
 ${fields.join('\n')}
-<p><label for="token">Hubo's token: HUBO_TOKEN, or else the file "token" in Hubo's home. The host never sees it.</label></p>
+<p><label for="token">Your named token, or Hubo's own: HUBO_TOKEN, or else the file "token" in Hubo's home. The host never sees it.</label></p>
 <input id="token" name="token" type="password" autocomplete="off" required autofocus>
 <button>Allow</button>
 ${wasWrong ? '<p role="alert">That token is wrong.</p>' : ''}

@@ -13,7 +13,7 @@ import type { OAuthServerProvider } from '@modelcontextprotocol/sdk/server/auth/
 import { checkResourceAllowed } from '@modelcontextprotocol/sdk/shared/auth-utils.js';
 import express from 'express';
 import type { Context } from '../../service/context.ts';
-import { isToken } from '../auth.ts';
+import { holderOf } from '../auth.ts';
 import { CREDENTIAL_DAYS, issueCode, spendCode } from '../sign-in.ts';
 import { clientsStore } from './clients.ts';
 import { sendConsentPage } from './consent.ts';
@@ -46,9 +46,13 @@ function createProvider(context: Context): OAuthServerProvider {
     async authorize(client, { codeChallenge, redirectUri, resource, state }, response) {
       requireOwn(resource);
       const given = response.req.body?.token;
-      if (typeof given !== 'string' || !isToken(context, given.trim())) return sendConsentPage(response, redirectUri);
+      const holder = typeof given === 'string' && (await holderOf(context, given.trim()));
+      if (!holder) return sendConsentPage(response, redirectUri);
       const back = new URL(redirectUri);
-      back.searchParams.set('code', await issueCode(context, bindingOf(client.client_id, redirectUri, codeChallenge)));
+      back.searchParams.set(
+        'code',
+        await issueCode(context, holder, bindingOf(client.client_id, redirectUri, codeChallenge)),
+      );
       if (state !== undefined) back.searchParams.set('state', state);
       response.redirect(303, back.href);
     },

@@ -4,6 +4,7 @@ import { hasEnded } from '../../protocol/status.ts';
 import type { Context } from '../../service/context.ts';
 import { eventsAfter } from '../../store/events.ts';
 import { statusOfSession } from '../../store/views.ts';
+import { holderByHash } from '../auth.ts';
 import { HttpProblem } from '../problems.ts';
 import { type App, answerOf, checkedId, idParams, problems } from '../route.ts';
 
@@ -26,7 +27,7 @@ export function eventRoutes(app: App, context: Context): void {
     }),
     response: { 200: answerOf('The events.', 'text/event-stream', z.unknown()), ...problems },
   };
-  app.get('/sessions/:id/events', { schema }, async ({ params, headers }, reply) => {
+  app.get('/sessions/:id/events', { schema }, async ({ params, headers, tokenHash }, reply) => {
     const id = checkedId(params);
     await statusOfSession(context.store.db, id);
     if (openStreams >= eventStreams) {
@@ -42,7 +43,7 @@ export function eventRoutes(app: App, context: Context): void {
       openStreams -= 1;
       closed.abort();
     });
-    const stream = Readable.from(frames(context, id, Number(headers['last-event-id'] ?? 0), closed.signal), {
+    const stream = Readable.from(frames(context, id, tokenHash, Number(headers['last-event-id'] ?? 0), closed.signal), {
       objectMode: false,
     });
     return reply
@@ -53,9 +54,18 @@ export function eventRoutes(app: App, context: Context): void {
 }
 
 /** The stored data is JSON on one line, so it goes out as it is, at the pace of the reader. */
-async function* frames({ store }: Context, id: string, after: number, signal: AbortSignal): AsyncGenerator<string> {
+async function* frames(
+  context: Context,
+  id: string,
+  tokenHash: string | null,
+  after: number,
+  signal: AbortSignal,
+): AsyncGenerator<string> {
+  const { store } = context;
   let [lastSeq, sentAt] = [after, 0];
   for await (const _ of store.watch(id, signal)) {
+    // A stream can last for days, and must not outlast its token.
+    if (!(await holderByHash(context, tokenHash))) return;
     // Read first, so that no event can come between the last one sent and the end.
     const isOver = hasEnded(await statusOfSession(store.db, id));
     for (let full = true; full; ) {

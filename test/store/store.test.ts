@@ -7,6 +7,7 @@ import { entriesAfter, eventsAfter } from '../../store/events.ts';
 import { openStore, type StoreLocation } from '../../store/open.ts';
 import { forgetLeftover, leftoversOf, takeOver } from '../../store/owners.ts';
 import { readPacks, writePack } from '../../store/packs.ts';
+import { sessionsAhead } from '../../store/queue.ts';
 import { readDiff, rememberTree, writeDiff } from '../../store/snapshots.ts';
 import { SessionGone, type Store } from '../../store/store.ts';
 import { TABLES_BY_SESSION } from '../../store/tables.ts';
@@ -15,6 +16,7 @@ import { listViews, viewOf } from '../../store/views.ts';
 import { markWrite } from '../../store/writes.ts';
 import { scratch } from '../support/repo.ts';
 import { type Postgres, startPostgres } from '../support/servers.ts';
+import { until } from '../support/service.ts';
 import { addSession, newSession, note, unredacted } from './sessions.ts';
 
 let postgres: Postgres;
@@ -93,6 +95,20 @@ describe.each(['SQLite', 'PostgreSQL'])('on %s', (kind) => {
     expect(first.items.map(({ id }) => id)).toEqual(['b0', 'af', 'aa']);
     expect(await idsOf({ before: first.next })).toEqual(['a9']);
     expect(await idsOf({ idPrefix: 'a' })).toEqual(['af', 'aa', 'a9']);
+  });
+
+  test('the line holds running sessions only, and one that has waited goes to its back', async () => {
+    const ids = [await addSession(store), await addSession(store), await addSession(store)];
+    const line = () => Promise.all(ids.map((id) => sessionsAhead(store.db, id)));
+    expect(await line()).toEqual([0, 1, 2]);
+    await store.change(ids[0], (draft) => draft.record({ type: 'paused', kind: 'blocked', question: 'Why?' }));
+    expect((await line()).slice(1)).toEqual([0, 1]);
+    const joined = Date.now();
+    await until('the clock to move on', () => Date.now() > joined);
+    await store.change(ids[0], (draft) =>
+      draft.record({ type: 'decided', decision: { escalationId: 'E1' }, by: 'user' }),
+    );
+    expect(await line()).toEqual([2, 0, 1]);
   });
 
   test('packs of any size come back whole and in order', async () => {

@@ -48,7 +48,7 @@ export class Cluster {
     return api.service.client;
   }
 
-  async add(part: Part): Promise<Member> {
+  async add(part: Part, ownEnv?: Record<string, string>): Promise<Member> {
     const env = {
       HUBO_TOKEN: this.token,
       HUBO_DATABASE_URL: this.databaseUrl,
@@ -56,6 +56,7 @@ export class Cluster {
       TEMPORAL_ADDRESS: this.temporal.address,
       TEMPORAL_NAMESPACE: this.temporal.namespace,
       ...this.options.env,
+      ...ownEnv,
     };
     const member = new Member(part, await Service.create({ ...this.options, env }), this.options.config);
     (part === 'api' ? this.apis : this.workers).push(member);

@@ -3,8 +3,8 @@ import { request } from 'node:http';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { Client } from '../../client/client.ts';
 import { openStore } from '../../store/open.ts';
-import { addSignIn, hasSignIn, removeSignIn } from '../../store/sign-ins.ts';
-import { scratch } from '../support/repo.ts';
+import { addSignIn, findSignIn, removeSignIn } from '../../store/sign-ins.ts';
+import { put, scratch } from '../support/repo.ts';
 import { Service, until } from '../support/service.ts';
 import { browser, button, hubo, newPage, seen, signedIn } from './stage.ts';
 
@@ -16,6 +16,8 @@ async function anotherApi(env = {}): Promise<Service> {
   const { home, token } = hubo.service;
   const api = await Service.create({ env: { HUBO_HOME: home, HUBO_TOKEN: token, ...env } });
   onTestFinished(() => api.stop());
+  // An API on a network starts only with this list.
+  put(home, { 'config.json': JSON.stringify({ repositories: [] }) });
   api.launch('api');
   await until('the API to listen', () => api.log().includes('Hubo is running'));
   return api;
@@ -100,10 +102,11 @@ test('codes and credentials work through another API process, unless its token i
 test('what has expired is not good', async () => {
   const { db } = await openStore({ home: scratch(), databaseUrl: undefined }, async (value) => value);
   onTestFinished(() => db.destroy());
-  await addSignIn(db, 'fresh', 60_000);
-  await addSignIn(db, 'stale', -1);
-  expect([await hasSignIn(db, 'fresh'), await hasSignIn(db, 'stale')]).toEqual([true, false]);
-  expect([await removeSignIn(db, 'fresh'), await removeSignIn(db, 'stale')]).toEqual([true, false]);
+  const signIn = { tokenHash: null };
+  await addSignIn(db, 'fresh', 60_000, signIn);
+  await addSignIn(db, 'stale', -1, signIn);
+  expect([await findSignIn(db, 'fresh'), await findSignIn(db, 'stale')]).toEqual([signIn, undefined]);
+  expect([await removeSignIn(db, 'fresh'), await removeSignIn(db, 'stale')]).toEqual([signIn, undefined]);
 });
 
 describe('other sites', () => {
