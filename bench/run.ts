@@ -1,5 +1,6 @@
 // Usage: npm run bench -- [NAME]…   With no name it runs them all, which takes about half an hour.
 import { cpus } from 'node:os';
+import { cluster } from './service/cluster.ts';
 import { interfaces } from './service/interfaces.ts';
 import { largeRepository } from './service/large-repository.ts';
 import type { Figures } from './service/rig.ts';
@@ -17,6 +18,7 @@ const BENCHMARKS = new Map<string, () => Promise<Figures>>(
     stored,
     waiting,
     marathon,
+    cluster,
     'large-repository': largeRepository,
   }),
 );

@@ -8,7 +8,7 @@ import type { Session } from '../../protocol/session.ts';
 import { commit, type Files, initRepo } from '../../test/support/git.ts';
 import { processes, type Service, startService } from '../../test/support/service.ts';
 
-const MS_IN_A_TICK = 10;
+export const MS_IN_A_TICK = 10;
 
 export type Figures = Record<string, number>;
 
@@ -84,7 +84,7 @@ export class Rig {
   }
 }
 
-function procFile(pid: number, name: string): string {
+export function procFile(pid: number, name: string): string {
   try {
     return readFileSync(`/proc/${pid}/${name}`, 'utf8');
   } catch {

@@ -15,13 +15,13 @@ interface Scenario {
   files: Record<string, string>;
   turns: { role: 'worker' | 'reviewer'; steps: { tool: string; input: object }[]; report: object }[];
 }
-const scenario: Scenario = JSON.parse(readFileSync(new URL('scenario.json', import.meta.url), 'utf8'));
+export const scenario: Scenario = JSON.parse(readFileSync(new URL('scenario.json', import.meta.url), 'utf8'));
 
 /** A second to the first token, then 400 bytes a second. */
 const paceMs = (bytes: number): number => 1000 + bytes / 0.4;
 
 /** Without `runsTests`, every command is `true`: the sandbox is still paid for, and the test runner is not. */
-function play(rig: Rig, { isPaced = true, runsTests = true, repo = rig.repo(scenario.files) } = {}): Promise<Run> {
+export function scriptsOf(runsTests: boolean): Record<'worker' | 'reviewer', ScriptedReply[]> {
   const scripts = { worker: [] as ScriptedReply[], reviewer: [] as ScriptedReply[] };
   for (const { role, steps, report } of scenario.turns) {
     const calls = steps.map(({ tool, input }) =>
@@ -29,6 +29,11 @@ function play(rig: Rig, { isPaced = true, runsTests = true, repo = rig.repo(scen
     );
     scripts[role].push(...calls, call('submit_report', report));
   }
+  return scripts;
+}
+
+function play(rig: Rig, { isPaced = true, runsTests = true, repo = rig.repo(scenario.files) } = {}): Promise<Run> {
+  const scripts = scriptsOf(runsTests);
   const request = { repo, task: scenario.task, checks: [runsTests ? scenario.check : 'true'] };
   return rig.play({ ...scripts, paceMs: isPaced ? paceMs : undefined, keepPrompts: runsTests }, request);
 }

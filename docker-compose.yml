@@ -1,0 +1,159 @@
+# Hubo on Temporal and PostgreSQL. docs/operations.md says how to use it.
+name: hubo
+
+configs:
+  hubo:
+    # Hubo's config.json, for the API and every worker.
+    content: |
+      { "repositories": ["${HUBO_REPOS:-$PWD}"] }
+  temporal:
+    # Temporal's dynamic settings. One partition is enough for a queue that one worker serves.
+    content: |
+      matching.numTaskqueueReadPartitions: [{ value: 1 }]
+      matching.numTaskqueueWritePartitions: [{ value: 1 }]
+
+x-hubo: &hubo
+  build:
+    context: .
+    args:
+      HUBO_UID: ${HUBO_UID:-1000}
+      HUBO_GID: ${HUBO_GID:-1000}
+  init: true
+  restart: unless-stopped
+  cap_drop: [ALL]
+  configs:
+    - { source: hubo, target: /data/config.json }
+  depends_on:
+    postgres: { condition: service_healthy }
+    temporal-namespace: { condition: service_completed_successfully }
+  healthcheck:
+    test: [CMD, curl, --fail, --silent, "http://127.0.0.1:7433/healthz"]
+    interval: 10s
+    start_period: 1m
+
+x-hubo-environment: &hubo-environment
+  HUBO_DATABASE_URL: postgres://hubo:${POSTGRES_PASSWORD:-hubo}@postgres/hubo
+  HUBO_TOKEN: ${HUBO_TOKEN:-}
+  HUBO_URL: ${HUBO_URL:-http://127.0.0.1:7433}
+  TEMPORAL_ADDRESS: temporal:7233
+  TEMPORAL_NAMESPACE: ${TEMPORAL_NAMESPACE:-default}
+
+x-temporal-job: &temporal-job
+  image: temporalio/admin-tools:1.30.1
+  entrypoint: [/bin/sh, -euc]
+  restart: "no"
+
+services:
+  api:
+    <<: *hubo
+    command: [api]
+    environment: *hubo-environment
+    ports: ["127.0.0.1:7433:7433"]
+    volumes:
+      - api:/data
+      # Only to resolve the links in a path before it is held against `repositories`.
+      - ${HUBO_REPOS:-$PWD}:${HUBO_REPOS:-$PWD}:ro
+
+  worker:
+    <<: *hubo
+    command: [worker]
+    environment:
+      <<: *hubo-environment
+      ANTHROPIC_API_KEY: ${ANTHROPIC_API_KEY:-}
+      ANTHROPIC_BASE_URL: ${ANTHROPIC_BASE_URL:-}
+      HUBO_MODEL: ${HUBO_MODEL:-}
+      HUBO_STOP_GRACE_SECONDS: "120"
+      HUBO_WORKER_PORT: "7433"
+    stop_grace_period: 135s
+    # The sandbox makes namespaces and mounts a /proc, which Docker's defaults forbid. It needs no capability.
+    security_opt: [seccomp=unconfined, apparmor=unconfined, systempaths=unconfined, no-new-privileges]
+    volumes:
+      # Unnamed, so that each replica has a home and an id of its own.
+      - /data
+      - ${HUBO_REPOS:-$PWD}:${HUBO_REPOS:-$PWD}
+
+  postgres:
+    image: postgres:16
+    restart: unless-stopped
+    command: [postgres, -c, max_connections=400]
+    environment:
+      POSTGRES_USER: hubo
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:-hubo}
+    volumes:
+      - postgres:/var/lib/postgresql/data
+    healthcheck:
+      # Over TCP, because the server that sets a new database up listens only on a socket.
+      test: [CMD, pg_isready, --host=127.0.0.1, --username=hubo]
+      interval: 2s
+      start_period: 1m
+
+  temporal-schema:
+    <<: *temporal-job
+    depends_on:
+      postgres: { condition: service_healthy }
+    environment:
+      SQL_PASSWORD: ${POSTGRES_PASSWORD:-hubo}
+    command:
+      - |
+        migrate() {
+          tool="temporal-sql-tool --plugin postgres12 --ep postgres -p 5432 -u hubo --db $$1"
+          $$tool create
+          $$tool setup-schema -v 0.0
+          $$tool update-schema -d "/etc/temporal/schema/postgresql/v12/$$2/versioned"
+        }
+        migrate temporal temporal
+        migrate temporal_visibility visibility
+
+  temporal:
+    image: temporalio/server:1.30.1
+    restart: unless-stopped
+    depends_on:
+      temporal-schema: { condition: service_completed_successfully }
+    environment:
+      BIND_ON_IP: 0.0.0.0
+      DB: postgres12
+      DB_PORT: "5432"
+      DYNAMIC_CONFIG_FILE_PATH: /etc/temporal/config/dynamicconfig/hubo.yaml
+      LOG_LEVEL: warn
+      POSTGRES_SEEDS: postgres
+      POSTGRES_USER: hubo
+      POSTGRES_PWD: ${POSTGRES_PASSWORD:-hubo}
+    configs:
+      - { source: temporal, target: /etc/temporal/config/dynamicconfig/hubo.yaml }
+    healthcheck:
+      test: [CMD, nc, -z, 127.0.0.1, "7233"]
+      interval: 2s
+      start_period: 2m
+
+  temporal-namespace:
+    <<: *temporal-job
+    depends_on:
+      temporal: { condition: service_healthy }
+    environment:
+      TEMPORAL_ADDRESS: temporal:7233
+      TEMPORAL_NAMESPACE: ${TEMPORAL_NAMESPACE:-default}
+    # Temporal's port opens some time before it can make a namespace.
+    command:
+      - |
+        for try in $$(seq 60); do
+          temporal operator namespace describe >/dev/null 2>&1 && exit
+          temporal operator namespace create --retention 2160h || true
+          sleep 1
+        done
+        exit 1
+
+  temporal-ui:
+    image: temporalio/ui:2.34.0
+    restart: unless-stopped
+    depends_on:
+      temporal: { condition: service_healthy }
+    environment:
+      TEMPORAL_ADDRESS: temporal:7233
+      # It is served over plain HTTP, where some browsers drop a secure cookie, and a signal could not be sent.
+      TEMPORAL_CSRF_COOKIE_INSECURE: "true"
+    # It has no login, and can send decisions.
+    ports: ["127.0.0.1:8233:8080"]
+
+volumes:
+  api:
+  postgres:
