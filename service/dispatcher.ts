@@ -99,10 +99,14 @@ export class Dispatcher {
   }
 
   async isReachable(): Promise<boolean> {
+    return (await this.whyUnreachable()) === undefined;
+  }
+
+  whyUnreachable(): Promise<string | undefined> {
     const { client, namespace } = this;
     return this.soon(() => client.workflowService.describeNamespace({ namespace })).then(
-      () => true,
-      () => false,
+      () => undefined,
+      (error) => error.message,
     );
   }
 

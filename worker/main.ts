@@ -62,7 +62,10 @@ async function bringUp(context: Context, stops: Stop[]): Promise<void> {
 }
 
 async function awaitTemporal({ dispatcher, environment, log }: Context): Promise<undefined> {
-  if (await dispatcher.isReachable()) return;
-  log.warn(`Waiting for Temporal at ${environment.temporalAddress}, and its namespace ${dispatcher.namespace}.`);
+  const cause = await dispatcher.whyUnreachable();
+  if (cause === undefined) return;
+  log.warn(
+    `Waiting for Temporal at ${environment.temporalAddress}, and its namespace ${dispatcher.namespace}: ${cause}`,
+  );
   while (!(await dispatcher.isReachable())) await sleep(OUTSIDE_TEMPORAL_RETRY_MS);
 }

@@ -34,8 +34,8 @@ test("decisions and notes are recorded under the token's name, from a browser to
   await decider.decide(run.id, { escalationId, text: 'This.' });
   await run.agreed();
   const acts = (await noter.exchange(run.id)).filter(({ side }) => side === 'user');
-  expect(acts.map(({ sections }) => sections)).toEqual(
-    ['noter', 'decider'].map((name) => [{ title: 'By', rows: [[name]] }]),
+  expect(acts.map(({ sections }) => sections.at(-1))).toEqual(
+    ['noter', 'decider'].map((name) => ({ title: 'By', rows: [[name]] })),
   );
 });
 

@@ -38,7 +38,13 @@ async function gateway(address) {
     call.on('response', (headers) => {
       if (request.stream.destroyed) return;
       if ('grpc-status' in headers) request.stream.respond(headers, { endStream: true });
-      else call.pipe(response.writeHead(200, headers));
+      else
+        call.pipe(
+          response.writeHead(200, {
+            'content-type': 'application/grpc',
+            'grpc-encoding': headers['grpc-encoding'] ?? 'identity',
+          }),
+        );
     });
     request.pipe(call);
   });
