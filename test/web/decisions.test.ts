@@ -52,6 +52,16 @@ test('a stalemate shows both positions, and one click takes a side', async () =>
   expect(await statusesOf(id)).toEqual(['dismissed']);
 });
 
+test('a check that the worker disputes is set against its output', async () => {
+  const { page } = await openSession(
+    { worker: [change, report(), respond({ H1: 'PUSHBACK' })], reviewer: [clear()] },
+    { checks: ['echo no database; exit 1'] },
+  );
+  await seen(region(page, 'Decision').locator('[data-side=challenger]'), /^Hubo.*no database/s);
+  await button(page, 'Dismiss H1').click();
+  await seen(region(page, 'Outcome').getByRole('listitem'), 'echo no database');
+});
+
 test('each of several disputes gets its own ruling, and Enter in a field takes no side', async () => {
   const mend = [write('a.txt', 'three\n'), respond({ 'R1.2': 'FIXED' })];
   const { page, id } = await openSession(stalemate(['R1.1', 'R1.2'], mend, [clear({ 'R1.2': 'CLOSED' })]));

@@ -70,7 +70,7 @@ function Group({ title, sessions }: { title: string; sessions: Session[] }): JSX
             <StatusBadge status={session.status} />
             <span class="clip muted">{latestOf(session)}</span>
             <span class="facts">
-              {session.repo && <span class="clip">{firstLine(session.repo.match(/[^/]+(?=\/*$)/)?.[0] ?? '/')}</span>}
+              {session.repo && <span class="clip">{firstLine(session.repo.split('/').findLast(Boolean) ?? '/')}</span>}
               <span>round {session.round}</span>
               <span>{usd(session.usage.usd)}</span>
               <span>{duration(now - Date.parse(session.createdAt))} ago</span>

@@ -3,7 +3,7 @@ import { asPlainText } from '../../protocol/transcript.ts';
 
 /** What a user or a model wrote. Backticks set code apart, and nothing else in it is markup. */
 export function Text({ children }: { children: string }): JSX.Element {
-  const pieces = asPlainText(children.trim()).split(/(^```[\w+-]*\n[\s\S]*?\n```$\n*|`[^`\n]+`)/m);
+  const pieces = asPlainText(children.trim()).split(/(^```[\w+-]*\n(?:(?!```).*\n)+```$\n*|`[^`\n]+`)/m);
   return <span class="text">{pieces.map((piece, index) => (index % 2 ? codeOf(piece) : piece))}</span>;
 }
 

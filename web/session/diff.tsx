@@ -14,6 +14,8 @@ import { Item } from './ledger.tsx';
 const BLOCK_LINES = 100;
 /** Past this many lines, files start folded, and a file shows the rest when asked. */
 const OPEN_LINES = 20_000;
+/** A minified file can be one line of megabytes. */
+const MAX_LINE_CHARACTERS = 10_000;
 
 export function Diff({ session }: { session: Session }): JSX.Element {
   const { id, mode, round, status, usage, findings } = session;
@@ -85,7 +87,8 @@ function FileBody({ file, findings, mode }: { file: DiffFile; findings: Finding[
   const row = (line: DiffLine): JSX.Element | JSX.Element[] => {
     const code = (
       <div class={`line ${line.kind}`} data-before={line.before} data-after={line.after}>
-        {revealed(line.text)}
+        {revealed(line.text.slice(0, MAX_LINE_CHARACTERS))}
+        {line.text.length > MAX_LINE_CHARACTERS && <i class="muted"> (the line goes on; hubo diff has it all)</i>}
       </div>
     );
     const here = atLine.get(numberOf(line));

@@ -74,11 +74,10 @@ interface DisputeProps {
 export function Dispute({ session, id, reason, forAuthor, forChallenger }: DisputeProps): JSX.Element | null {
   const item = [...session.findings, ...session.critiques].find((candidate) => candidate.id === id);
   if (!item) return null;
-  const { author } = MODES[session.mode];
-  // Hubo raises some findings itself.
-  const challenger = item.history[0]?.by;
-  const [answer, ruling] = [author.role, challenger].map((who) => item.history.findLast(({ by }) => by === who));
-  const isHubo = challenger === 'hubo';
+  const { author, challenger } = MODES[session.mode];
+  const answer = item.history.findLast(({ by }) => by === author.role);
+  const ruling = item.history.findLast(({ by, action }) => by === challenger.role && action === 'OPEN');
+  const isHubos = item.history[0]?.by === 'hubo';
   return (
     <div class="dispute">
       <p class="cells">
@@ -103,11 +102,11 @@ export function Dispute({ session, id, reason, forAuthor, forChallenger }: Dispu
         )}
         <div class="entry" data-side="challenger">
           <header>
-            <h3>{isHubo ? 'Hubo' : `The ${challenger}`}</h3>
+            <h3>{isHubos ? `Hubo${ruling ? ` and the ${challenger.role}` : ''}` : `The ${challenger.role}`}</h3>
             {'proven' in item && item.proven && <Badge kind="proven" />}
           </header>
           <Text>{item.evidence}</Text>
-          {ruling && !isHubo && ruling.evidence !== item.evidence && <Text>{ruling.evidence}</Text>}
+          {ruling && ruling.evidence !== item.evidence && <Text>{ruling.evidence}</Text>}
           <Text>{`Required: ${demandOf(item)}`}</Text>
           {!answer && forAuthor}
           {forChallenger}
