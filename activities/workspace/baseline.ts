@@ -1,217 +1,55 @@
-// Takes a session's baseline from whatever the request names.
-import { join } from 'node:path';
-import { isUrl } from '../../protocol/request.ts';
+// Takes a session's baseline, and refuses a review that has nothing to look at.
 import { CannotBegin } from '../failures.ts';
-import { NO_CAVEATS, signed } from './commits.ts';
-import { committedTree, type Intake, vetTree } from './committed-tree.ts';
+import { signed } from './commits.ts';
 import { vetCopyPaths } from './dependencies.ts';
-import { remove, together } from './disk.ts';
+import { together } from './disk.ts';
 import { filesAt, readRepoConfig } from './files.ts';
-import { followUp } from './follow-up.ts';
-import { copyHistory } from './history.ts';
 import { describeLayout } from './layout.ts';
 import { mention, toRaw } from './paths.ts';
-import { cloneRepository, localPath, publicUrl } from './remote.ts';
-import {
-  type GitSettings,
-  openRepository,
-  orNull,
-  PLAIN_SETTINGS,
-  type Repository,
-  readSettings,
-  resolveRevision,
-} from './repository.ts';
+import { type Beginning, findStart, type Start } from './start.ts';
 import { Store } from './store.ts';
-import { editTree, emptyTree, listTree, reversed, writeCommit } from './trees.ts';
-import { readWorkingTree } from './uncommitted.ts';
-import { absentSubmodules } from './working-tree.ts';
-import type { Baseline, Origin, Source } from './workspace.ts';
-
-export interface Beginning extends Pick<Intake, 'limits' | 'mayUse' | 'home' | 'signal'> {
-  /** The session's folder, which is empty. */
-  folder: string;
-}
-
-/** A baseline, less what is read from its trees. `head` is null unless a commit of just `tree` is at hand. */
-export interface Start extends Pick<Baseline, 'tree' | 'startTree' | 'limitations'> {
-  origin: Omit<Origin, 'head'>;
-  head: string | null;
-}
+import { listTree, writeCommit } from './trees.ts';
+import type { Baseline, Source } from './workspace.ts';
 
 export async function takeBaseline(beginning: Beginning, source: Source): Promise<Baseline> {
-  const target = typeof source.review === 'object' ? source.review : {};
-  const text = 'patch' in target ? target.patch : 'text' in target ? target.text : undefined;
-  if (typeof text === 'string' && !text.trim())
-    throw new CannotBegin('nothing_to_review', 'The target is blank. Give the text or patch to review.');
-
-  const { head, origin, ...start } = await findStart(beginning, source);
+  const start = await findStart(beginning, source);
+  const { tree, startTree, origin } = start;
   const store = new Store(beginning.folder, origin.format, beginning.signal);
-  if ((source.review === 'uncommitted' || rangeOf(source)) && start.tree === start.startTree) {
-    const cause = rangeOf(source)
-      ? 'The head has no changes since its merge base with the base'
-      : 'There are no uncommitted changes';
-    throw new CannotBegin(
-      'nothing_to_review',
-      `${cause}. Name a base, paths, a patch or a text that holds the work to review.`,
-    );
-  }
-  const [config, files, headCommit, unmatched] = await together(
+  const [aboutTarget, config, files, head] = await together(
+    source.review ? vetTarget(store, start, source.review) : [],
     readRepoConfig(store, origin.rulesTree),
-    listTree(store, start.startTree),
-    head ?? writeCommit(store, start.tree, origin.history[0] ?? null, signed(origin.settings, 'Baseline')),
-    typeof source.review === 'object' && 'paths' in source.review
-      ? unmatchedPaths(store, origin, start.startTree, source.review.paths)
-      : [],
+    listTree(store, startTree),
+    start.head ?? writeCommit(store, tree, origin.history[0] ?? null, signed(origin.settings, 'Baseline')),
   );
   vetCopyPaths(config.copy ?? [], origin.workTree);
-  const limitations = [...start.limitations, ...unmatched];
   return {
-    ...start,
-    limitations,
+    tree,
+    startTree,
     config,
     layout: describeLayout(files.map(({ path }) => path)),
-    origin: { ...origin, head: headCommit },
+    limitations: [...start.limitations, ...aboutTarget],
+    origin: { ...origin, head },
   };
 }
 
-function rangeOf({ review }: Source): { base: string; head?: string } | null {
-  return typeof review === 'object' && 'base' in review ? review : null;
-}
-
-async function findStart(beginning: Beginning, source: Source): Promise<Start> {
-  const range = rangeOf(source);
-  const { from, review } = source;
-  const earlier = from?.baseline.origin.location;
-  // A review that follows a session with no change of its own, such as a review, looks at the repository as it is now.
-  const looksAnew = range || (review && from?.tree === from?.baseline.startTree);
-  if (from && earlier && !looksAnew) return followUp(beginning, from, review);
-  const repo = source.repo ?? earlier;
-  if (!repo) return emptyStart(beginning);
-
-  const revisions = [source.ref, range?.base, range?.head].filter((revision) => revision !== undefined);
-  return withRepository(beginning, repo, revisions, async (intake) => {
-    const { repository, url } = intake;
-    const tip = range?.head ?? source.ref;
-    const [settings, commit] = await together(readSettings(repository), resolveRevision(repository, tip ?? 'HEAD'));
-    const origin = {
-      location: url ? publicUrl(url) : repository.root,
-      workTree: repository.bare ? null : repository.root,
-      hidden: url
-        ? [localPath(url) ?? []].flat()
-        : [...new Set([repository.root, repository.commonDir.replace(/\/\.git$/, '')])],
-      format: repository.format,
-      settings,
-      unapplied: [],
-    };
-    if (!tip && !range && !repository.bare) return workingTreeStart(intake, origin, commit, source.review);
-    if (!commit) throw notFound(tip ?? 'HEAD');
-    return commitStart(intake, origin, range ? await mergeBase(repository, range.base, commit) : commit, commit);
-  });
-}
-
-/** Opens or clones a repository, and makes an empty store for it. */
-export async function withRepository<T>(
-  beginning: Beginning,
-  repo: string,
-  revisions: string[],
-  use: (intake: Intake) => Promise<T>,
-): Promise<T> {
-  const { folder, limits, signal } = beginning;
-  const clone = join(folder, 'clone');
-  const url = isUrl(repo) ? repo : undefined;
-  try {
-    const repository = url
-      ? await cloneRepository({ url, folder: clone, revisions, maxMegabytes: limits.repositoryMegabytes, signal })
-      : await openRepository(repo, signal);
-    return await use({ ...beginning, url, repository, store: new Store(folder, repository.format, signal).furnish() });
-  } finally {
-    await remove(clone);
+/** Gives a limitation if a part of the target does not exist, and throws if none does. */
+async function vetTarget(store: Store, start: Start, target: NonNullable<Source['review']>): Promise<string[]> {
+  const refusal = (message: string) => new CannotBegin('nothing_to_review', message);
+  if (target === 'uncommitted' || 'base' in target) {
+    if (start.tree !== start.startTree) return [];
+    const cause =
+      target === 'uncommitted' ? 'There are no uncommitted changes' : 'Nothing changed since the merge base';
+    throw refusal(`${cause}. Name a base, paths, a patch or a text that holds the work to review.`);
   }
-}
-
-type Place = Pick<Origin, 'location' | 'workTree' | 'hidden' | 'format' | 'unapplied'> & { settings: GitSettings };
-
-async function workingTreeStart(
-  intake: Intake,
-  place: Place,
-  commit: string | null,
-  review: Source['review'],
-): Promise<Start> {
-  const { tree, committed, changes, stored, nested, limitations } = await readWorkingTree(
-    intake,
-    place.settings,
-    commit,
-  );
-  const origin = { ...place, history: commit ? [commit] : [], stored, nested, rulesTree: review ? committed : tree };
-  if (review !== 'uncommitted')
-    return { tree, startTree: tree, head: stored.tree === tree ? stored.commit : null, limitations, origin };
-  // Both sides of a changed file are in git's form, or converted line ends would make every line of it differ.
-  const [before, after] = await together(
-    editTree(intake.store, tree, reversed(changes)),
-    editTree(intake.store, tree, changes),
-  );
-  return {
-    tree: before,
-    startTree: after,
-    head: before === committed && !nested.length ? commit : null,
-    limitations,
-    origin,
-  };
-}
-
-async function commitStart(intake: Intake, place: Place, base: string, tip: string): Promise<Start> {
-  const history = [...new Set([base, tip])];
-  await copyHistory(intake.store, intake.repository, history);
-  const start = await committedTree(intake, tip);
-  const before = base === tip ? start : await committedTree(intake, base);
-  await together(...[...new Set([start.tree, before.tree])].map((tree) => vetTree(intake, tree)));
-  const stored = { commit: tip, tree: await intake.store.line(['rev-parse', `${tip}^{tree}`]), ...NO_CAVEATS };
-  return {
-    tree: before.tree,
-    startTree: start.tree,
-    head: before.submodules.length ? null : base,
-    limitations: absentSubmodules([...new Set([...start.absent, ...before.absent])]),
-    origin: { ...place, history, stored, nested: start.submodules, rulesTree: before.tree },
-  };
-}
-
-async function emptyStart({ folder, signal }: Beginning): Promise<Start> {
-  const tree = await emptyTree(new Store(folder, 'sha1', signal).furnish());
-  const place: Place = {
-    location: null,
-    workTree: null,
-    hidden: [],
-    format: 'sha1',
-    settings: PLAIN_SETTINGS,
-    unapplied: [],
-  };
-  const origin = { ...place, history: [], stored: { commit: null, tree, ...NO_CAVEATS }, nested: [], rulesTree: tree };
-  return { tree, startTree: tree, head: null, limitations: [], origin };
-}
-
-async function mergeBase(repository: Repository, base: string, tip: string): Promise<string> {
-  const commit = await resolveRevision(repository, base);
-  if (!commit) throw notFound(base);
-  const found = await repository.git(['merge-base', commit, tip]).catch(orNull);
-  if (found) return found.toString().trim();
-  const remedy = repository.shallow
-    ? 'The clone is shallow: run `git fetch --unshallow`.'
-    : 'Name a base that the head grew from.';
-  throw new CannotBegin('ref_not_found', `${base} and the head have no merge base. ${remedy}`);
-}
-
-function notFound(revision: string): CannotBegin {
-  return new CannotBegin(
-    'ref_not_found',
-    `${revision} names no commit in the repository. Check its spelling, or fetch it first.`,
-  );
-}
-
-async function unmatchedPaths(store: Store, origin: Start['origin'], tree: string, paths: string[]): Promise<string[]> {
+  if (!('paths' in target)) {
+    if (('patch' in target ? target.patch : target.text).trim()) return [];
+    throw refusal('The target is blank. Give the text or patch to review.');
+  }
   const unmatched = [];
-  for (const path of paths)
-    if (!(await filesAt(store, origin.workTree, tree, [path])).length) unmatched.push(toRaw(path));
+  for (const path of target.paths) {
+    if (!(await filesAt(store, start.origin.workTree, start.startTree, [path])).length) unmatched.push(toRaw(path));
+  }
   const sentences = mention(unmatched, (names) => `No file that git tracks or could add is at these paths: ${names}.`);
-  if (unmatched.length < paths.length) return sentences;
-  throw new CannotBegin('nothing_to_review', `${sentences.join('')} Give paths from the repository's root.`);
+  if (unmatched.length < target.paths.length) return sentences;
+  throw refusal(`${sentences.join('')} Give paths from the repository's root.`);
 }

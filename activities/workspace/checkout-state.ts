@@ -1,5 +1,5 @@
 // What a checkout remembers across a restart of the service.
-import { readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { uptime } from 'node:os';
 import { join } from 'node:path';
 import type { SetupEffect } from './setup-effect.ts';
@@ -30,10 +30,14 @@ export function loadState(folder: string): CheckoutState | null {
   }
 }
 
-export function saveState(folder: string, state: CheckoutState | null): void {
+export function saveState(folder: string, state: CheckoutState): void {
   const file = stateFile(folder);
-  writeFileSync(`${file}.new`, JSON.stringify(state && { ...state, bootedAt: bootedAtSeconds() }));
+  writeFileSync(`${file}.new`, JSON.stringify({ ...state, bootedAt: bootedAtSeconds() }));
   renameSync(`${file}.new`, file);
+}
+
+export function forgetState(folder: string): void {
+  rmSync(stateFile(folder), { force: true });
 }
 
 function stateFile(folder: string): string {

@@ -1,22 +1,21 @@
 // One seat's copy of the project: a tree, the dependencies, and what set-up made of them.
 import { mkdirSync, rmSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { Mutex } from 'async-mutex';
 import type { Limits } from '../../protocol/config.ts';
 import { Blocked, ToolError } from '../failures.ts';
 import type { CommandResult, Enclosure, Sandbox } from '../sandbox/sandbox.ts';
-import { checkOut, findInCheckout, guarded, listExtras, record, removeUntracked, type Site } from './checkout-files.ts';
-import { type CheckoutState, loadState, saveState } from './checkout-state.ts';
+import { checkOut, findInstalled, guarded, listExtras, removeUntracked, type Site } from './checkout-files.ts';
+import { type CheckoutState, forgetState, loadState, saveState } from './checkout-state.ts';
 import { copyDependencies } from './dependencies.ts';
 import { makeEmpty, statOf, together, waitingOutShortages } from './disk.ts';
 import { restoreInventory, takeInventory } from './inventory.ts';
 import type { DiskMeter } from './limits.ts';
-import { toText, within } from './paths.ts';
+import { record } from './recording.ts';
 import { RolesGit } from './roles-git.ts';
 import { intrudes, outdates, withEffect, withoutEffect } from './setup-effect.ts';
-import type { Store } from './store.ts';
-import { listTree } from './trees.ts';
+import { flushStore, type Store } from './store.ts';
 import {
   type Baseline,
   type Checkout,
@@ -54,6 +53,7 @@ export class SeatCheckout implements Checkout {
   private signal = this.closing.signal;
   /** The tree in the index, or null while that is in doubt. */
   private indexed: string | null = null;
+  /** The last snapshot, which is safe on disk. */
   private flushed: string | null = null;
 
   constructor(
@@ -75,28 +75,15 @@ export class SeatCheckout implements Checkout {
 
   prepare({ tree, setup, keep, signal }: Preparation): Promise<void> {
     return this.inTurn(signal, async () => {
-      const { store } = this.site;
-      const { state } = this;
-      const isUsable =
-        state !== null && !(await intrudes(store, state.effect, tree, [...state.dependencies, ...state.displaced]));
-      const isSetUp =
-        isUsable &&
-        isDeepStrictEqual(state.setup, setup) &&
-        !(setup.length && (await outdates(store, state.effect, tree)));
-      if (isSetUp && (await this.restore(tree, await withEffect(store, state.effect, tree), keep))) return;
-
-      // Set-up for checks starts from nothing, so that no earlier tree or check has a part in what it makes.
-      const startsOver = !isUsable || keep !== 'ignored';
-      if (startsOver) await this.startOver(tree);
-      else await this.resetForSetup(tree);
-      await this.runSetup(setup, tree);
-      if (this.state?.dependencies.length || setup.length) {
-        const excess = await this.context.meter.excess();
-        if (excess) {
-          this.update({ setup: null });
-          throw new Blocked(`${excess} Raise that limit, or install less.`);
-        }
+      const usable = await this.stateUsableFor(tree);
+      if (usable && (await this.isSetUp(usable, setup, tree))) {
+        if (await this.restore(tree, await withEffect(this.site.store, usable.effect, tree), keep)) return;
       }
+      // Set-up for checks starts from nothing, so that no earlier tree or check has a part in what it makes.
+      const startsOver = !usable || keep !== 'ignored';
+      await (startsOver ? this.startOver(tree) : this.resetForSetup(tree));
+      await this.runSetup(setup, tree);
+      if (this.prepared.dependencies.length || setup.length) await this.requireRoom();
       if (startsOver && (this.seat !== 'author' || keep !== 'ignored')) {
         const made = await guarded(this.site, (unlisted) => listExtras(this.site, unlisted));
         await takeInventory(this.inventory, this.enclosure.root, made);
@@ -168,6 +155,25 @@ export class SeatCheckout implements Checkout {
     saveState(this.folder, this.state);
   }
 
+  private async stateUsableFor(tree: string): Promise<CheckoutState | null> {
+    const { state, site } = this;
+    return state && !(await intrudes(site.store, state.effect, tree, [...state.dependencies, ...state.displaced]))
+      ? state
+      : null;
+  }
+
+  private async isSetUp(state: CheckoutState, setup: SetupCommand[], tree: string): Promise<boolean> {
+    if (!isDeepStrictEqual(state.setup, setup)) return false;
+    return !setup.length || !(await outdates(this.site.store, state.effect, tree));
+  }
+
+  private async requireRoom(): Promise<void> {
+    const excess = await this.context.meter.excess();
+    if (!excess) return;
+    this.update({ setup: null });
+    throw new Blocked(`${excess} Raise that limit, or install less.`);
+  }
+
   /** Makes the files those of `held`, which is `tree` with set-up's effect. False if it has to start over instead. */
   private async restore(tree: string, held: string, keep: Preparation['keep']): Promise<boolean> {
     const { site, rolesGit } = this;
@@ -190,7 +196,7 @@ export class SeatCheckout implements Checkout {
     const { root, temp } = this.enclosure;
     this.state = null;
     this.indexed = null;
-    saveState(this.folder, null);
+    forgetState(this.folder);
     const { site } = this;
     for (const file of [site.index, `${site.index}.lock`, this.inventory]) rmSync(file, { force: true });
     await together(makeEmpty(root), makeEmpty(temp));
@@ -229,27 +235,7 @@ export class SeatCheckout implements Checkout {
     const { sandbox, limits } = this.context;
     const { enclosure, signal, site } = this;
     const result = await sandbox.run({ command, enclosure, registries: true, timeoutMs: SETUP_TIMEOUT_MS, signal });
-    const huge = ['-size', `+${limits.untrackedFileMegabytes * 1024}k`];
-    const expression = [
-      '-name',
-      'node_modules',
-      '-print0',
-      '-prune',
-      '-o',
-      '-type',
-      'f',
-      '(',
-      '-name',
-      'pyvenv.cfg',
-      '-o',
-      ...huge,
-      ')',
-      '-print0',
-    ];
-    const found = await guarded(site, () => findInCheckout(site, expression));
-    const paths = found.map((path) => toText(path.endsWith('/pyvenv.cfg') ? dirname(path) : path));
-    const tracked = await listTree(site.store, this.indexed ?? this.prepared.effect.after, paths);
-    const installed = paths.filter((path) => !tracked.some((file) => within([path])(toText(file.path))));
+    const installed = await findInstalled(site, this.indexed ?? this.prepared.effect.after, limits);
     this.update({ dependencies: [...new Set([...site.dependencies, ...installed])] });
     return result;
   }
@@ -268,7 +254,10 @@ export class SeatCheckout implements Checkout {
       const startedAt = Date.now();
       const held = await this.record();
       const tree = await withoutEffect(site.store, effect, held);
-      await together(this.rolesGit.announce(site, tree, held), tree !== this.flushed && site.store.flush(startedAt));
+      await together(
+        this.rolesGit.announce(site, tree, held),
+        tree !== this.flushed && flushStore(site.store.folder, startedAt),
+      );
       this.flushed = tree;
       return tree;
     });

@@ -2,10 +2,10 @@
 import { existsSync, linkSync, mkdirSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { CannotBegin } from '../failures.ts';
-import type { Beginning, Start } from './baseline.ts';
 import { commitSnapshot, signed } from './commits.ts';
 import { pacer } from './disk.ts';
 import { orNull } from './repository.ts';
+import type { Beginning, Start } from './start.ts';
 import { Store } from './store.ts';
 import type { Source } from './workspace.ts';
 

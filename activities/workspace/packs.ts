@@ -1,8 +1,8 @@
 // Carries a session's snapshots to another machine, which has the repository but not the store.
 import { Blocked, CannotBegin } from '../failures.ts';
-import { type Beginning, withRepository } from './baseline.ts';
 import { vetTree } from './committed-tree.ts';
 import { copyHistory } from './history.ts';
+import { type Beginning, withRepository } from './start.ts';
 import { Store } from './store.ts';
 import type { Baseline } from './workspace.ts';
 

@@ -70,14 +70,6 @@ export class Store {
     return (await this.git(args, options)).toString().trim();
   }
 
-  /** Git flushes each object, but not the folder that names it. This flushes those that changed since a given time. */
-  async flush(sinceMs = 0): Promise<void> {
-    // A file's time comes from a coarser clock than this process's.
-    const CLOCK_SLACK_MS = 50;
-    const folders = [this.objects, ...readdirSync(this.objects).map((name) => join(this.objects, name))];
-    await flushFolders(folders.filter((folder) => (statOf(folder)?.mtimeMs ?? -Infinity) >= sinceMs - CLOCK_SLACK_MS));
-  }
-
   /** Lends a path at which to make a file or a folder. */
   async withTemporary<T>(use: (path: string) => Promise<T>): Promise<T> {
     const path = join(this.gitDir, 'tmp', randomUUID());
@@ -91,6 +83,17 @@ export class Store {
       }
     }
   }
+}
+
+/** Git flushes each object, but not the folder that names it. This flushes those of a session's store that changed. */
+export async function flushStore(sessionFolder: string, changedSinceMs = 0): Promise<void> {
+  // A file's time comes from a coarser clock than this process's.
+  const CLOCK_SLACK_MS = 50;
+  const objects = join(sessionFolder, 'store/objects');
+  const folders = [dirname(objects), objects, ...readdirSync(objects).map((name) => join(objects, name))];
+  await flushFolders(
+    folders.filter((folder) => (statOf(folder)?.mtimeMs ?? -Infinity) >= changedSinceMs - CLOCK_SLACK_MS),
+  );
 }
 
 export function gitConfig(format: ObjectFormat, core: string[]): string {

@@ -5,15 +5,17 @@ import { LRUCache } from 'lru-cache';
 import type { Limits } from '../../protocol/config.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import { apply, planApply } from './apply.ts';
-import { type Beginning, takeBaseline } from './baseline.ts';
+import { takeBaseline } from './baseline.ts';
 import { makeBranch, planBranch } from './branch.ts';
 import { type CheckoutContext, SeatCheckout } from './checkout.ts';
+import { forgetState } from './checkout-state.ts';
 import { exactDiff, listChanges, listPatches } from './diffs.ts';
 import { flushFolders, remove, waitingOutShortages } from './disk.ts';
 import { filesAt, readFiles, readInstructions } from './files.ts';
 import { DiskMeter } from './limits.ts';
 import { packSnapshot, rebuildStore } from './packs.ts';
-import { Store } from './store.ts';
+import type { Beginning } from './start.ts';
+import { flushStore, Store } from './store.ts';
 import type { Seat, Workspace, Workspaces } from './workspace.ts';
 
 interface Options {
@@ -27,6 +29,7 @@ interface Options {
 
 /** Written last, so that a store which a crash left half made does not count. */
 const READY = 'ready';
+const SEATS: Seat[] = ['author', 'challenger', 'referee'];
 
 export function createWorkspaces({ home: givenHome, sandbox, limits, mayUse = async () => true }: Options): Workspaces {
   mkdirSync(join(givenHome, 'workspaces'), { recursive: true, mode: 0o700 });
@@ -73,10 +76,9 @@ export function createWorkspaces({ home: givenHome, sandbox, limits, mayUse = as
       mkdirSync(folder);
       try {
         const result = await work({ folder, home, limits, mayUse, signal });
-        const store = new Store(folder, 'sha1');
-        await store.flush();
+        await flushStore(folder);
         writeFileSync(join(folder, READY), '');
-        await flushFolders([store.gitDir, folder, dirname(folder)]);
+        await flushFolders([folder, dirname(folder)]);
         return result;
       } catch (error) {
         await removeAll(folder);
@@ -95,7 +97,8 @@ export function createWorkspaces({ home: givenHome, sandbox, limits, mayUse = as
     remove: (sessionId) => change(sessionId, removeAll),
     removeCheckouts: (sessionId) =>
       change(sessionId, async (folder) => {
-        for (const seat of SEATS) rmSync(join(folder, 'checkouts', seat, 'state.json'), { force: true });
+        // A checkout that a crash leaves half removed must not pass for a whole one.
+        for (const seat of SEATS) forgetState(join(folder, 'checkouts', seat));
         await remove(join(folder, 'checkouts'));
       }),
 
@@ -125,8 +128,6 @@ export function createWorkspaces({ home: givenHome, sandbox, limits, mayUse = as
     },
   };
 }
-
-const SEATS: Seat[] = ['author', 'challenger', 'referee'];
 
 function createWorkspace(
   sessionId: string,

@@ -66,6 +66,15 @@ test.each(Object.entries(habits))('with %s, both commits are what the user would
   expect(git(repo, 'rev-parse', `${branch}^{tree}`)).toBe(git(repo, 'rev-parse', 'HEAD^{tree}'));
 });
 
+test("a file's encoding and ident are converted, and one that is not in its encoding is kept as it is", async () => {
+  const repo = makeRepo({ '.gitattributes': '*.ps1 working-tree-encoding=UTF-16\n*.c ident\n' });
+  const { branch } = await deliver(
+    repo,
+    `printf '\\377\\376h\\0i\\0' > a.ps1; printf odd > b.ps1; printf '$Id: 1 $' > c.c`,
+  );
+  expect(['a.ps1', 'b.ps1', 'c.c'].map((path) => blob(repo, `${branch}:${path}`))).toEqual(['hi', 'odd', '$Id$']);
+});
+
 function filtered(name, clean) {
   const repo = emptyRepo();
   git(repo, 'config', `filter.${name}.clean`, clean);

@@ -1,4 +1,5 @@
 import { execFileSync, spawnSync } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:https';
@@ -99,9 +100,21 @@ test('a clone that fails says why, with no token and no prompt', async () => {
   expect(existsSync(join(settings, 'asked'))).toBe(false);
 });
 
-test("an ssh URL goes through the operator's ssh", async () => {
-  writeFileSync(join(settings, 'ssh'), '#!/bin/sh\nfor last; do :; done\nexec sh -c "$last"\n', { mode: 0o755 });
+/** An ssh that runs the server's command on this machine, and then whatever is given. */
+function standInForSsh(then = '') {
+  writeFileSync(join(settings, 'ssh'), `#!/bin/sh\nfor last; do :; done\nsh -c "$last"\n${then}`, { mode: 0o755 });
   vi.stubEnv('GIT_SSH_COMMAND', join(settings, 'ssh'));
+  vi.stubEnv('GIT_SSH_VARIANT', 'simple');
+}
+
+test('a clone is stopped once it is past the limit', async () => {
+  standInForSsh('sleep 600');
+  const url = `git@example.test:${makeRepo({ 'big.bin': randomBytes(2_000_000) })}`;
+  await expect(begin(url, { limits: { repositoryMegabytes: 1 } })).rejects.toMatchObject({ code: 'too_large' });
+});
+
+test("an ssh URL goes through the operator's ssh", async () => {
+  standInForSsh();
   const { baseline, text } = await begin(`git@example.test:${makeRepo()}`);
   expect(await text(baseline.tree, 'a.txt')).toBe('one\n');
 });

@@ -9,7 +9,7 @@ import { realSandbox } from '../../support/sandbox.ts';
 
 export const signal = new AbortController().signal;
 export const sharedHome = scratch('home');
-export const sandbox = await realSandbox(sharedHome);
+const sandbox = await realSandbox(sharedHome);
 afterAll(() => sandbox.close());
 
 interface Options {
