@@ -1,0 +1,49 @@
+// How either SDK reaches its server.
+import type { Endpoint } from './api.ts';
+import { ApiFailure } from './errors.ts';
+
+/** The engine has a deadline of its own, and the SDKs' timeouts cannot be switched off. */
+const NEVER_MS = 24 * 3_600_000;
+
+/**
+ * The options that both SDKs take. Each mixes keys, account ids and headers from the environment into its requests,
+ * so none of the headers that it builds is sent.
+ */
+export async function clientOptions({ baseUrl, key }: Endpoint, apiHeaders: Record<string, string> = {}) {
+  const headers = {
+    accept: 'application/json',
+    'content-type': 'application/json',
+    'user-agent': 'hubo',
+    ...(key && { authorization: `Bearer ${key}` }),
+    ...apiHeaders,
+  };
+  const carry = baseUrl.startsWith('http:') ? await patientFetch() : fetch;
+  // A redirect would carry the key and the user's code to an address that the operator never named.
+  const send: typeof fetch = (url, init) => carry(url, { ...init, headers, redirect: 'manual' });
+  return {
+    baseURL: baseUrl,
+    apiKey: 'never sent',
+    maxRetries: 0,
+    timeout: NEVER_MS,
+    logLevel: 'off',
+    fetch: send,
+  } as const;
+}
+
+/**
+ * Node's `fetch` gives up after five minutes of silence, which suits a hosted API. A model on a local CPU can take
+ * longer to read its prompt, and would begin again for ever.
+ */
+async function patientFetch(): Promise<typeof fetch> {
+  const undici = await import('undici');
+  const dispatcher = new undici.Agent({ headersTimeout: 0, bodyTimeout: 0 });
+  // Node's types are an older copy of undici's.
+  const carry = undici.fetch as unknown as (url: unknown, init: object) => Promise<Response>;
+  return (url, init) => carry(url, { ...init, dispatcher });
+}
+
+/** A web page at the base URL would otherwise read as a stream that breaks every time. */
+export function expectEventStream({ status, headers }: Response): void {
+  const type = headers.get('content-type') ?? '';
+  if (/html|application\/json/.test(type)) throw new ApiFailure({ status, message: `it sent ${type}, not a stream` });
+}
