@@ -58,9 +58,14 @@ export function findingRow(finding: Omit<Finding, 'status' | 'history'>): string
 
 function sectionText(title: string, rows: string[][], escaped: Escape): string {
   const cell = (text: string): string => escaped(text).replaceAll('|', '\\|').replaceAll('\n', '\n  > ');
-  return [`${title}:`, ...rows.map((row) => `- ${row.map(cell).join(' | ')}`)].join('\n');
+  const lines = rows.map((row) => row.map(cell).join(' | '));
+  // A row of the ledger begins with its id, and is a paragraph. Any other may begin with foreign text, so it is a bullet.
+  const isOfLedger = rows.every((row) => row.length > 2 && /^[RHFC][\d.]+$/.test(row[0] ?? '')) && title !== 'Checks';
+  return isOfLedger
+    ? [`${title}:`, ...lines].join('\n\n')
+    : [`${title}:`, ...lines.map((line) => `- ${line}`)].join('\n');
 }
 
-export function quote(text: string, escaped: Escape): string {
+function quote(text: string, escaped: Escape): string {
   return escaped(text).trimEnd().replace(/^/gm, '> ');
 }

@@ -1,5 +1,6 @@
 // Tells Temporal what the store already holds. Every call here may fail or be repeated: the reconciler makes it again
 // for as long as the store says that it is unsent.
+import { setTimeout as sleep } from 'node:timers/promises';
 import {
   Client,
   Connection,
@@ -14,6 +15,7 @@ import { DECISION_SIGNAL, taskQueueOf, WORKFLOW_TASK_TIMEOUT_MS, workflowIdOf } 
 import type { Store } from '../store/store.ts';
 import type { TemporalSettings } from './temporal.ts';
 
+const DELETION_WAIT_MS = 1000;
 const CALL_DEADLINE_MS = 3000;
 // gRPC would wait up to two minutes between tries, long after a restarted Temporal is back.
 const QUICK_RECONNECTION = { 'grpc.initial_reconnect_backoff_ms': 50, 'grpc.max_reconnect_backoff_ms': 200 };
@@ -96,6 +98,10 @@ export class Dispatcher {
           if (!isNotFound(error)) throw error;
         });
     }
+    // Temporal deletes in the background, as a rule within moments.
+    const handle = client.workflow.getHandle(workflowId);
+    for (const end = Date.now() + DELETION_WAIT_MS; Date.now() < end && (await this.statusOf(handle)); )
+      await sleep(25);
   }
 
   async isReachable(): Promise<boolean> {

@@ -51,7 +51,9 @@ export class Store {
 
   /** False if a session with that idempotency key is there already. */
   async create({ id, commission, state, idempotencyKey, requestHash }: NewSession): Promise<boolean> {
-    const heading = JSON.stringify(await this.redact({ task: commission.task, repo: commission.repo ?? null }));
+    const heading = JSON.stringify(
+      await this.redact({ task: commission.task, repo: withoutCredentials(commission.repo) }),
+    );
     const committed = await this.db.transaction().execute(async (db) => {
       const row = { id, status: 'running' as const, unsent: 1, version: 0, checkouts_removed: 0, state: '' };
       const created = await db
@@ -147,4 +149,8 @@ export class Store {
       signal.removeEventListener('abort', ring);
     }
   }
+}
+
+function withoutCredentials(repo: string | undefined): string | null {
+  return repo?.replace(/^(https:\/\/)[^/]*@/, '$1') ?? null;
 }

@@ -1,5 +1,5 @@
 // Sessions as the API shows them, less their links.
-import type { Check, Session, Status } from '../protocol/session.ts';
+import type { Check, Critique, Finding, Session, Status } from '../protocol/session.ts';
 import { type SessionState, spentOf } from './state.ts';
 import { SessionGone } from './store.ts';
 import type { Database } from './tables.ts';
@@ -25,6 +25,13 @@ export async function statusOfSession(db: Database, id: string): Promise<Status>
   const row = await db.selectFrom('sessions').select('status').where('id', '=', id).executeTakeFirst();
   if (!row) throw new SessionGone(id);
   return row.status;
+}
+
+/** Those that the roles closed or withdrew, latest first. */
+export async function settledItems(db: Database, sessionId: string, limit: number): Promise<(Finding | Critique)[]> {
+  const query = db.selectFrom('items').select('data').where('session_id', '=', sessionId);
+  const rows = await query.orderBy('ordinal', 'desc').limit(limit).execute();
+  return rows.map(({ data }) => JSON.parse(data)).filter(({ status }) => status === 'closed' || status === 'withdrawn');
 }
 
 /** Newest first. */

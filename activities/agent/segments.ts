@@ -4,8 +4,9 @@ import type { Message } from '../../protocol/conversation.ts';
 import { itemRow, proofRows } from '../../protocol/entries.ts';
 import type { Item, Ledger } from '../../protocol/ledger.ts';
 import { cut } from '../../protocol/outline.ts';
-import type { Entry } from '../../protocol/session.ts';
+import type { Critique, Entry, Finding } from '../../protocol/session.ts';
 import { entriesAfter, guidanceOf } from '../../store/events.ts';
+import { settledItems } from '../../store/views.ts';
 import type { Attempt } from '../attempt.ts';
 import { Blocked } from '../failures.ts';
 import { dutyOf, isNewsTo, workFor } from './briefing.ts';
@@ -18,6 +19,7 @@ const FULL_AT = 0.8;
 const CHARACTERS_IN_A_TOKEN = 3;
 const MAX_RENEWALS = 3;
 const RECENT_ENTRIES = 12;
+const RECENT_ITEMS = 200;
 const RECENT_ACTIONS = 30;
 
 export const SUMMARY_REQUEST =
@@ -53,6 +55,7 @@ export async function renew(attempt: Attempt, conversation: Conversation): Promi
     ...guidance.map(taggedEntry),
     ...(state.errand ? [] : latestReports(recent, room)),
     state.errand ? '' : await redact(ledgerText(attempt.ledger)),
+    state.errand ? '' : settledText(await settledItems(db, attempt.id, RECENT_ITEMS), room),
     await workFor(attempt, conversation, true),
     tagged('renewal', await redact(recordOf(conversation, room)), 'your context was full and has been renewed'),
     summary && tagged('summary', cut(summary, 2 * room), 'in your own words'),
@@ -65,15 +68,26 @@ export async function renew(attempt: Attempt, conversation: Conversation): Promi
 }
 
 function latestReports(entries: Entry[], room: number): string[] {
-  let left = 2 * room;
-  const texts = entries.filter(({ side }) => side !== 'user').map(taggedEntry);
-  return texts
-    .reverse()
-    .filter((text) => {
-      left -= text.length;
-      return left >= 0;
-    })
-    .reverse();
+  const reports = entries.filter(({ side }) => side !== 'user');
+  return firstWithin(reports.reverse().map(taggedEntry), 2 * room).reverse();
+}
+
+/** So that a point which was settled is not raised again. */
+function settledText(items: (Finding | Critique)[], room: number): string {
+  const rows = items.map((item) => {
+    const claim = 'claim' in item ? item.claim : item.challenge;
+    return rowsText([[item.status, item.id, claim, item.evidence, item.history.at(-1)?.evidence ?? '']]);
+  });
+  const kept = firstWithin(rows, room).reverse();
+  return kept.length ? tagged('settled', kept.join('\n')) : '';
+}
+
+function firstWithin(texts: string[], room: number): string[] {
+  let left = room;
+  return texts.filter((text) => {
+    left -= text.length;
+    return left >= 0;
+  });
 }
 
 /** Word for word, whatever the room: the open items with their histories and proofs, and those that the user settled. */

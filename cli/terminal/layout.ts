@@ -4,6 +4,8 @@ import { paint, type Style } from './style.ts';
 
 const MAX_COLUMNS = 120;
 const MIN_COLUMNS = 20;
+/** A row of the ledger gets a margin too, for the lines that it is wrapped into. */
+const BEFORE_ID = /^(?=[RHFC][\d.]+ \| )/;
 /** In a row that does not fit, a claim, its evidence and the like each begin a line. */
 const BEFORE_LONG_CELL = / (?=\| [^|]{24})/;
 
@@ -38,7 +40,7 @@ export function columnsOf(stream: NodeJS.WriteStream): number {
 // A line that the terminal itself wrapped could put foreign text in the first column, where it passes for a label.
 function fitLine(stream: NodeJS.WriteStream, line: string): string {
   const style = LINE_STYLES.find(([pattern]) => pattern.test(line))?.[1];
-  const [, margin = '', body = ''] = /^( *> |- | {2}[a-z]\) |)(.*)$/s.exec(line) ?? [];
+  const [, margin = '', body = ''] = /^( *> |- | {2}[a-z]\) |)(.*)$/s.exec(line.replace(BEFORE_ID, '- ')) ?? [];
   const width = Math.min(columnsOf(stream), MAX_COLUMNS) - margin.length;
   const pieces = margin === '- ' && body.length > width ? body.split(BEFORE_LONG_CELL) : [body];
   const rows = pieces.flatMap((piece) => wrap(piece.replaceAll('\t', '  '), width));

@@ -17,7 +17,7 @@ test("only Hubo's own words begin a line, and no text adds a column", () => {
     'REVIEW ROUND 1',
     'FINDINGS',
     'Findings:',
-    '- R1.1 | high | - | x',
+    'R1.1 | high | - | x',
   ]);
   expect(lines.slice(lines.indexOf('Findings:')).join().split(' | ')).toHaveLength(6);
 });

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { faults } from '../../demo/faults.ts';
-import { after, bash, clear, finding, raise, report, respond, write } from '../../demo/replies.ts';
+import { after, bash, clear, finding, object, raise, report, respond, write } from '../../demo/replies.ts';
 import { useHubo } from '../support/sessions.ts';
 
 const hubo = useHubo(({ url }) => ({
@@ -17,10 +17,15 @@ const longAnswer = {
     report({ question: { text: 'Which word?' } }),
     write('a.txt', 'two\n'),
     report(),
+    respond({ 'R1.1': 'PUSHBACK', 'R1.2': 'PUSHBACK' }),
     ...noise,
     respond({ 'R1.1': 'PUSHBACK' }),
   ],
-  reviewer: [raise(finding(CLAIM)), clear({ 'R1.1': 'WITHDRAWN' })],
+  reviewer: [
+    raise(finding(CLAIM), finding('Mistaken.')),
+    object({ 'R1.1': 'OPEN', 'R1.2': 'WITHDRAWN' }),
+    clear({ 'R1.1': 'WITHDRAWN' }),
+  ],
 };
 
 test.each([
@@ -40,6 +45,7 @@ test.each([
     'The very task.',
     'The very answer.',
     CLAIM,
+    'withdrawn | R1.2 | Mistaken.',
     'Answer R1.1',
     options.summary ?? '',
   ]) {
