@@ -1,5 +1,4 @@
 // `hubo doctor`. It starts no service, since it is for the times when none will start.
-
 import { asPlainText } from '../../protocol/transcript.ts';
 import { loadConfig } from '../../settings/config.ts';
 import type { Environment } from '../../settings/environment.ts';
@@ -11,7 +10,7 @@ import { healthOf } from './http.ts';
 
 export async function doctor(environment: Environment): Promise<void> {
   // Sessions on a service elsewhere need nothing of this machine.
-  const machine = isLocal() ? await diagnose(environment, await loadConfig(environment)) : [];
+  const machine = isLocal() ? await diagnose(environment, loadConfig(environment)) : [];
   const diagnoses = [...machine, await diagnoseService(environment)];
   const width = Math.max(...diagnoses.map(({ name }) => name.length));
   for (const { name, ok, detail, remedy } of diagnoses) {

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Environment, readEnvironment } from '../../settings/environment.ts';
+import { StatusLine } from '../terminal/status-line.ts';
 import { healthOf } from './http.ts';
 import { isRunning, STOP_TIMEOUT_MS, serviceProcesses } from './processes.ts';
 
@@ -7,7 +8,9 @@ const POLL_MS = 25;
 const GRACE_MS = 2000;
 
 export async function stop({ home, url }: Environment): Promise<void> {
-  if (await stopProcesses(home)) {
+  const status = new StatusLine();
+  status.show('Stopping. Model calls that are under way may finish first.');
+  if (await stopProcesses(home).finally(() => status.hide())) {
     console.error('Stopped Hubo. Unfinished sessions go on at its next start.');
   } else if ((await healthOf(url).catch(() => 'absent')) === 'absent') {
     console.error('Hubo is not running.');

@@ -39,9 +39,10 @@ export async function watchSession(
 
   const outcome = outcomeText(latest, asPlainText);
   if (flags.json) printJson(latest);
-  // An upload of the findings of a review that did not finish would close the alerts that it never got to.
-  else if (flags.sarif && latest.status === 'agreed')
+  if (flags.sarif && latest.status === 'agreed') {
+    // Only then: an upload of a review that did not finish would close the alerts that it never got to.
     printJson(JSON.parse(await persist(() => client.sarif(latest.id))));
+  }
 
   if (detached) print(process.stderr, '\nDetached. The session goes on without this terminal.');
   else print(flags.json || flags.sarif ? process.stderr : process.stdout, outcome);

@@ -1,14 +1,16 @@
 // The built service as real processes, in a home of its own and on free ports. Benchmarks and the chaos run use it too.
 import { type ChildProcess, execFileSync, type SpawnOptions, spawn } from 'node:child_process';
-import { randomBytes, randomInt } from 'node:crypto';
+import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { closeSync, mkdtempSync, openSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
-import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { Client } from '../../client/client.ts';
+import { freePort } from '../../demo/free-port.ts';
+
+export { freePort };
 
 export const HUBO_BIN = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
 
@@ -135,17 +137,6 @@ export async function until<T>(
     if (value) return value as NonNullable<Exclude<T, false>>;
   }
   throw new Error(`Waited ${timeoutMs} ms for ${what}.`);
-}
-
-/** Below the range that the system hands out, where any connection could take the port before the service binds it. */
-export async function freePort(): Promise<number> {
-  for (;;) {
-    const port = randomInt(20_000, 32_768);
-    const probe = createServer().listen(port, '127.0.0.1');
-    if (!(await once(probe, 'listening').catch(() => false))) continue;
-    await once(probe.close(), 'close');
-    return port;
-  }
 }
 
 export function temporalPidOf(workerPid: number): number | undefined {

@@ -2,18 +2,19 @@ import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 
-/** Below the range that systems hand out by themselves, where any socket could take a port before it is bound. */
+/** Below the range that the system hands out, where any connection could take the port before the service binds it. */
 const RANGE = [20_000, 32_768] as const;
 
-/** Variables that give a service three ports which nothing listens on. */
-export async function freePortVariables(): Promise<Record<string, string>> {
-  const ports = new Set<number>();
-  while (ports.size < 3) {
+const given = new Set<number>();
+
+/** A port on loopback that nothing listens on, and that this process was not given before. */
+export async function freePort(): Promise<number> {
+  for (;;) {
     const port = randomInt(...RANGE);
-    if (await isFree(port)) ports.add(port);
+    if (given.has(port)) continue;
+    given.add(port);
+    if (await isFree(port)) return port;
   }
-  const [api, temporal, temporalUi] = ports;
-  return { HUBO_PORT: `${api}`, HUBO_TEMPORAL_PORT: `${temporal}`, HUBO_TEMPORAL_UI_PORT: `${temporalUi}` };
 }
 
 async function isFree(port: number): Promise<boolean> {
