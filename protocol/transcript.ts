@@ -66,6 +66,6 @@ function sectionText(title: string, rows: string[][], escaped: Escape): string {
     : [`${title}:`, ...lines.map((line) => `- ${line}`)].join('\n');
 }
 
-function quote(text: string, escaped: Escape): string {
+export function quote(text: string, escaped: Escape): string {
   return escaped(text).trimEnd().replace(/^/gm, '> ');
 }
