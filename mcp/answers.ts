@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { missingKeyOf } from '../protocol/missing-key.ts';
 import { type Session, sessionSchema } from '../protocol/session.ts';
 import { asMarkdown, entryText, outcomeText } from '../protocol/transcript.ts';
+import type { Host } from './hosts.ts';
 import { nextPage, sizeOf } from './pages.ts';
 import { type News, progressText } from './wait.ts';
 
@@ -16,25 +17,24 @@ const cursorSchema = z.object({ id: z.string(), after: z.int(), resume: z.string
 type Cursor = z.infer<typeof cursorSchema>;
 
 export const answerSchema = sessionSchema.pick({ id: true, status: true, escalation: true }).extend({
-  text: z.string().describe('The whole answer, since some hosts show their model only the structured content.'),
+  text: z.string().optional().describe('The whole answer, for hosts that show their model only this object.'),
   next: cursorSchema.optional().describe('The arguments of the next hubo_wait. Absent once all is told.'),
 });
 
 /** Confirms a call that changed the session. `after` is given if it is known how many reports the host has had. */
-export function receipt(done: string, session: Session, limitBytes: number, after?: number): CallToolResult {
+export function receipt(done: string, session: Session, host: Host, after?: number): CallToolResult {
   const next = after === undefined ? undefined : { id: session.id, after };
   const step = next ? waitCall(next) : 'go on with hubo_wait from the last report that you had';
-  return answer(session, [`${done} session ${session.id}: ${session.links.web}`, `Next: ${step}.`], next, limitBytes);
+  return answer(session, [`${done} session ${session.id}: ${session.links.web}`, `Next: ${step}.`], next, host);
 }
 
-export function waitAnswer({ session, entries }: News, from: Omit<Cursor, 'id'>, limitBytes: number): CallToolResult {
+export function waitAnswer({ session, entries }: News, from: Omit<Cursor, 'id'>, host: Host): CallToolResult {
   const { id, status, escalation } = session;
   const texts = entries.map((entry) => entryText(entry, asMarkdown));
   if (status !== 'running') texts.push(outcomeText(session, asMarkdown) + choicesText(session));
-  const page = nextPage(texts, from.resume, limitBytes - ESCALATION_BYTES - FRAME_BYTES);
+  const page = nextPage(texts, from.resume, host.outputBytes - ESCALATION_BYTES - FRAME_BYTES);
   const next = { id, after: from.after + Math.min(page.finished, entries.length), resume: page.resume };
-  const reply = (step: string, cursor?: Cursor): CallToolResult =>
-    answer(session, [...page.texts, step], cursor, limitBytes);
+  const reply = (step: string, cursor?: Cursor): CallToolResult => answer(session, [...page.texts, step], cursor, host);
 
   const show = 'Next: show the user all of the above, word for word';
   if (!texts.length) {
@@ -61,14 +61,15 @@ export function listAnswer(sessions: Session[]): CallToolResult {
   return { content: [{ type: 'text', text: lines.join('\n') || 'There are no sessions.' }] };
 }
 
-function answer(session: Session, parts: string[], next: Cursor | undefined, limitBytes: number): CallToolResult {
+function answer(session: Session, parts: string[], next: Cursor | undefined, host: Host): CallToolResult {
   const { id, status } = session;
   const text = parts.join('\n\n');
   let { escalation } = session;
-  if (escalation && Number.isFinite(limitBytes) && sizeOf(escalation) > ESCALATION_BYTES) {
+  if (escalation && Number.isFinite(host.outputBytes) && sizeOf(escalation) > ESCALATION_BYTES) {
     escalation = { ...escalation, question: 'It is long: hubo_wait gives it whole, as text.', options: [] };
   }
-  return { content: [{ type: 'text', text }], structuredContent: { id, status, escalation, text, next } };
+  const structuredContent = { id, status, escalation, ...(!host.passesText && { text }), next };
+  return { content: [{ type: 'text', text }], structuredContent };
 }
 
 function choicesText({ id, escalation }: Session): string {

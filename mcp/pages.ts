@@ -1,18 +1,6 @@
 // Hosts cut a long tool result, or swap it for a file's name. So what will not fit comes in further calls.
 import { createHash } from 'node:crypto';
 
-/** By the name that a host gives itself. Each is below the size at which that host, as installed, starts to cut. */
-const OUTPUT_LIMITS_BYTES: [RegExp, number][] = [
-  [/codex/i, 9000],
-  [/openclaw/i, 7000],
-  [/copilot|hubo-shell/i, 9000],
-  [/claude|opencode/i, 24_000],
-];
-
-export function outputLimitBytes(host: string): number {
-  return OUTPUT_LIMITS_BYTES.find(([name]) => name.test(host))?.[1] ?? Number.POSITIVE_INFINITY;
-}
-
 interface Page {
   texts: string[];
   /** How many of the given texts end on this page. */

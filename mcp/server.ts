@@ -5,7 +5,7 @@ import { z } from 'zod';
 import type { Client } from '../client/client.ts';
 import { decisionSchema, requestSchema, text } from '../protocol/request.ts';
 import { answerSchema, listAnswer, receipt, waitAnswer } from './answers.ts';
-import { outputLimitBytes } from './pages.ts';
+import { type Host, hostNamed } from './hosts.ts';
 import { waitForNews } from './wait.ts';
 
 /** Hosts give up on a tool after 60 s at the earliest. */
@@ -23,7 +23,7 @@ const reads = { readOnlyHint: true, destructiveHint: false, openWorldHint: false
 export function createServer(connect: () => Promise<Client>, userAgent = ''): McpServer {
   const server = new McpServer({ name: 'hubo', title: 'Hubo', version: '0.1.0' });
   const api = (): Promise<Client> => connectInTime(connect);
-  const limitBytes = (): number => outputLimitBytes(server.server.getClientVersion()?.name ?? userAgent);
+  const host = (): Host => hostNamed(server.server.getClientVersion()?.name ?? userAgent);
 
   server.registerTool(
     'hubo_start',
@@ -36,7 +36,7 @@ export function createServer(connect: () => Promise<Client>, userAgent = ''): Mc
       outputSchema: answerSchema,
       annotations: changes,
     },
-    async (request) => receipt('Started', await (await api()).start(request), limitBytes(), 0),
+    async (request) => receipt('Started', await (await api()).start(request), host(), 0),
   );
 
   server.registerTool(
@@ -57,7 +57,7 @@ export function createServer(connect: () => Promise<Client>, userAgent = ''): Mc
     async ({ id, after = 0, resume }, call) => {
       const deadlineMs = Date.now() + WAIT_MS;
       const news = await waitForNews(await api(), { id, after, deadlineMs }, call);
-      return waitAnswer(news, { after, resume }, limitBytes());
+      return waitAnswer(news, { after, resume }, host());
     },
   );
 
@@ -73,8 +73,7 @@ export function createServer(connect: () => Promise<Client>, userAgent = ''): Mc
       outputSchema: answerSchema,
       annotations: changes,
     },
-    async ({ id, ...decision }) =>
-      receipt('Sent the decision to', await (await api()).decide(id, decision), limitBytes()),
+    async ({ id, ...decision }) => receipt('Sent the decision to', await (await api()).decide(id, decision), host()),
   );
 
   server.registerTool(
@@ -86,7 +85,7 @@ export function createServer(connect: () => Promise<Client>, userAgent = ''): Mc
       outputSchema: answerSchema,
       annotations: changes,
     },
-    async ({ id, text }) => receipt('Sent the note to', await (await api()).note(id, text), limitBytes()),
+    async ({ id, text }) => receipt('Sent the note to', await (await api()).note(id, text), host()),
   );
 
   server.registerTool(
@@ -98,7 +97,7 @@ export function createServer(connect: () => Promise<Client>, userAgent = ''): Mc
       outputSchema: answerSchema,
       annotations: { ...changes, destructiveHint: true },
     },
-    async ({ id }) => receipt('Cancelling', await (await api()).cancel(id), limitBytes()),
+    async ({ id }) => receipt('Cancelling', await (await api()).cancel(id), host()),
   );
 
   server.registerTool(

@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto';
 import type { RequestListener } from 'node:http';
 import {
   InvalidGrantError,
+  InvalidRequestError,
   InvalidTargetError,
   UnsupportedGrantTypeError,
 } from '@modelcontextprotocol/sdk/server/auth/errors.js';
@@ -11,7 +12,7 @@ import { clientRegistrationHandler } from '@modelcontextprotocol/sdk/server/auth
 import { tokenHandler } from '@modelcontextprotocol/sdk/server/auth/handlers/token.js';
 import type { OAuthServerProvider } from '@modelcontextprotocol/sdk/server/auth/provider.js';
 import { checkResourceAllowed } from '@modelcontextprotocol/sdk/shared/auth-utils.js';
-import express from 'express';
+import express, { type ErrorRequestHandler } from 'express';
 import type { Context } from '../../service/context.ts';
 import { holderOf } from '../auth.ts';
 import { CREDENTIAL_DAYS, issueCode, spendCode } from '../sign-in.ts';
@@ -24,11 +25,16 @@ export function createEndpoints(context: Context): RequestListener {
   const rateLimit = false;
   return express()
     .disable('x-powered-by')
-    .set('env', 'production') // Otherwise the answer to a malformed body holds a stack trace.
     .use('/oauth/register', clientRegistrationHandler({ clientsStore, rateLimit }))
     .use('/oauth/authorize', authorizationHandler({ provider, rateLimit }))
-    .use('/oauth/token', tokenHandler({ provider, rateLimit }));
+    .use('/oauth/token', tokenHandler({ provider, rateLimit }))
+    .use(refuseBody);
 }
+
+/** The handlers answer every other error. Express's own answer would log the body, which may hold the token. */
+const refuseBody: ErrorRequestHandler = (_error, _request, response, _next) => {
+  response.status(400).json(new InvalidRequestError('The body is malformed, or over 100 KB.').toResponseObject());
+};
 
 function createProvider(context: Context): OAuthServerProvider {
   const { url } = context.environment;

@@ -110,3 +110,9 @@ test.each([
     expect((await consent(await begin(), { ...fields, token: service.token })).status).toBe(400);
   }
 });
+
+test('a malformed body gets an OAuth error, and stays out of the log', async () => {
+  const response = await service.http('POST', '/oauth/register', '{"stranger');
+  expect([response.status, (await response.json()).error]).toEqual([400, 'invalid_request']);
+  expect(service.log()).not.toContain('stranger');
+});

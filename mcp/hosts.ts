@@ -1,0 +1,21 @@
+// What each host does to a tool's result before its model sees it. `npm run test:hosts` holds this to the real ones.
+export interface Host {
+  /** Below the size at which it cuts a result, or swaps it for a file's name. */
+  outputBytes: number;
+  /** Others give their model only the structured content, which must then hold the text too. */
+  passesText: boolean;
+}
+
+const HOSTS: [name: RegExp, Host][] = [
+  [/claude/i, { outputBytes: 24_000, passesText: false }],
+  [/codex/i, { outputBytes: 9000, passesText: false }],
+  [/copilot/i, { outputBytes: 9000, passesText: true }],
+  [/openclaw/i, { outputBytes: 7000, passesText: true }],
+  [/opencode/i, { outputBytes: 24_000, passesText: false }],
+  [/hubo-shell/, { outputBytes: 9000, passesText: true }],
+];
+const ANY_OTHER: Host = { outputBytes: Number.POSITIVE_INFINITY, passesText: false };
+
+export function hostNamed(name: string): Host {
+  return HOSTS.find(([pattern]) => pattern.test(name))?.[1] ?? ANY_OTHER;
+}
