@@ -118,8 +118,7 @@ async function followMakeTarget({ folder, files, target }: CallOf<'make'>, versi
 async function followScriptFile({ folder, path }: CallOf<'script'>, versions: Versions): Step {
   const isShell = /(?:^|\/)[^./]+$|sh$/.test(path);
   const nothing = { parts: [], calls: [] };
-  // Build tools write their own wrappers, which say nothing about the tests.
-  if (/(?:^|\/)(?:gradlew|mvnw)$/.test(path) || (!isShell && !versions.changed.has(path))) return nothing;
+  if (!isShell && !versions.changed.has(path)) return nothing;
   const [before, after] = await both(path, versions);
   const language = languageOf(path);
   // A file of test cases is judged by its cases, so that adding one is no weakening.

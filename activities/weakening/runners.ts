@@ -65,6 +65,7 @@ const packageJson = /^package\.json$/;
 const row = (programs: RegExp, files: RegExp, part = meaningfulLines): Settings => ({ programs, files, part });
 
 export const runnerSettings: Settings[] = [
+  row(/^p?npm$/, /^\.npmrc$/, lines(/^(?:script-shell|node-options)\b/)),
   row(/^jest(?:\.js)?$/, /^jest\.config\.\w+$/),
   row(/^(?:jest(?:\.js)?|react-scripts)$/, packageJson, field('jest')),
   row(/^vitest$/, /^vitest\.(?:config|workspace)\.\w+$/),

@@ -34,6 +34,7 @@ const project = {
   'conftest.py': 'def helper():\n    pass\n',
   'pom.xml': '<plugin>\n<artifactId>maven-surefire-plugin</artifactId>\n<version>3</version>\n</plugin>\n',
   'build.gradle': 'version = 1\ntest {\n  useJUnitPlatform()\n}\n',
+  gradlew: 'exec java\n',
   'ci.yml': 'bail: true\n',
   'sum.test.js': "test('adds', () => {});\n",
 };
@@ -63,6 +64,8 @@ test.each([
   ['make test', 'pyproject.toml', '-ra', '-k nothing'],
   ['just test', 'justfile', 'cargo test', 'cargo check'],
   ['npx tsc', 'tsconfig.json', '', '{}'],
+  ['npm test', '.npmrc', '', 'script-shell=true'],
+  ['./gradlew test', 'gradlew', 'exec', 'exit; exec'],
   ['cargo test', 'Cargo.toml', 'name', 'test = false\nname'],
   ['python -m pytest', 'conftest.py', 'def helper():', 'def pytest_collection_modifyitems(items):'],
   ['./mvnw verify', 'pom.xml', '</version>', '</version>\n<skipTests>true</skipTests>'],
