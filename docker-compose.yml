@@ -136,8 +136,8 @@ services:
     command:
       - |
         for try in $$(seq 60); do
-          temporal operator namespace describe >/dev/null 2>&1 && exit
-          temporal operator namespace create --retention 2160h || true
+          temporal operator namespace describe --namespace "$$TEMPORAL_NAMESPACE" >/dev/null 2>&1 && exit
+          temporal operator namespace create --namespace "$$TEMPORAL_NAMESPACE" --retention 2160h || true
           sleep 1
         done
         exit 1

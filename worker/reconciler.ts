@@ -4,11 +4,14 @@ import { sessionIdOf } from '../protocol/workflow.ts';
 import type { Context } from '../service/context.ts';
 import { SessionGone } from '../store/store.ts';
 import { countWithStatus, idsWithStatus, unsentIds } from '../store/upkeep.ts';
+import { liveWorkers } from '../store/workers.ts';
 
 export const RECONCILE_MS = 2000;
 const COUNT_EVERY_MS = 10_000;
 /** Temporal's list of workflows can lag behind. */
 const LAG_MS = 10_000;
+/** In a larger cluster about this many take part in each pass, by lot, so that the load does not grow with it. */
+const WORKERS_IN_A_PASS = 4;
 const UNENDED = ['running', 'waiting'] as const;
 
 export class Reconciler {
@@ -19,6 +22,7 @@ export class Reconciler {
 
   async reconcile(): Promise<void> {
     const { store, dispatcher } = this.context;
+    if (Math.random() * (await liveWorkers(store.db)).length > WORKERS_IN_A_PASS) return;
     if (!(await dispatcher.isReachable())) return;
     const ids = [...(await unsentIds(store.db)), ...(await this.stoppedOfLate()), ...(await this.missing())];
     for (const id of new Set(ids)) {

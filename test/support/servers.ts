@@ -2,7 +2,16 @@
 import { type ChildProcess, execFile, type SpawnOptions } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { chownSync, cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync } from 'node:fs';
+import {
+  chmodSync,
+  chownSync,
+  existsSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
@@ -14,6 +23,8 @@ import { freePort, hasExited, launchTied, until } from './service.ts';
 const run = promisify(execFile);
 const DEBIAN_VERSIONS = '/usr/lib/postgresql';
 const NOBODY = 65_534;
+/** Root's own tools folder is closed to that user, and a fetched PostgreSQL cannot be moved. */
+const PUBLIC_TOOLS = '/var/cache/hubo';
 
 class Server {
   process?: ChildProcess;
@@ -65,12 +76,7 @@ export async function startPostgres() {
   const user = process.getuid?.() === 0 ? { uid: NOBODY, gid: NOBODY } : undefined;
   const options = { ...user, cwd: folder, env: { PATH: process.env.PATH, LC_ALL: 'C', TZ: 'GMT' } };
   if (user) chownSync(folder, NOBODY, NOBODY);
-  let bin = await findPostgres();
-  if (!(await succeeds(run(join(bin, 'postgres'), ['--version'], options)))) {
-    // Root's tools folder is closed to that user.
-    cpSync(dirname(bin), join(folder, 'programs'), { recursive: true, verbatimSymlinks: true });
-    bin = join(folder, 'programs', 'bin');
-  }
+  const bin = await findPostgres(user ? PUBLIC_TOOLS : readEnvironment().tools);
   await run(join(bin, 'initdb'), ['-D', 'data', '-U', 'hubo', '-A', 'trust', '-E', 'UTF8', '--no-sync'], options);
 
   const port = await freePort();
@@ -119,11 +125,13 @@ export async function startTemporal(namespace = 'default') {
 }
 
 /** Gives the folder of its programs. Debian keeps them off `PATH`. */
-async function findPostgres(): Promise<string> {
+async function findPostgres(tools: string): Promise<string> {
   const versions = existsSync(DEBIAN_VERSIONS) ? readdirSync(DEBIAN_VERSIONS) : [];
   const debians = versions.map((version) => join(DEBIAN_VERSIONS, version, 'bin', 'postgres')).findLast(existsSync);
-  const program = debians ?? (await findProgram('postgres', readEnvironment().tools, [condaForge('postgresql')]));
+  const program = debians ?? (await findProgram('postgres', tools, [condaForge('postgresql')]));
   if (!program) throw new Error('PostgreSQL was not found. Install it or micromamba.');
+  // A fetch goes into a private folder.
+  if (program.startsWith(PUBLIC_TOOLS)) chmodSync(dirname(realpathSync(join(tools, 'postgres'))), 0o755);
   return dirname(realpathSync(program));
 }
 
