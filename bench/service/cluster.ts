@@ -43,7 +43,7 @@ type Start = (scripts: ScriptOptions) => Promise<string>;
 async function wholeSessions(cluster: Cluster, start: Start): Promise<Figures> {
   const play = async (): Promise<number> => {
     const id = await start(scriptsOf(false));
-    for await (const _ of cluster.client.events(id));
+    for await (const { type } of cluster.client.events(id)) if (type === 'escalation') break;
     const { status, usage } = await cluster.client.get(id);
     if (status !== 'agreed') throw new Error(`A session is ${status}.`);
     return usage.requests;
