@@ -36,6 +36,12 @@ const worker = [
   bash(`cp "$TMPDIR/whole" '${brokenFile}'`),
 ];
 
+const changed = git('diff-tree', '-r', '-z', '--name-only', `${commit}^`, commit)
+  .toString()
+  .split('\0')
+  .filter(Boolean);
+const skipped = changed.map((path) => ({ path, reason: 'A script reads nothing.' }));
+
 const model = await startScriptedModel();
 const service = await startService({ model });
 try {
@@ -48,7 +54,7 @@ try {
   };
   const script = model.script({
     worker: async (index) => worker[index] ?? respond(await answerOpen('FIXED')),
-    reviewer: async () => clear(await answerOpen('WITHDRAWN')),
+    reviewer: async () => clear(await answerOpen('WITHDRAWN'), { skipped }),
   });
   let session = await service.client.start({ repo, task: `Replay ${commit}. ${script.tag}`, setup, checks: [check] });
   id = session.id;
