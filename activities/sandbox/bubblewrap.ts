@@ -1,5 +1,6 @@
 // Linux: each command gets its own mount, process and network namespaces from bubblewrap.
 import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { readdir, readFile } from 'node:fs/promises';
 import type { Server } from 'node:net';
 import type { Readable, Writable } from 'node:stream';
@@ -55,6 +56,7 @@ export function bubblewrap(bwrap: string, sight: Sight, limits: Limits): Launche
       detached: true,
       stdio: ['ignore', 'pipe', 'pipe', 'pipe', 'pipe', proxy ? 'ipc' : 'ignore'],
     });
+    await once(child, 'spawn');
     child.once('message', (_, port) => proxy?.listen(port as Server));
     // If bubblewrap fails before it reads this, its own message says why.
     (child.stdio[PASSWD_FD] as Writable).on('error', () => {}).end(passwd(enclosure.home));

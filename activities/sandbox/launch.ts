@@ -6,7 +6,7 @@ import type { Enclosure } from './sandbox.ts';
 
 export type Launcher = (launch: Launch) => Promise<Running>;
 
-export interface Launch {
+interface Launch {
   command: string;
   enclosure: Enclosure;
   /** Not yet listening. Without one, the command has no way out. */

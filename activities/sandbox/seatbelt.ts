@@ -53,6 +53,7 @@ export function seatbelt(sight: Sight, config: Config): Launcher {
       detached: true,
       stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
     });
+    await once(child, 'spawn');
 
     const kill = () => {
       try {

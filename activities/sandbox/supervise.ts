@@ -36,16 +36,16 @@ export async function supervise(
     status = (status + text).slice(0, STATUS_CHARACTERS);
   });
 
+  let isOver = false;
   const measure = async () => {
     // It fails when the command ends meanwhile.
     const used = await usage().catch(() => undefined);
     if (isOver) return;
-    if (used && used.processes > limits.commandProcesses) stopAt('commandProcesses', 'processes');
-    if (used && used.memoryBytes > limits.commandMemoryMegabytes * MEGABYTE)
-      stopAt('commandMemoryMegabytes', 'MB of memory');
+    const { processes = 0, memoryBytes = 0 } = used ?? {};
+    if (processes > limits.commandProcesses) stopAt('commandProcesses', 'processes');
+    if (memoryBytes > limits.commandMemoryMegabytes * MEGABYTE) stopAt('commandMemoryMegabytes', 'MB of memory');
     meter.refresh();
   };
-  let isOver = false;
   const meter = setTimeout(measure, MEASURE_EVERY_MS);
   const timer = setTimeout(() => stop(`timed out after ${timeoutMs / 1000} s`, true), Math.min(timeoutMs, 2 ** 31 - 1));
   const abort = () => stop('aborted');
