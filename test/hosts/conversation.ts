@@ -1,0 +1,85 @@
+// One run of a real host, from the user's prompt to its exit, with the test as its model.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { stripVTControlCharacters } from 'node:util';
+import { execa } from 'execa';
+import { expect, onTestFinished } from 'vitest';
+
+const RUN_TIMEOUT_MS = 300_000;
+const MAX_WAITS = 100;
+
+export async function converse({ host, model, env, cwd }, userPrompt) {
+  const run = execa('sh', ['-c', `exec ${host.command}`], {
+    cwd,
+    env: { ...env, PROMPT: userPrompt },
+    extendEnv: false,
+    stdin: host.terminal ? 'pipe' : 'ignore',
+    all: true,
+    timeout: RUN_TIMEOUT_MS,
+  });
+  const leftEarly = run.then(({ all }) => Promise.reject(new Error(`The host ended its turn by itself:\n${all}`)));
+  leftEarly.catch(() => {});
+  const nextRequest = () => Promise.race([model.nextRequest(), leftEarly]);
+
+  onTestFinished(() => void run.kill());
+  const terminal = host.terminal && terminalOf(run);
+  await terminal?.shows(host.terminal.ready);
+  await terminal?.type(userPrompt);
+
+  let request = await nextRequest();
+  const use = async (call) => {
+    request.reply('', call);
+    request = await nextRequest();
+    return request.result;
+  };
+  for (const call of host.prepare?.(request.prompt) ?? []) await use(call);
+
+  const hubo = (tool, input) => use(host.call(tool, input));
+  return {
+    /** All that the model had been given before its first call to Hubo. */
+    prompt: request.prompt,
+    hubo,
+    /** Calls `hubo_wait` for as long as the answers say to, and gives them as the model got them. */
+    async follow(input) {
+      let answers = '';
+      for (let waits = 0, next = input; next && waits < MAX_WAITS; waits++) {
+        const answer = await hubo('hubo_wait', next);
+        answers += `${answer}\n`;
+        next = /ask them to decide|Once they have run/.test(answer)
+          ? undefined
+          : argumentsAfter('hubo_wait with', answer);
+      }
+      return answers;
+    },
+    /** Ends the turn with this text, closes the host, and gives what it showed the user. */
+    async end(text) {
+      request.reply(text);
+      await terminal?.shows(text);
+      await terminal?.type(host.terminal.quit);
+      return stripVTControlCharacters((await run).all);
+    },
+  };
+}
+
+/** The JSON that an answer tells the model to call a tool with. A host may have wrapped it in JSON of its own. */
+export function argumentsAfter(words, answer) {
+  const json = answer.replaceAll('\\', '').match(`${words} (\\{.*?\\})`)?.[1];
+  return json && JSON.parse(json);
+}
+
+function terminalOf(run) {
+  let output = '';
+  run.stdout.on('data', (bytes) => {
+    output += bytes;
+  });
+  const shows = (pattern) => expect.poll(() => stripVTControlCharacters(output), { timeout: 60_000 }).toMatch(pattern);
+  return {
+    shows,
+    async type(line) {
+      run.stdin.write(line);
+      await shows(line);
+      // An Enter that comes with the text is taken for part of a paste.
+      await sleep(1000);
+      run.stdin.write('\r');
+    },
+  };
+}
