@@ -2,7 +2,7 @@
 import type { Mode } from './request.ts';
 
 export type Side = 'author' | 'challenger';
-export type Role = 'worker' | 'reviewer' | 'critic';
+type Role = 'worker' | 'reviewer' | 'critic';
 
 interface Part {
   role: Role;

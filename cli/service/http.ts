@@ -20,7 +20,7 @@ export const send: Send = async (url, init) => {
   return new Response(body.length ? body : null, { status });
 };
 
-export async function exchange(
+async function exchange(
   url: URL,
   { body, ...options }: Parameters<Send>[1],
 ): Promise<{ status: number; type: string; body: Buffer<ArrayBuffer> }> {

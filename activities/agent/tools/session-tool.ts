@@ -12,7 +12,7 @@ export interface SessionTool<Input = unknown> {
   run(input: Input, context: SessionContext): Promise<SessionOutput>;
 }
 
-export interface SessionContext extends FileContext {
+interface SessionContext extends FileContext {
   attempt: Attempt;
   side: Side;
   checkout: Checkout;

@@ -1,0 +1,80 @@
+// Records what this version leaves behind, for later versions to open: workflow histories, and a home with a waiting
+// session. Usage, after a build: npx tsx test/upgrades/record.ts
+import { execFileSync } from 'node:child_process';
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { gzipSync } from 'node:zlib';
+import { historyToJSON } from '@temporalio/common/lib/proto-utils.js';
+import { bash, read, report, write } from '../../demo/replies.ts';
+import { startScriptedModel } from '../../demo/scripted-model.ts';
+import { perform } from '../chaos/perform.ts';
+import { storyOf } from '../chaos/stories.ts';
+import { commit, initRepo } from '../support/git.ts';
+import { startService, until } from '../support/service.ts';
+import { withTemporal } from '../support/temporal.ts';
+import { pausedSession } from './paused-session.ts';
+
+const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
+const folder = join(import.meta.dirname, version);
+const scratch = mkdtempSync(join(tmpdir(), 'hubo-record-'));
+const newFolder = (): string => mkdtempSync(join(scratch, 'repo-'));
+const newRepo = (): string => commit(initRepo(newFolder()), { 'a.txt': 'one\n' });
+const model = await startScriptedModel();
+mkdirSync(folder, { recursive: true });
+await recordHome();
+await recordHistories();
+await model.close();
+rmSync(scratch, { recursive: true });
+
+async function recordHome(): Promise<void> {
+  const service = await startService({ model });
+  const request = {
+    repo: newRepo(),
+    task: model.script(pausedSession).tag,
+    checks: ['test -s a.txt'],
+    deliver: 'none' as const,
+  };
+  await service.client.get((await service.client.start(request)).id, 60);
+  await service.kill('SIGTERM');
+  const files = ['--exclude=temporal.*', '--exclude=pids', '--exclude=*.lock', '--exclude=*-shm', '.'];
+  execFileSync('tar', ['-czf', join(folder, 'home.tar.gz'), '-C', service.home, ...files]);
+  await service.stop();
+}
+
+async function recordHistories(): Promise<void> {
+  // The stand-in answers this with a 404, so the notices' retries are recorded too.
+  const service = await startService({ model, config: { webhooks: [{ url: `${model.url}/hook`, format: 'text' }] } });
+  const { client } = service;
+  const stage = { client: () => client, model, folder: newFolder, fault: () => undefined };
+  for (const name of ['one', 'two', 'three']) await perform(stage, storyOf(name, name === 'three'));
+
+  // A turn that continues as new, a cancel, a later apply, and an ignored signal to a session that still waits.
+  const worker = [...Array.from({ length: 180 }, () => read('a.txt')), write('a.txt', 'two\n'), bash('sleep 100')];
+  const { id } = await client.start({ repo: newRepo(), task: model.script({ worker }).tag });
+  await until('the command', async () => (await client.get(id)).progress?.doing.includes('sleep'));
+  await client.cancel(id);
+  await client.get(id, 60);
+  await client.apply(id);
+  const asking = await client.start({
+    repo: newRepo(),
+    task: model.script({ worker: [report({ question: { text: 'Which?' } })] }).tag,
+  });
+  await client.get(asking.id, 60);
+
+  const histories = await withTemporal(service, async ({ workflow }) => {
+    await workflow.getHandle(`hubo-${asking.id}`).signal('decision', 42);
+    await sleep(2000);
+    const all = [];
+    for await (const { workflowId, history } of workflow.list().intoHistories()) {
+      all.push({
+        workflowId,
+        history: JSON.parse(historyToJSON(history), (name, value) => (name === 'stackTrace' ? '' : value)),
+      });
+    }
+    return all;
+  });
+  writeFileSync(join(folder, 'histories.json.gz'), gzipSync(JSON.stringify(histories)));
+  await service.stop();
+}
