@@ -1,11 +1,11 @@
 // Hubo's part of a round: each check on the snapshot, then what the change itself gives away.
-import picomatch from 'picomatch';
 import type { ChecksConcluded } from '../protocol/checks.ts';
 import { checkCommands, type Ledger, nextCheck } from '../protocol/ledger.ts';
 import { provenAndClosed } from '../protocol/proofs.ts';
 import { progressOf } from '../store/state.ts';
 import type { Attempt } from './attempt.ts';
 import { ToolError } from './failures.ts';
+import { protectionOf } from './protection.ts';
 import { runCheck, runProof } from './referee.ts';
 import { findWeakenings } from './weakening/weakenings.ts';
 import { SetupFailed } from './workspace/workspace.ts';
@@ -51,16 +51,6 @@ async function inspect(attempt: Attempt): Promise<Pick<ChecksConcluded, 'protect
     read: (side, paths) => workspace.readFiles(side === 'before' ? baseline.tree : ledger.tree, paths),
   });
   return { protectedPaths: [...touched].filter((path) => isProtected(path)), weakenings };
-}
-
-/** As people write them: a folder protects all below it, and a pattern with no slash matches at any depth. */
-function protectionOf(globs: string[]): (path: string) => boolean {
-  const patterns = globs.flatMap((glob) => {
-    const bare = glob.replace(/^\.?\//, '').replace(/\/$/, '') || '**';
-    const anchored = glob.replace(/\/$/, '').includes('/') || !/[*?]/.test(bare) ? bare : `**/${bare}`;
-    return [anchored, `${anchored}/**`];
-  });
-  return picomatch(patterns, { dot: true, nonegate: true });
 }
 
 async function tryOnBaseline(attempt: Attempt): Promise<Ledger['baselineChecks']> {

@@ -2,9 +2,9 @@
 import type { Commission } from '../protocol/commission.ts';
 import { limitationsOf } from '../protocol/limitations.ts';
 import { oneLine } from '../protocol/outline.ts';
+import type { Result } from '../protocol/session.ts';
 import { writePack } from '../store/packs.ts';
 import { type Attempt, Moved } from './attempt.ts';
-import { Blocked, Outage } from './failures.ts';
 import { outageOf } from './outages.ts';
 import { messageOf } from './runner.ts';
 import { packToStore, requireFiles } from './session-files.ts';
@@ -14,33 +14,37 @@ const SUBJECT_CHARACTERS = 70;
 
 export const NOT_APPLIED = 'The change was not applied:';
 
+type Handover = Pick<Result, 'files' | 'branch' | 'delivered' | 'limitations'>;
+
 export async function deliver(attempt: Attempt): Promise<void> {
   const { ledger, baseline } = attempt;
   if (ledger.phase !== 'delivering') return;
-  // After agreement there is no one to ask, so the session shows why it cannot go on, and keeps trying.
-  await requireFiles(attempt).catch((error) =>
-    Promise.reject(error instanceof Blocked ? new Outage(error.message) : error),
-  );
+  const handover = await handOver(attempt).catch((error): Handover => {
+    const limitation = `Nothing could be delivered, but the diff is there to fetch: ${reasonOf(attempt, error)}`;
+    return { files: [], branch: null, delivered: false, limitations: [limitation] };
+  });
+  const limitations = [...limitationsOf(ledger), ...baseline.limitations, ...handover.limitations];
+  await attempt.change((draft) => {
+    draft.state.result = { ...handover, tree: ledger.tree, limitations };
+    draft.record({ type: 'ended', as: 'agreed' });
+  });
+}
+
+async function handOver(attempt: Attempt): Promise<Handover> {
+  await requireFiles(attempt);
+  const { ledger, baseline } = attempt;
   const commission = await attempt.commission();
   const wanted = commission.deliver;
 
-  const [changes, made] = await Promise.all([
-    attempt.workspace.changes(baseline.tree, ledger.tree),
-    wanted === 'none' ? undefined : makeBranch(attempt, commission),
-  ]);
+  const changes = await attempt.workspace.changes(baseline.tree, ledger.tree);
   const files = [...new Set(changes.flatMap(({ path, oldPath }) => [oldPath, path]))];
+  const { branch = null, limitations = [] } = wanted === 'none' ? {} : await makeBranch(attempt, commission);
   const conflict = wanted === 'apply' ? await applyChange(attempt) : null;
-  const branch = made?.branch ?? null;
 
-  const limitations = [...limitationsOf(ledger), ...baseline.limitations, ...(made?.limitations ?? [])];
   if (ledger.mode === 'implement' && !files.length) limitations.push('Nothing was changed, so there is no branch.');
   if (conflict) limitations.push(`${NOT_APPLIED} ${conflict}`);
   const delivered = wanted === 'apply' ? !conflict : wanted === 'none' || !files.length || branch !== null;
-
-  await attempt.change((draft) => {
-    draft.state.result = { tree: ledger.tree, files, branch, delivered, limitations };
-    draft.record({ type: 'ended', as: 'agreed' });
-  });
+  return { files, branch, delivered, limitations };
 }
 
 /** Merges the change into the user's working tree. Gives the reason if it could not. */

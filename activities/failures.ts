@@ -1,8 +1,11 @@
 // The expected ways for an effect to fail. Any other error is a fault, which is tried five times and then blocks.
-import type { Failure } from '../protocol/session.ts';
+import type { Failure, Usage } from '../protocol/session.ts';
 
 /** It will pass by itself, so it is waited out for as long as it lasts. The message is shown as the session's progress. */
 export class Outage extends Error {
+  /** What a reply that broke off had cost by then. */
+  usage?: Omit<Usage, 'requests'>;
+
   constructor(
     message: string,
     readonly retryAfterMs?: number,

@@ -23,10 +23,14 @@ export function inCheckout<T>(attempt: Attempt, side: Side, work: (checkout: Che
       await prepareSeat(attempt, side);
       return await work(checkout);
     } catch (error) {
-      seating.prepared = undefined;
+      restoreBeforeNextUse(checkout);
       throw error;
     }
   });
+}
+
+export function restoreBeforeNextUse(checkout: Checkout): void {
+  seatingOf(checkout).prepared = undefined;
 }
 
 /** Once a turn. The caller need not wait: a model call can be made meanwhile. */

@@ -81,8 +81,11 @@ function noteWeakening(ledger: Ledger, path: string, evidence: string): void {
   };
   // Leave to drop one test is no leave to drop the next.
   if (known?.disclosed && known.evidence === evidence) return;
-  if (known?.status === 'open') Object.assign(known, statement);
-  else Object.assign(open(ledger, known, 'weakening', path, statement), { unruled: true, disclosed: false });
+  if (known?.status !== 'open') {
+    Object.assign(open(ledger, known, 'weakening', path, statement), { unruled: true, disclosed: false });
+  } else if (known.evidence !== evidence) {
+    log(ledger, Object.assign(known, statement), 'hubo', 'CHANGED', evidence);
+  }
 }
 
 function protectedPath(path: string): Statement {

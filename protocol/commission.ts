@@ -23,13 +23,15 @@ export interface Commission {
   /** The fields that take the place of `hubo.json`'s. */
   overrides: Omit<RepoConfig, 'copy'>;
   /** The session that this one follows up. It is copied, because that one may be deleted. */
-  earlier?: { id: string; task: string; entries: Entry[]; findings: Finding[] };
+  earlier?: { id: string; task: string; target?: string; entries: Entry[]; findings: Finding[] };
 }
 
 export interface Earlier {
   id: string;
   commission: Commission;
   terms: Terms;
+  /** Its `hubo.json`. */
+  repoConfig: RepoConfig;
   entries: Entry[];
   openFindings: Finding[];
 }
@@ -44,7 +46,7 @@ export function commissionOf(
   const mode = given.mode ?? 'implement';
   const foreign = FIELDS_OF_ONE_MODE[mode === 'review' ? 'implement' : 'review'].filter((name) => name in given);
   if (foreign.length) throw new BadRequest(`${foreign.join(', ')}: not a field of ${mode} mode. Leave it out.`);
-  if (earlier && (given.ref || (given.repo && given.repo !== earlier.commission.repo))) {
+  if (earlier && (given.ref || (given.repo && given.repo !== (earlier.commission.repo ?? given.repo)))) {
     throw new BadRequest('from: a follow-up starts where that session ended. Leave out ref and repo.');
   }
 
@@ -70,6 +72,7 @@ export function commissionOf(
       earlier: earlier && {
         id: earlier.id,
         task: earlier.commission.task,
+        target: mode === 'implement' ? targetText(earlier.commission.target) : undefined,
         entries: earlier.entries,
         findings: earlier.openFindings,
       },
@@ -96,19 +99,22 @@ function isSelfContained(target: Target | undefined): boolean {
   return targetText(target) !== undefined;
 }
 
-function inheritedFrom({ commission, terms, openFindings }: Earlier, mode: Mode): SessionRequest {
-  const { repo, task, target, deliver, overrides } = commission;
+function inheritedFrom({ commission, terms, repoConfig, openFindings }: Earlier, mode: Mode): SessionRequest {
+  const { repo, ref, task, target, deliver, overrides } = commission;
+  // What was requested or amended. What came from `hubo.json` is read there again, as it stands now.
+  const chosen = (name: 'setup' | 'checks' | 'protect'): string[] | undefined =>
+    overrides[name] || JSON.stringify(terms[name]) !== JSON.stringify(repoConfig[name] ?? []) ? terms[name] : undefined;
   const common = {
     repo,
     criteria: overrides.criteria,
-    setup: terms.setup,
+    setup: chosen('setup'),
     budget: terms.budget,
     engines: terms.engines,
   };
-  if (mode === 'review') return { ...common, task: task || undefined, target };
+  if (mode === 'review') return { ...common, task: task || undefined, target, ref };
   if (commission.mode === 'implement') {
-    const { checks, protect, checkTimeoutSeconds } = terms;
-    return { ...common, task, checks, protect, checkTimeoutSeconds, deliver };
+    const { checkTimeoutSeconds } = terms;
+    return { ...common, task, checks: chosen('checks'), protect: chosen('protect'), checkTimeoutSeconds, deliver };
   }
   const rows = openFindings.map((finding) => findingRow(finding).join(' | '));
   return { ...common, task: rows.length ? `Fix what the review found:\n${rows.join('\n')}` : undefined };

@@ -119,7 +119,7 @@ function decisionSections(before: Ledger, { decision, by }: { decision: Decision
   const { id = '', kind = '', question = '' } = before.escalation ?? {};
   return {
     // A role that did not ask, or whose context has been renewed, needs the question to understand the answer.
-    Answers: [kind === 'question' ? [id, kind, question] : [id, kind]],
+    Answers: [kind === 'question' || kind === 'stalemate' ? [id, kind, question] : [id, kind]],
     Rulings: (decision.rulings ?? []).map(({ id: ruled, ruling }) => [ruled, ruling]),
     Budget: settings(decision.budget),
     Amended: settings(decision.amend),

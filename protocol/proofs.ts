@@ -34,12 +34,18 @@ export function trialsOf(ledger: Ledger, report: Report, tree: string): Trial[] 
   return trials;
 }
 
-export function trialRefusal({ name, must }: Trial, run: CheckRun & { timedOut: boolean }): string | undefined {
+export function trialRefusal(
+  { name, must, tree }: Trial,
+  run: CheckRun & { timedOut: boolean },
+  latestTree: string,
+): string | undefined {
   const outcome = `(${run.ending}):\n${run.output}`;
   if (must === 'pass') {
     return run.passed ? undefined : `${name} is not fixed, because its proof still fails ${outcome}`;
   }
-  if (run.passed) return `The proof of ${name} passes, so it shows no defect. It must exit non-zero ${outcome}`;
+  const where = tree === latestTree ? '' : ' on the files as they were before the fix';
+  if (run.passed)
+    return `The proof of ${name} passes${where}, so it shows no defect. It must exit non-zero${where && ' there'} ${outcome}`;
   const didNotRun = run.timedOut || SHELL_COULD_NOT_RUN.includes(run.exitCode ?? 0);
   return didNotRun ? `The proof of ${name} did not run to its end, so it shows nothing ${outcome}` : undefined;
 }

@@ -11,7 +11,7 @@ import { type Reported, takeReport } from './take-report.ts';
 export type LedgerEvent =
   | { type: 'prepared'; tree: string; terms: Partial<Terms> }
   | { type: 'turnBegan'; side: Side; guidance: number }
-  | { type: 'installed'; command: string }
+  | { type: 'installed' | 'installDropped'; command: string }
   | Reported
   | { type: 'checkRan'; run: CheckRun }
   | ChecksConcluded
@@ -33,7 +33,9 @@ export function record(before: Ledger, event: LedgerEvent): Ledger {
       ledger.guidance[event.side] = event.guidance;
       return ledger;
     case 'installed':
-      ledger.terms.installs = [...ledger.terms.installs.filter((other) => other !== event.command), event.command];
+    case 'installDropped':
+      ledger.terms.installs = ledger.terms.installs.filter((other) => other !== event.command);
+      if (event.type === 'installed') ledger.terms.installs.push(event.command);
       return ledger;
     case 'reported':
       takeReport(ledger, event);

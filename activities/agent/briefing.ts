@@ -81,6 +81,7 @@ function challengerDuty(ledger: Ledger): string {
   const dismissed = ledger.items.filter(({ status }) => status === 'dismissed');
   return [
     `Judge the whole ${ledger.mode === 'implement' ? 'change' : 'review'}${due.length ? `, and rule on ${idsOf(due)}` : ''}.`,
+    MODES[ledger.mode].runsChecks && !ledger.checks.length && 'No check was run.',
     ledger.guidance.given && "Check that it keeps to the user's notes and decisions.",
     dismissed.length && `The user dismissed ${idsOf(dismissed)}: that is settled, so do not raise it again.`,
   ]

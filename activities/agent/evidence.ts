@@ -60,7 +60,14 @@ export async function brokenSetup(attempt: Attempt, tree: string): Promise<strin
     return [];
   } catch (error) {
     if (!(error instanceof SetupFailed)) throw error;
-    return [`Your change cannot be set up in a clean checkout. ${error.message}`];
+    const { command, message } = error;
+    if (!attempt.ledger.terms.installs.includes(command))
+      return [`Your change cannot be set up in a clean checkout. ${message}`];
+    // Such as one that removes a dependency, which works only once. The worker has no other way to take it back.
+    await attempt.change((draft) => draft.record({ type: 'installDropped', command }));
+    return [
+      `Your install command fails in a clean checkout, so it has left the set-up. Give the setup tool another if one is needed. ${message}`,
+    ];
   }
 }
 
@@ -71,12 +78,13 @@ export async function tryProofs(attempt: Attempt, { report, tree, proofOutputs }
     await attempt.show('hubo', `proof: ${trial.proof.command}`);
     try {
       const run = await runProof(attempt, trial.tree, trial.proof);
-      const refusal = trialRefusal(trial, run);
+      const refusal = trialRefusal(trial, run, tree);
       if (refusal) refusals.push(refusal);
       if (trial.must === 'fail') proofOutputs.set(trial.proof, run.output);
     } catch (error) {
-      if (!(error instanceof ToolError)) throw error;
-      refusals.push(`A file of the proof of ${trial.name} cannot be written: ${error.message}`);
+      const isOldSetup = error instanceof SetupFailed && trial.tree !== tree;
+      if (!(error instanceof ToolError || isOldSetup)) throw error;
+      refusals.push(`The proof of ${trial.name} cannot be run: ${error.message}`);
     }
   }
   return refusals;

@@ -19,6 +19,11 @@ export interface Exhibit {
   text(): Promise<string | null>;
 }
 
+/** All that is shown of a binary file. It names the file, which is not the same as seeing it. */
+export function binaryNote(path: string): string {
+  return `=== ${path} is binary, and is not shown.\n`;
+}
+
 export async function exhibitsOf(attempt: Attempt, from: string, to: string): Promise<Exhibit[]> {
   const { target } = await attempt.commission();
   const given = targetText(target);
@@ -34,9 +39,9 @@ export async function exhibitsOf(attempt: Attempt, from: string, to: string): Pr
   });
 }
 
-async function describeIfBinary(attempt: Attempt, tree: string, { path, status }: Change): Promise<string | null> {
+async function describeIfBinary(attempt: Attempt, tree: string, { path }: Change): Promise<string | null> {
   const [bytes] = await attempt.workspace.readFiles(tree, [path]);
-  return bytes && isBinary(bytes) ? `The binary file ${path} is ${status} (${bytes.length} bytes).\n` : null;
+  return bytes && isBinary(bytes) ? binaryNote(path) : null;
 }
 
 /** Read in batches, as they are asked for, because the paths may name a whole large repository. */
@@ -52,7 +57,7 @@ async function wholeFiles({ workspace }: Attempt, tree: string, paths: string[])
         batch = { start, contents: workspace.readFiles(tree, files.slice(start, start + FILES_READ_AT_ONCE)) };
       }
       const bytes = (await batch.contents)[index - start];
-      if (!bytes || isBinary(bytes)) return `=== ${path} is binary.\n`;
+      if (!bytes || isBinary(bytes)) return binaryNote(path);
       const lines = bytes.toString().replace(/\n$/, '').split('\n');
       return `=== ${path}\n${lines.map((line, at) => `${at + 1}\t${line}\n`).join('')}`;
     },

@@ -1,11 +1,12 @@
 // Asks the model for its next reply, and journals it before anything acts on it.
 import type { Message, ModelMessage } from '../../protocol/conversation.ts';
 import { oneLine } from '../../protocol/outline.ts';
+import type { Usage } from '../../protocol/session.ts';
 import { readPrompt } from '../../store/conversations.ts';
 import { progressOf } from '../../store/state.ts';
 import type { Attempt } from '../attempt.ts';
-import { type Reply, StaleReasoning, TooLong } from '../engines/engine.ts';
-import { Blocked } from '../failures.ts';
+import { type CallUsage, type Reply, StaleReasoning, TooLong } from '../engines/engine.ts';
+import { Blocked, Outage } from '../failures.ts';
 import { catchUp } from './briefing.ts';
 import type { Conversation } from './conversation.ts';
 import { engineOf } from './engine-choice.ts';
@@ -43,9 +44,7 @@ export async function callModel(attempt: Attempt, conversation: Conversation): P
   await conversation.save(attempt, (draft) => {
     const { usage, ledger } = draft.state;
     usage.requests += 1;
-    usage.inputTokens += reply.usage.inputTokens;
-    usage.outputTokens += reply.usage.outputTokens;
-    usage.usd += reply.usage.usd;
+    charge(usage, reply.usage);
     draft.state.slow ||= isSlow;
     draft.state.progress = progressOf(role, conversation.pendingCalls.length ? doing : 'thinking');
     draft.emit({ type: 'step', data: { who: role, round: ledger.round, doing, usd: reply.usage.usd } });
@@ -72,6 +71,9 @@ async function ask(attempt: Attempt, conversation: Conversation, extra: Message[
       signal: attempt.signals.paidWork,
     });
   } catch (error) {
+    // A gateway that cuts every long reply would otherwise spend without limit.
+    const { usage } = error instanceof Outage ? error : {};
+    if (usage) await attempt.change((draft) => charge(draft.state.usage, usage));
     if (error instanceof TooLong) state.renewal = { summary: null };
     else if (error instanceof StaleReasoning && messages.some((one) => one.role === 'model' && one.native)) {
       attempt.services.warn(attempt.id, error);
@@ -79,6 +81,12 @@ async function ask(attempt: Attempt, conversation: Conversation, extra: Message[
     } else throw error;
     return undefined;
   }
+}
+
+function charge(total: Usage, { inputTokens, outputTokens, usd }: CallUsage): void {
+  total.inputTokens += inputTokens;
+  total.outputTokens += outputTokens;
+  total.usd += usd;
 }
 
 function take(conversation: Conversation, reply: Reply): void {

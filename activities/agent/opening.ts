@@ -1,6 +1,7 @@
 // What every conversation, and every new segment of one, begins with.
-import type { Commission } from '../../protocol/commission.ts';
+import { type Commission, targetText } from '../../protocol/commission.ts';
 import { checkCommands } from '../../protocol/ledger.ts';
+import { cut } from '../../protocol/outline.ts';
 import { findingRow } from '../../protocol/transcript.ts';
 import type { Attempt } from '../attempt.ts';
 import type { Conversation } from './conversation.ts';
@@ -8,12 +9,15 @@ import { engineOf } from './engine-choice.ts';
 import { instructionsOf } from './instructions.ts';
 import { rowsText, tagged, taggedEntry } from './tags.ts';
 
+const NOT_IN_CHECKOUT =
+  'The target is not in your checkout, and a patch is not applied there: the diff tool has its text. A proof must ' +
+  'bring along in `files` all of the target that it tests, since one that fails for want of it shows nothing.';
 const EARLIER_REPORTS_CHARACTERS = 60_000;
 
 export async function openingOf(attempt: Attempt, conversation: Conversation): Promise<string> {
   const { ledger, baseline, services } = attempt;
   const folders = ['', ...conversation.state.folders];
-  const [{ task, overrides, earlier }, instructions] = await Promise.all([
+  const [{ task, target, overrides, earlier }, instructions] = await Promise.all([
     attempt.commission(),
     instructionsOf(attempt, folders),
   ]);
@@ -25,6 +29,7 @@ export async function openingOf(attempt: Attempt, conversation: Conversation): P
     await services.redact(list('checks', checkCommands(ledger))),
     list('protected-paths', ledger.terms.protect),
     earlier && earlierSession(earlier, room),
+    targetText(target) !== undefined && tagged('checkout', NOT_IN_CHECKOUT),
     instructions,
     baseline.layout && tagged('layout', baseline.layout),
   ];
@@ -32,7 +37,7 @@ export async function openingOf(attempt: Attempt, conversation: Conversation): P
 }
 
 /** Every word of the user's, and as many of the last reports as there is room for. */
-function earlierSession({ task, entries, findings }: NonNullable<Commission['earlier']>, room: number): string {
+function earlierSession({ task, target, entries, findings }: NonNullable<Commission['earlier']>, room: number): string {
   let left = room;
   const kept = entries.toReversed().flatMap((entry) => {
     const text = taggedEntry(entry);
@@ -42,6 +47,7 @@ function earlierSession({ task, entries, findings }: NonNullable<Commission['ear
   return [
     '<hubo-earlier-session about="this session follows it up; its ids are not open here">',
     tagged('task', task || 'Review the target.'),
+    ...(target ? [tagged('work', cut(target, room), 'what it reviewed, which is not in your checkout')] : []),
     ...kept.reverse(),
     ...(findings.length ? [tagged('findings', rowsText(findings.map(findingRow)), 'open when it ended')] : []),
     '</hubo-earlier-session>',

@@ -1,7 +1,7 @@
 // Shows a judging role what it has not seen of the work, as far as a turn has room.
 import type { Attempt } from '../attempt.ts';
 import type { Coverage } from './coverage.ts';
-import { type Exhibit, exhibitsOf } from './exhibits.ts';
+import { binaryNote, type Exhibit, exhibitsOf } from './exhibits.ts';
 import { tagged } from './tags.ts';
 
 const MAX_NAMED_FILES = 1000;
@@ -39,6 +39,10 @@ export async function present(
   coverage.sent = [...shown.keys()].filter(counts).map(({ path }) => path);
   coverage.skipped = coverage.skipped.filter(({ path }) => !presented.has(path));
   coverage.sightings = [];
+  for (const [exhibit, text] of shown) {
+    const { path } = exhibit;
+    if (counts(exhibit) && text === binaryNote(path)) coverage.skipped.push({ path, reason: 'it is binary.' });
+  }
 
   const what = mode === 'review' ? 'the target' : isWhole ? 'the change' : 'what changed since your last turn';
   const body = exhibits.map((exhibit) => shown.get(exhibit) ?? '').join('') || (left.length ? '' : 'Nothing.');

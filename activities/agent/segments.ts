@@ -126,6 +126,10 @@ function lastCalls(conversation: Conversation, room: number): Message[] {
       ? [{ role: 'result', result: { ...message.result, text: cut(message.result.text, share), image: undefined } }]
       : [],
   );
-  const goOn: Message = { role: 'user', text: 'That was your last step. Go on with the turn described above.' };
+  const endedTurn = after.some((message) => message.role === 'user' && message.text.includes('<hubo-turn '));
+  const text = endedTurn
+    ? 'That ended your previous turn. The turn described above is new: begin it now.'
+    : 'That was your last step. Go on with the turn described above.';
+  const goOn: Message = { role: 'user', text };
   return [{ role: 'model', text: cut(reply.text, share), calls }, ...results, goOn];
 }

@@ -1,11 +1,12 @@
 // Runs the calls of a stored reply that have no result yet. Each result is journalled with the tree that it left.
 import type { ToolCall } from '../../protocol/conversation.ts';
+import { MODES } from '../../protocol/modes.ts';
 import { describeIssues } from '../../protocol/problems.ts';
 import { writePack } from '../../store/packs.ts';
 import { progressOf } from '../../store/state.ts';
 import type { Attempt } from '../attempt.ts';
 import { ToolError } from '../failures.ts';
-import { inCheckout } from '../seats.ts';
+import { inCheckout, restoreBeforeNextUse } from '../seats.ts';
 import { packToStore } from '../session-files.ts';
 import type { Checkout } from '../workspace/workspace.ts';
 import type { Conversation } from './conversation.ts';
@@ -72,7 +73,11 @@ function runInCheckout(
         (toolOf(call).kind === 'runs' ? runOnce : run)(attempt, conversation, checkout, toolOf(call), call),
       ),
     );
-    const tree = calls.some((call) => toolOf(call).kind !== 'looks') ? await checkout.snapshot() : undefined;
+    const left = calls.some((call) => toolOf(call).kind !== 'looks') ? await checkout.snapshot() : undefined;
+    // A specialist shares the checkout with its parent and its siblings, who must not judge what it tried out.
+    const isSpecialist = state.errand && !MODES[attempt.ledger.mode][state.side].writes;
+    const tree = isSpecialist ? undefined : left;
+    if (isSpecialist && left && left !== attempt.state.trees[state.side]) restoreBeforeNextUse(checkout);
     for (const [at, call] of calls.entries()) await takeOutcome(attempt, conversation, call, outcomes[at] as Outcome);
     state.running = null;
     const pack = await packToStore(attempt, tree, attempt.state.trees[state.side]);

@@ -18,7 +18,12 @@ export async function connect(endpoint: Endpoint): Promise<Api> {
   const client = new Anthropic({ ...options, streamIdleTimeout: null, openTelemetry: false });
   return async (request) => {
     const body = messagesRequest(request, endpoint);
-    const reply = await receive(client, body, request.signal).catch(rethrow);
+    const reply: Received = { blocks: [], inputs: [], usage: {}, stopReason: '' };
+    await receive(client, body, request.signal, reply).catch((error) => {
+      const counted = tokensOf(reply.usage);
+      const { output } = estimateTokens(null, [reply.blocks, reply.inputs]);
+      throw Object.assign(failureOf(error), { tokens: counted && { ...counted, output } });
+    });
     const tokens = tokensOf(reply.usage) ?? estimateTokens(body, reply.blocks);
     return { ...outcomeOf(reply, request, endpoint), tokens };
   };
@@ -38,10 +43,10 @@ async function receive(
   client: Anthropic,
   body: Anthropic.MessageCreateParamsStreaming,
   signal: AbortSignal,
-): Promise<Received> {
+  reply: Received,
+): Promise<void> {
   const { data: events, response } = await client.messages.create(body, { signal }).withResponse();
   expectEventStream(response);
-  const reply: Received = { blocks: [], inputs: [], usage: {}, stopReason: '' };
   let starts = 0;
   let stopped = false;
   for await (const event of events) {
@@ -63,7 +68,6 @@ async function receive(
     }
   }
   if (starts !== 1 || !stopped || !reply.stopReason) throw new ApiFailure({ message: 'the stream broke off' });
-  return reply;
 }
 
 function extend({ blocks, inputs }: Received, { index, delta }: Anthropic.RawContentBlockDeltaEvent): void {
@@ -75,11 +79,11 @@ function extend({ blocks, inputs }: Received, { index, delta }: Anthropic.RawCon
   else if (delta.type === 'signature_delta' && block.type === 'thinking') block.signature = delta.signature;
 }
 
-function rethrow(error: unknown): never {
-  if (error instanceof ApiFailure) throw error;
-  if (!(error instanceof Anthropic.APIError) || !(error.status || error.type)) throw ApiFailure.ofConnection(error);
+function failureOf(error: unknown): ApiFailure {
+  if (error instanceof ApiFailure) return error;
+  if (!(error instanceof Anthropic.APIError) || !(error.status || error.type)) return ApiFailure.ofConnection(error);
   const { status, type, errorCode, headers, apiMessage, message } = error;
-  throw new ApiFailure({ status, type, code: errorCode, headers, message: String(apiMessage ?? message) });
+  return new ApiFailure({ status, type, code: errorCode, headers, message: String(apiMessage ?? message) });
 }
 
 function outcomeOf(reply: Received, request: ModelRequest, endpoint: Endpoint): Outcome {

@@ -48,7 +48,10 @@ export function createEngine(
       if (deadline.signal.aborted) {
         throw new Outage(`The engine "${name}" did not finish its reply in ${DEADLINE_MINUTES} minutes.`);
       }
-      throw error instanceof ApiFailure ? judge(error, endpoint) : error;
+      if (!(error instanceof ApiFailure)) throw error;
+      const judged = judge(error, endpoint);
+      if (judged instanceof Outage && error.tokens) judged.usage = usageOf(error.tokens, price);
+      throw judged;
     } finally {
       clearTimeout(timer);
     }

@@ -1,6 +1,6 @@
 // Decides what a failed call means: wait, shrink the request, or ask a person.
 import { Blocked, Outage } from '../failures.ts';
-import type { Endpoint } from './api.ts';
+import type { Endpoint, Tokens } from './api.ts';
 import { StaleReasoning, TooLong } from './engine.ts';
 
 interface Facts {
@@ -14,6 +14,9 @@ interface Facts {
 
 /** A failed call, as either API describes it. */
 export class ApiFailure extends Error {
+  /** Of a stream that had begun. */
+  tokens?: Tokens;
+
   constructor(readonly facts: Facts) {
     super(facts.message);
   }

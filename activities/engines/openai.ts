@@ -13,7 +13,11 @@ export async function connect(endpoint: Endpoint): Promise<Api> {
   const client = new OpenAI(await clientOptions(endpoint));
   return async (request) => {
     const body = chatRequest(request, endpoint);
-    const reply = await receive(client, body, request.signal).catch(rethrow);
+    const reply: Received = { content: '', reasoning: '', calls: [], refusal: false, finishReason: '' };
+    await receive(client, body, request.signal, reply).catch((error) => {
+      const hasBegun = reply.content || reply.reasoning || reply.calls.length;
+      throw Object.assign(failureOf(error), { tokens: hasBegun ? estimateTokens(body, reply) : undefined });
+    });
     const tokens = tokensOf(reply.usage) ?? estimateTokens(body, reply);
     return { ...outcomeOf(reply, request, endpoint), tokens };
   };
@@ -37,10 +41,10 @@ async function receive(
   client: OpenAI,
   body: OpenAI.ChatCompletionCreateParamsStreaming,
   signal: AbortSignal,
-): Promise<Received> {
+  reply: Received,
+): Promise<void> {
   const { data: chunks, response } = await client.chat.completions.create(body, { signal }).withResponse();
   expectEventStream(response);
-  const reply: Received = { content: '', reasoning: '', calls: [], refusal: false, finishReason: '' };
   for await (const { choices, usage } of chunks) {
     const delta: Delta = choices?.[0]?.delta ?? {};
     reply.content += delta.content ?? '';
@@ -51,7 +55,6 @@ async function receive(
     if (usage) reply.usage = usage;
   }
   if (['', 'error'].includes(reply.finishReason)) throw new ApiFailure({ message: 'the stream broke off' });
-  return reply;
 }
 
 function extendCall({ calls }: Received, { index, id, function: part, extra_content }: CallDelta): void {
@@ -66,14 +69,14 @@ function extendCall({ calls }: Received, { index, id, function: part, extra_cont
   call.extra ??= extra_content;
 }
 
-function rethrow(error: unknown): never {
-  if (error instanceof ApiFailure) throw error;
-  if (!(error instanceof OpenAI.APIError) || !(error.status || error.error)) throw ApiFailure.ofConnection(error);
+function failureOf(error: unknown): ApiFailure {
+  if (error instanceof ApiFailure) return error;
+  if (!(error instanceof OpenAI.APIError) || !(error.status || error.error)) return ApiFailure.ofConnection(error);
   const { type, headers } = error;
   const message = String(error.error?.message ?? error.message);
   // Some servers put the HTTP status in `code`, which inside a stream is the only place for it.
   const status = error.status ?? (Number(error.code) >= 400 ? Number(error.code) : undefined);
-  throw new ApiFailure({ status, type, code: Number(error.code) ? null : error.code, headers, message });
+  return new ApiFailure({ status, type, code: Number(error.code) ? null : error.code, headers, message });
 }
 
 function outcomeOf(reply: Received, request: ModelRequest, endpoint: Endpoint): Outcome {

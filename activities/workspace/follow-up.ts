@@ -34,7 +34,7 @@ export async function followUp(
   );
   if (from.commit && (await store.git(['cat-file', '-e', from.commit]).catch(orNull))) stored.commit = from.commit;
   const pending = [...baseline.origin.unapplied, ...(tree === baseline.startTree ? [] : [baseline.startTree])];
-  const origin = { ...baseline.origin, stored, unapplied: from.applied ? [] : pending };
+  const origin = { ...baseline.origin, stored, isInherited: true, unapplied: from.applied ? [] : pending };
   const { limitations } = baseline;
   if (review === 'uncommitted')
     return { tree: baseline.tree, startTree: tree, head: baseline.origin.head, limitations, origin };

@@ -40,8 +40,9 @@ export async function findStart(beginning: Beginning, source: Source): Promise<S
   const { from, review } = source;
   const range = typeof review === 'object' && 'base' in review ? review : null;
   const earlier = from?.baseline.origin.location;
-  // A review that follows a session with no change of its own, such as a review, looks at the repository as it is now.
-  const looksAnew = range || (review && from?.tree === from?.baseline.startTree);
+  // A review that follows a session with no change of its own, such as a review, looks at the repository as it is now,
+  // unless what that session looked at is an earlier one's work, which is not in the working tree.
+  const looksAnew = range || (review && from?.tree === from?.baseline.startTree && !from?.baseline.origin.isInherited);
   if (from && earlier && !looksAnew) return followUp(beginning, from, review);
   const repo = source.repo ?? earlier;
   if (!repo) return emptyStart(beginning);

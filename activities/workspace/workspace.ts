@@ -74,6 +74,8 @@ export interface Origin {
   nested: RawPath[];
   /** The trees at which earlier sessions started, whose changes were never applied, the oldest first. */
   unapplied: string[];
+  /** It starts from an earlier session's last tree. */
+  isInherited?: boolean;
 }
 
 export type Seat = 'author' | 'challenger' | 'referee';

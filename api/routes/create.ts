@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { BadRequest, commissionOf, type Earlier } from '../../protocol/commission.ts';
 import { DEFAULT_ENGINE } from '../../protocol/config.ts';
 import { newLedger } from '../../protocol/ledger.ts';
-import { requestSchema, type SessionRequest } from '../../protocol/request.ts';
+import { type RepoConfig, requestSchema, type SessionRequest } from '../../protocol/request.ts';
 import { sessionSchema } from '../../protocol/session.ts';
 import { hasEnded } from '../../protocol/status.ts';
 import type { Context } from '../../service/context.ts';
@@ -84,8 +84,16 @@ async function earlierSession({ store }: Context, from: string): Promise<Earlier
       );
     }
     if (!state.baseline) throw new BadRequest(`from: ${id} never began, so there is nothing to follow up. Start anew.`);
+    const repoConfig = (state.baseline as { config: RepoConfig }).config;
     const openFindings = view.findings.filter(({ status }) => status === 'open');
-    return { id, commission, terms: state.ledger.terms, openFindings, entries: await entriesAfter(store.db, id, 0) };
+    return {
+      id,
+      commission,
+      terms: state.ledger.terms,
+      repoConfig,
+      openFindings,
+      entries: await entriesAfter(store.db, id, 0),
+    };
   } catch (error) {
     throw error instanceof SessionGone ? new BadRequest(`from: ${error.message}`) : error;
   }

@@ -169,3 +169,10 @@ test('the ledger of a long session stays as small as that of a short one', () =>
   }
   expect([play.items.size, play.ledger.items.length]).toEqual([50, 2]);
 });
+
+test('the roles are told when a weakening grows while it is open', () => {
+  const state = (evidence) => ({ failing: ['test'], weakenings: [{ path: 'a.test.js', evidence }] });
+  const play = new Play('implement', { checks: ['test'] }).report({}, 'one').check(state('A is gone.'));
+  play.respond({ H1: 'FIXED' }, 'two').check({ ...state('A and B are gone.'), failing: [] });
+  expect([play.next, JSON.stringify(play.entries.at(-1))]).toEqual(['challenger', expect.stringContaining('A and B')]);
+});

@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
+import { faults } from '../../demo/faults.ts';
 import {
+  after,
   bash,
   call,
   clear,
@@ -143,4 +145,36 @@ test("a folder's instructions come from the baseline, once, when a role first wo
   expect(run.heard('worker', 1)).not.toContain('Count in cents.');
   expect(run.heard('worker').split('<hubo-instructions about="lib/AGENTS.md">\nCount in cents.')).toHaveLength(2);
   expect(run.heard('reviewer')).toContain('<hubo-instructions about="lib/AGENTS.md">\nCount in cents.');
+});
+
+test('an install command that works only once leaves the set-up, and the worker is told', async () => {
+  const once = call('setup', { command: 'grep -q one a.txt && echo two > a.txt' });
+  const run = await hubo.begin({ worker: [once, report(), report()], reviewer: [clear()] });
+  await run.agreed();
+  expect([run.result('worker', 1), run.delivered()]).toEqual([refusal('has left the set-up'), 'two']);
+});
+
+test('a follow-up obeys the hubo.json that the session before it wrote', async () => {
+  const first = await hubo.begin({
+    worker: [write('hubo.json', '{"checks": ["true"]}'), report()],
+    reviewer: [clear()],
+  });
+  expect((await first.agreed()).checks).toEqual([]);
+  const second = await hubo.begin(
+    { worker: [change, report()], reviewer: [clear()] },
+    { repo: undefined, from: first.id },
+  );
+  expect((await second.agreed()).checks).toMatchObject([{ command: 'true' }]);
+});
+
+test('a reply that breaks off counts against the budget', async () => {
+  const dear = faults.dropped({ ...change, usage: { input_tokens: 1_000_000 } });
+  const run = await hubo.begin({ worker: [after([dear], change)] }, { budget: { usd: 1 } });
+  await run.waits('budget');
+  expect(run.of('worker')).toHaveLength(1);
+});
+
+test('a binary file is disclosed as unseen', async () => {
+  const run = await hubo.begin({ worker: [bash("printf 'a\\0b' > a.js"), report()], reviewer: [clear()] });
+  expect((await run.agreed()).result.limitations).toContain('The reviewer skipped a.js: it is binary.');
 });

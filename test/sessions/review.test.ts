@@ -118,3 +118,38 @@ test('a delegate dies with a cancel', async () => {
   await client.cancel(run.id);
   expect((await run.settles('cancelled')).usage.requests).toBe(2);
 });
+
+test('what a specialist tries out does not reach its parent', async () => {
+  const run = await review({
+    reviewer: [delegate('Try it.'), bash('cat a.txt'), report()],
+    delegate: [bash('echo spoilt > a.txt'), say('Tried.')],
+    critic: [clear()],
+  });
+  await run.agreed();
+  expect(run.result('reviewer', 1).text).toContain('changed');
+});
+
+test('a review of a plan can be followed up in a repository, and the worker gets the plan', async () => {
+  const plan = await review(
+    { reviewer: [report()], critic: [clear()] },
+    { repo: undefined, target: { text: 'The plan.' } },
+  );
+  await plan.agreed();
+  expect(plan.heard('critic')).toContain('not in your checkout');
+  const work = await hubo.begin(
+    { worker: [write('a.txt', 'two\n'), report()], reviewer: [clear()] },
+    { from: plan.id },
+  );
+  await work.agreed();
+  expect([work.delivered(), work.heard('worker')]).toEqual(['two', expect.stringContaining('The plan.')]);
+});
+
+test("each review in a chain is of the session's change that began it", async () => {
+  let last = await hubo.begin({ worker: [write('a.txt', 'two\n'), report()], reviewer: [clear()] });
+  for (const _ of ['first', 'second']) {
+    await last.agreed();
+    last = await review({ reviewer: [report()], critic: [clear()] }, { repo: undefined, from: last.id });
+  }
+  await last.agreed();
+  expect(last.heard('reviewer')).toContain('-one\n+two');
+});

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { MODES } from '../../../protocol/modes.ts';
 import { ToolError } from '../../failures.ts';
 import type { Sighting } from '../coverage.ts';
-import { exhibitsOf } from '../exhibits.ts';
+import { binaryNote, exhibitsOf } from '../exhibits.ts';
 import type { SessionTool } from './session-tool.ts';
 
 const PAGE_CHARACTERS = 50_000;
@@ -31,7 +31,7 @@ export const diff: SessionTool<{ path?: string; offset?: number }> = {
       const first = Math.max(offset - position, 1);
       let last = first - 1;
       while (last < lines.length && page.length < PAGE_CHARACTERS) page += lines[last++];
-      if (whole !== null && last >= first)
+      if (whole !== null && whole !== binaryNote(exhibit.path) && last >= first)
         sightings.push({ by: 'diff', path: exhibit.path, first, last, total: lines.length });
       if (last < lines.length)
         return { text: `${page}\n[There is more. Go on with offset ${position + last + 1}.]`, sightings };
