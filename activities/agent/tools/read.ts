@@ -58,7 +58,10 @@ async function readFile(
 
   const { first } = range;
   const { lines, total } = await readPage(file, range, context);
-  if (first > total) throw new ToolError(`offset ${first} is past the end of ${name}, which has ${total} lines.`);
+  if (first > total)
+    throw new ToolError(
+      `offset ${first} is past the end of ${name}, whose last line is ${total}. There is no more to read.`,
+    );
   const page = fitPage(numbered(lines, first));
   if (page.length === 0) {
     const start = cutLine(lines[0] ?? '', CUT_LINE_CHARACTERS);

@@ -25,7 +25,7 @@ test('a page ends with its range and the next offset', async () => {
   const { use } = checkout({ 'a.txt': linesUpTo(2500) });
   expect((await use(read, { path: 'a.txt', limit: 9999 })).text).toMatch(/2000\n\[Lines 1-2000 of 2500.*offset 2001/);
   expect((await use(read, { path: 'a.txt', offset: 700, limit: 1 })).text).toMatch(/^700\tline 700\n\[Lines 700-700/);
-  await expect(use(read, { path: 'a.txt', offset: 2501 })).rejects.toThrow('2500 lines');
+  await expect(use(read, { path: 'a.txt', offset: 2501 })).rejects.toThrow('last line is 2500');
 });
 
 test('pages of at most 50 KiB add up to the whole file', async () => {
