@@ -1,7 +1,7 @@
 // Temporal's own development server on a file in Hubo's home, kept running for as long as this process is.
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { closeSync, mkdirSync, openSync, readdirSync, readFileSync } from 'node:fs';
+import { closeSync, openSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -34,7 +34,7 @@ export async function startEmbeddedTemporal(context: Context): Promise<{ stop():
   const { home, tools, temporalPort, temporalUiPort } = environment;
   await requireFreePort(temporalPort, 'HUBO_TEMPORAL_PORT');
   await requireFreePort(temporalUiPort, 'HUBO_TEMPORAL_UI_PORT');
-  const program = (await findTemporal(tools)) ?? (await downloadTemporal(join(tools, 'temporal-download')));
+  const program = await findTemporal(tools);
   const logFile = join(home, 'temporal.log');
   const args = [
     ...['server', 'start-dev', '--ip', '127.0.0.1', '--port', `${temporalPort}`, '--ui-port', `${temporalUiPort}`],
@@ -103,21 +103,4 @@ async function requireFreePort(port: number, variable: string): Promise<void> {
     throw new Error(`Port ${port}, for Temporal, is in use. Stop what is using it, or set ${variable} to another.`);
   });
   await once(probe.close(), 'close');
-}
-
-/** The SDK downloads Temporal only in order to start it, so one is started and stopped again. */
-async function downloadTemporal(downloadDir: string): Promise<string> {
-  const downloaded = (): string | undefined => readdirSync(downloadDir).find((name) => !name.endsWith('.downloading'));
-  mkdirSync(downloadDir, { recursive: true });
-  try {
-    if (!downloaded()) {
-      const { TestWorkflowEnvironment } = await import('@temporalio/testing');
-      const executable = { type: 'cached-download' as const, downloadDir };
-      await (await TestWorkflowEnvironment.createLocal({ server: { executable } })).teardown();
-    }
-    return join(downloadDir, downloaded() ?? '');
-  } catch (error) {
-    const remedy = 'Install the Temporal CLI (https://docs.temporal.io/cli) or micromamba, or set TEMPORAL_ADDRESS.';
-    throw new Error(`Temporal could not be downloaded: ${(error as Error).message}\n${remedy}`);
-  }
 }

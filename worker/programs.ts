@@ -5,6 +5,7 @@ import { join, relative } from 'node:path';
 import which from 'which';
 import type { SandboxPrograms } from '../activities/sandbox/sandbox.ts';
 
+const DOWNLOAD_FOLDER = 'temporal-download';
 const FETCH_TIMEOUT_MS = 10 * 60_000;
 
 /** A way to fetch a program without being root. */
@@ -15,9 +16,9 @@ interface Source {
   install(folder: string): Promise<string>;
 }
 
-/** Undefined if there is none to be had this way. */
-export function findTemporal(toolsFolder: string): Promise<string | undefined> {
-  return findProgram('temporal', toolsFolder, [condaForge('temporalio-cli')]);
+export async function findTemporal(toolsFolder: string): Promise<string> {
+  const found = await findProgram('temporal', toolsFolder, [condaForge('temporalio-cli')]);
+  return found ?? downloadedTemporal(toolsFolder) ?? downloadTemporal(toolsFolder);
 }
 
 /** Never throws: without its programs the service still starts, and a session blocks with the remedy. */
@@ -34,9 +35,27 @@ export async function installedProgram(name: string, toolsFolder: string): Promi
 
 /** The copy that the Temporal SDK downloaded, when there was no other. */
 export function downloadedTemporal(toolsFolder: string): string | undefined {
-  const folder = join(toolsFolder, 'temporal-download');
+  const folder = join(toolsFolder, DOWNLOAD_FOLDER);
   const name = existsSync(folder) && readdirSync(folder).find((entry) => !entry.endsWith('.downloading'));
   return name ? join(folder, name) : undefined;
+}
+
+/** The SDK downloads Temporal only in order to start it, so one is started and stopped again. */
+async function downloadTemporal(toolsFolder: string): Promise<string> {
+  const executable = { type: 'cached-download' as const, downloadDir: join(toolsFolder, DOWNLOAD_FOLDER) };
+  process.stderr.write(`Downloading temporal into ${executable.downloadDir}\n`);
+  try {
+    await mkdir(executable.downloadDir, { recursive: true });
+    // In a process of its own, because the SDK's native runtime can be set up only once, and the worker needs to.
+    const script = `const { TestWorkflowEnvironment } = await import(${JSON.stringify(import.meta.resolve('@temporalio/testing'))});
+      await (await TestWorkflowEnvironment.createLocal({ server: ${JSON.stringify({ executable })} })).teardown();`;
+    await run(process.execPath, ['--input-type=module', '--eval', script], toolsFolder);
+    return downloadedTemporal(toolsFolder) ?? '';
+  } catch (error) {
+    const cause = /Failed to start.*/.exec((error as Error).message)?.[0] ?? (error as Error).message;
+    const remedy = 'Install the Temporal CLI (https://docs.temporal.io/cli) or micromamba, or set TEMPORAL_ADDRESS.';
+    throw new Error(`Temporal could not be downloaded: ${cause}\n${remedy}`);
+  }
 }
 
 export async function findProgram(name: string, toolsFolder: string, sources: Source[]): Promise<string | undefined> {

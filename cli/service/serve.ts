@@ -25,6 +25,7 @@ export async function serve(environment: Environment, parts: Part[]): Promise<ne
   try {
     for (const start of starts) if (start.status === 'rejected') throw start.reason;
     await announce(environment, running);
+    if (parts.includes('worker')) await warnOfMissingPieces(environment);
     await stopRequested;
   } finally {
     await Promise.all(running.map((part) => part.stop()));
@@ -37,6 +38,17 @@ async function announce(environment: Environment, running: Running[]): Promise<v
   console.log('Hubo is running.');
   if (web) console.log(`  Web       ${web}\n  API       ${environment.url}`);
   console.log(`  Temporal  ${environment.temporalUiUrl}\n  Home      ${environment.home}`);
+}
+
+/** After the start, which none of them prevents: a session that needs a missing piece waits, and says the same. */
+async function warnOfMissingPieces(environment: Environment): Promise<void> {
+  const [{ diagnose }, { loadConfig }] = await Promise.all([
+    import('../../worker/doctor.ts'),
+    import('../../settings/config.ts'),
+  ]);
+  for (const { name, ok, detail, remedy } of await diagnose(environment, loadConfig(environment))) {
+    if (!ok) console.error(`Warning: ${name}: ${detail}. ${remedy}`);
+  }
 }
 
 // A repeated signal does not hurry the stop: under npm one Ctrl-C arrives twice, from the terminal and from npm.

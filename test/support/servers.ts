@@ -105,7 +105,6 @@ export async function startPostgres() {
 /** With Temporal's default settings, as an operator's own would have. */
 export async function startTemporal(namespace = 'default') {
   const program = await findTemporal(readEnvironment().tools);
-  if (!program) throw new Error('Temporal was not found. Install the Temporal CLI or micromamba.');
   const folder = mkdtempSync(join(tmpdir(), 'hubo-temporal-'));
   const [port, uiPort] = [await freePort(), await freePort()];
   const uiUrl = `http://127.0.0.1:${uiPort}`;
