@@ -21,12 +21,9 @@ export async function requireFiles(attempt: Attempt): Promise<void> {
   const { services, id, state, baseline } = attempt;
   if (!services.workerId || !state.baseline || services.workspaces.has(id)) return;
   // Delegates arrive side by side.
-  if (!rebuilds.has(id))
-    rebuilds.set(
-      id,
-      rebuild(attempt, id, id, baseline).finally(() => rebuilds.delete(id)),
-    );
-  await rebuilds.get(id);
+  const rebuilt = rebuilds.get(id) ?? rebuild(attempt, id, id, baseline).finally(() => rebuilds.delete(id));
+  rebuilds.set(id, rebuilt);
+  await rebuilt;
 }
 
 /** Lends the name under which this machine has an earlier session's files, which may belong to another worker. */

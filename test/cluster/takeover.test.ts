@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, expect, test } from 'vitest';
-import { bash, clear, edit, held, read, report, write } from '../../demo/replies.ts';
+import { bash, call, clear, edit, held, read, report, say, together, write } from '../../demo/replies.ts';
 import { git, makeRepo, put } from '../support/repo.ts';
 import { until } from '../support/service.ts';
 import { useCluster } from '../support/sessions.ts';
@@ -59,6 +59,19 @@ test('a worker that comes back after its session has moved writes nothing, and d
   last.release();
   const { usage } = await run.agreed();
   expect([run.delivered(), run.delivered('b.txt'), usage.requests]).toEqual(['fresh', 'first', 4]);
+});
+
+test('delegates that work side by side move together', async () => {
+  const looks = [held(bash('cat a.txt')), held(bash('cat a.txt'))];
+  const delegates = { 'Look left': [looks[0], say('Fine.')], 'Look right': [looks[1], say('Fine.')] };
+  const reviewer = [together(...Object.keys(delegates).map((task) => call('delegate', { task }))), clear()];
+  const run = await hubo.begin({ worker: [write('a.txt', 'two\n'), report()], reviewer, delegates });
+  await Promise.all(looks.map(({ asked }) => asked));
+  await (await hubo.service.ownerOf(run.id)).destroy();
+  for (const look of looks) look.release();
+
+  await run.agreed();
+  for (const task of Object.keys(delegates)) expect(run.result(task, 0).text).toContain('two');
 });
 
 test('a waiting session whose worker is gone can be answered, and another cancelled with its diff', async () => {
