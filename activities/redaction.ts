@@ -47,9 +47,27 @@ function exactValue(value: string): Scanner {
   };
 }
 
+/** The kinds that secretlint lacks. Each pattern ends with the secret, which is its group. */
+const TOKENS: Record<string, RegExp> = {
+  'a Hubo token': /(hubo_[0-9a-f]{48})/g,
+  'GitLab token': /\b(gl(?:pat|dt|rt|ptt)-[\w-]{20,300}(?:\.\w{2}\.\w{9})?)/g,
+  'Google key': /\b(AIza[\w-]{35})(?![\w-])/g,
+  'Hugging Face token': /\b(hf_[A-Za-z]{34})\b/g,
+  'PyPI token': /\b(pypi-AgE[\w-]{50,1000})/g,
+  'Stripe key': /\b([rs]k_live_[A-Za-z0-9]{20,250})/g,
+  'credentials in a header':
+    /authorization["']?[:=] ?["']?(?:bearer|basic|token) ((?=[\w.~+/-]{0,100}\d)[\w.~+/-]{20,4000}={0,2})/gi,
+};
+/** A placeholder, such as a prefix and a row of x. */
+const FILLER = /(.)\1{11}/;
+
 function namedTokens(text: string): Secret[] {
-  const found = [...text.matchAll(/hubo_[0-9a-f]{48}/g)];
-  return found.map(({ 0: token, index }) => ({ start: index, end: index + token.length, reason: 'a Hubo token' }));
+  return Object.entries(TOKENS).flatMap(([reason, pattern]) =>
+    [...text.matchAll(pattern)].flatMap(({ 0: match, 1: token = '', index }) => {
+      const end = index + match.length;
+      return FILLER.test(token) ? [] : { start: end - token.length, end, reason };
+    }),
+  );
 }
 
 const USER_INFO = /:\/\/([^\s/?#:"'`<>\\]{0,256})(?::([^\s/?#"'`<>\\]{1,2048}))?@(?=[\w[])/g;
@@ -124,7 +142,7 @@ async function loadSecretlint(): Promise<Scanner[]> {
       const found: Secret[] = [];
       const report = ({ message: secret, range }: { message: string; range: [number, number] }) => {
         const start = content.indexOf(secret, range[0]);
-        if (!/(.)\1{11}/.test(secret)) found.push({ start, end: start + secret.length, reason });
+        if (!FILLER.test(secret)) found.push({ start, end: start + secret.length, reason });
       };
       rule.create({ createTranslator: () => secretOf, report }, {}).file({ content, filePath: 'text' });
       return found;

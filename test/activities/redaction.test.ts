@@ -12,6 +12,11 @@ test.each([
   ['Slack token', `xoxb-1234-${random(24)}`],
   ['Anthropic key', `sk-ant-api03-${random(93)}AA`],
   ['OpenAI key', `sk-${random(20)}T3BlbkFJ${random(20)}`],
+  ['GitLab token', `glpat-${random(20)}`],
+  ['Google key', `AIza${random(35)}`],
+  ['Hugging Face token', `hf_${random(34).replace(/\d/g, 'a')}`],
+  ['PyPI token', `pypi-AgE${random(90)}`],
+  ['Stripe key', `sk_live_${random(24)}`],
   ['Linear key', `lin_api_${random(40)}`],
   ['Shopify key', `shpat_${random(32)}`],
   ['SendGrid key', `SG.${random(22)}.${random(43)}`],
@@ -34,6 +39,13 @@ test.each([
 ])('a URL loses its credential and nothing else: %s', async (url, expected) => {
   expect(await redact(url)).toBe(expected.replace('*', '[REDACTED: credentials in a URL]'));
 });
+
+test.each(['> Authorization: Bearer *', '{"authorization":"token *"}', 'extraheader = AUTHORIZATION: basic *'])(
+  'a header loses its credential and nothing else: %s',
+  async (text) => {
+    expect(await redact(text.replace('*', random(40)))).toBe(text.replace('*', '[REDACTED: credentials in a header]'));
+  },
+);
 
 const { privateKey } = generateKeyPairSync('ec', { namedCurve: 'P-384' });
 const pem = privateKey.export({ type: 'pkcs8', format: 'pem' }).toString().trimEnd().split('\n');
@@ -62,7 +74,8 @@ test.each([
   'https://ann:<password>@host and https://ann:****@host',
   'ssh://git@github.com:22/a/b.git, git@github.com:a/b.git, http://localhost:3000/@vite/client',
   'http://localhost:8080,ann@example.com',
-  `ghp_${'x'.repeat(36)}`,
+  `ghp_${'x'.repeat(36)} and glpat-${'x'.repeat(20)}`,
+  'Authorization: Bearer $TOKEN, or Authorization: Bearer YOUR_PERSONAL_ACCESS_TOKEN',
   "if (text.startsWith('-----BEGIN PRIVATE KEY-----')) return parse(text);",
   'https://ann:[REDACTED: credentials in a URL]@host',
 ])('ordinary code and placeholders stay: %s', async (text) => {
