@@ -17,12 +17,7 @@ export function instructionsFor(attempt: Attempt, { state }: Conversation, paths
 
 export async function instructionsOf({ workspace, services }: Attempt, folders: string[]): Promise<string> {
   const files = folders.length ? await workspace.instructions(folders) : [];
-  // CLAUDE.md is often a copy of AGENTS.md.
-  const distinct = files.filter(({ path, text }, index) => {
-    const previous = files[index - 1];
-    return previous?.text !== text || foldersAbove(previous.path).at(-1) !== foldersAbove(path).at(-1);
-  });
-  const texts = distinct.map(async ({ path, text }) =>
+  const texts = files.map(async ({ path, text }) =>
     tagged('instructions', cut(await services.redact(text), MAX_FILE_CHARACTERS), path),
   );
   return (await Promise.all(texts)).join('\n\n');
