@@ -1,9 +1,10 @@
 // Commits as the user's git would have made them, which are what Hubo delivers.
 import { type Caveats, convert } from './conversion.ts';
-import { mention, within } from './paths.ts';
+import { mergeFile } from './merge.ts';
+import { mention, type RawPath, within } from './paths.ts';
 import type { GitSettings } from './repository.ts';
 import type { Store } from './store.ts';
-import { differences, editTree, type Signature, sameEntry, writeCommit } from './trees.ts';
+import { type Difference, differences, type Edit, editTree, type Signature, sameEntry, writeCommit } from './trees.ts';
 import type { Baseline } from './workspace.ts';
 
 /** A snapshot as the user's git would store it. Its caveats include those of Hubo's commits before it. */
@@ -26,20 +27,14 @@ export async function commitSnapshot(
   snapshot: string,
   signature: Signature,
 ): Promise<StoredCommit> {
-  const { stored: parent, nested, settings } = baseline.origin;
+  const { stored: parent, nested, overlooked = [], settings } = baseline.origin;
   const isNested = within(nested);
   const [changes, asStored] = await Promise.all([
     differences(store, baseline.startTree, snapshot),
     differences(store, baseline.startTree, parent.tree),
   ]);
-  // The modes on the user's disk may mean nothing, so a file keeps its committed one unless a role changed it.
-  const storedModes = new Map(asStored.map(({ path, after }) => [path, after?.mode]));
-  const own = changes
-    .filter(({ path }) => !isNested(path))
-    .map(({ path, before, after }) => {
-      const mode = before?.mode === after?.mode ? storedModes.get(path) : undefined;
-      return { path, after: after && mode ? { ...after, mode } : after };
-    });
+  const outer = changes.filter(({ path }) => !isNested(path));
+  const { own, entangled, replaced } = await carryOver(store, outer, asStored, overlooked);
   const { edits, largeFiles, refusals, limitations } = await convert(store, settings, parent.tree, own);
   const isExact =
     !asStored.length && changes.every(({ after }, index) => sameEntry(after, edits[index]?.after ?? null));
@@ -48,10 +43,19 @@ export async function commitSnapshot(
     commit: tree === parent.tree ? parent.commit : await writeCommit(store, tree, parent.commit, signature),
     tree,
     largeFiles: [...parent.largeFiles, ...largeFiles],
-    refusals: [...parent.refusals, ...refusals],
+    refusals: [
+      ...parent.refusals,
+      ...refusals,
+      ...mention(entangled, (names) => `it would hold the edits that you hide from git in: ${names}`),
+    ],
     limitations: [
       ...parent.limitations,
       ...limitations,
+      ...mention(
+        replaced,
+        (names) =>
+          `The roles took these files for new, but they replace committed ones that they did not have: ${names}.`,
+      ),
       ...mention(
         changes.flatMap(({ path }) => (isNested(path) ? path : [])),
         (names) =>
@@ -59,4 +63,25 @@ export async function commitSnapshot(
       ),
     ],
   };
+}
+
+/** Fits changes to the start's commit. `asStored` is how that commit differs from the files that the roles were given. */
+async function carryOver(store: Store, changes: Difference[], asStored: Difference[], overlooked: RawPath[]) {
+  const committed = new Map(asStored.map(({ path, after }) => [path, after]));
+  const isOverlooked = within(overlooked);
+  const found = { own: [] as Edit[], entangled: [] as RawPath[], replaced: [] as RawPath[] };
+  for (const { path, before, after } of changes) {
+    const stored = committed.get(path);
+    if (!before && stored) found.replaced.push(path);
+    if (before && after && stored !== undefined && isOverlooked(path)) {
+      const merged = await mergeFile(store, stored, before, after);
+      if (merged === 'conflict') found.entangled.push(path);
+      else found.own.push({ path, after: merged });
+      continue;
+    }
+    // The modes on the user's disk may mean nothing, so a file keeps its committed one unless a role changed it.
+    const mode = before?.mode === after?.mode ? stored?.mode : undefined;
+    found.own.push({ path, after: after && mode ? { ...after, mode } : after });
+  }
+  return found;
 }

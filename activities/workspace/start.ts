@@ -92,12 +92,19 @@ async function workingTreeStart(
   commit: string | null,
   review: Source['review'],
 ): Promise<Start> {
-  const { tree, committed, changes, stored, nested, limitations } = await readWorkingTree(
+  const { tree, committed, changes, stored, nested, overlooked, limitations } = await readWorkingTree(
     intake,
     place.settings,
     commit,
   );
-  const origin = { ...place, history: commit ? [commit] : [], stored, nested, rulesTree: review ? committed : tree };
+  const origin = {
+    ...place,
+    history: commit ? [commit] : [],
+    stored,
+    nested,
+    overlooked,
+    rulesTree: review ? committed : tree,
+  };
   if (review !== 'uncommitted')
     return { tree, startTree: tree, head: stored.tree === tree ? stored.commit : null, limitations, origin };
   // Both sides of a changed file are in git's form, or converted line ends would make every line of it differ.

@@ -21,6 +21,8 @@ export interface WorkingTree {
   stored: StoredCommit;
   /** Submodules and nested repositories. */
   nested: RawPath[];
+  /** The files whose edits the user hides from git. Those are in `tree`, and in no commit. */
+  overlooked: RawPath[];
   limitations: string[];
 }
 
@@ -39,7 +41,15 @@ export async function readWorkingTree(
   );
   const asCommitted = { commit: head, tree: headTree, ...NO_CAVEATS };
   if (hashed === headTree && !links.length) {
-    return { tree: hashed, committed: hashed, changes: [], stored: asCommitted, nested: [], limitations };
+    return {
+      tree: hashed,
+      committed: hashed,
+      changes: [],
+      stored: asCommitted,
+      nested: [],
+      overlooked: [],
+      limitations,
+    };
   }
 
   const committed = head ? (await committedTree(intake, head)).tree : headTree;
@@ -47,7 +57,12 @@ export async function readWorkingTree(
   const isSkipped = within(listing.skipped);
   const different = (await differences(store, committed, tree)).filter(({ path }) => !isSkipped(path));
   const unchanged = await unchangedForGit(listing, different);
-  const withModes = different.map((change) => withGitsMode(change, settings));
+  const overlooked = different.flatMap(({ path }) =>
+    listing.overlooked.has(path) && !unchanged.has(path) ? path : [],
+  );
+  const withModes = different.flatMap((change) =>
+    listing.overlooked.has(change.path) ? [] : withGitsMode(change, settings),
+  );
   const { edits, ...caveats } = await convert(
     store,
     settings,
@@ -74,12 +89,25 @@ export async function readWorkingTree(
         `The commit of your uncommitted work, before the change on the branch, holds these untracked files: ${names}.`,
     ),
     ...mention(
+      overlooked,
+      (names) =>
+        `The roles had your edits to these files, but the branch does not, since you hide them from git: ${names}.`,
+    ),
+    ...mention(
       nested.filter((folder) => changes.some(({ path }) => path.startsWith(`${folder}/`))),
       (names) =>
         `The branch does not hold the files that you have inside these submodules or nested repositories: ${names}.`,
     ),
   );
-  return { tree, committed, changes, stored: { commit, tree: storedTree, ...caveats }, nested, limitations };
+  return {
+    tree,
+    committed,
+    changes,
+    stored: { commit, tree: storedTree, ...caveats },
+    nested,
+    overlooked,
+    limitations,
+  };
 }
 
 /** Copies the history while it lists and hashes the files. A refusal does not wait for that copy. */

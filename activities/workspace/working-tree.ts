@@ -16,6 +16,8 @@ export interface Listing {
   untracked: RawPath[];
   /** Tracked, not taken, and not deleted either. */
   skipped: Set<RawPath>;
+  /** Tracked, and marked so that git overlooks their edits: `--assume-unchanged` or `--skip-worktree`. */
+  overlooked: Set<RawPath>;
   /** The outermost repository's submodules, at the commits that they have checked out. */
   links: Edit[];
   /** Every repository that was read, by the prefix of its paths. */
@@ -29,6 +31,7 @@ export async function listWorkingTree({ repository: top, limits, home, signal }:
     files: new Map(),
     untracked: [],
     skipped: new Set(),
+    overlooked: new Set(),
     links: [],
     repositories: new Map(),
     limitations: [],
@@ -59,10 +62,11 @@ export async function listWorkingTree({ repository: top, limits, home, signal }:
     listing.repositories.set(prefix, repository);
     const entries = await entriesOf(repository, prefix);
     refuseIfTooLarge(limits, listing.files.size + entries.length, bytes);
-    for (const { path, tag, mode, id } of entries.filter((entry) => !isHubos(entry.path))) {
+    for (const { path, tag, mode, id, isAssumed } of entries.filter((entry) => !isHubos(entry.path))) {
       await pace();
       if (mode !== SUBMODULE && !path.endsWith('/')) {
         take(path, tag);
+        if (isAssumed || (tag === 'S' && listing.files.has(path))) listing.overlooked.add(path);
         continue;
       }
       const folder = path.replace(/\/$/, '');
@@ -103,12 +107,12 @@ export function absentSubmodules(paths: RawPath[]): string[] {
 
 /** A nested repository is an untracked path that ends in a slash. */
 async function entriesOf(repository: Repository, prefix: RawPath) {
-  const args = ['ls-files', '-z', '-t', '--stage', '--others', '--exclude-standard'];
+  const args = ['ls-files', '-z', '-v', '--stage', '--others', '--exclude-standard'];
   const entries = splitRecords(await repository.git(args).catch(unreadable(repository))).map((record) => {
-    if (record.startsWith('?')) return { path: prefix + record.slice(2), tag: '?', mode: '', id: '' };
+    if (record.startsWith('?')) return { path: prefix + record.slice(2), tag: '?', mode: '', id: '', isAssumed: false };
     const { fields, path } = parseRecord(record);
     const [tag = '', mode = '', id = ''] = fields;
-    return { path: prefix + path, tag, mode, id };
+    return { path: prefix + path, tag: tag.toUpperCase(), mode, id, isAssumed: tag !== tag.toUpperCase() };
   });
   const unmerged = new Set(entries.flatMap(({ tag, path }) => (tag === 'M' ? path : [])));
   if (!unmerged.size) return entries;

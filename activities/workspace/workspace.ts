@@ -72,6 +72,8 @@ export interface Origin {
   rulesTree: string;
   /** Submodules and nested repositories, whose files are plain files in a snapshot. */
   nested: RawPath[];
+  /** The files whose edits the user hides from git, such as a local password. No commit may hold those edits. */
+  overlooked?: RawPath[];
   /** The trees at which earlier sessions started, whose changes were never applied, the oldest first. */
   unapplied: string[];
   /** It starts from an earlier session's last tree. */

@@ -171,3 +171,32 @@ test('a repository that is gone gives a limitation, and one around it gets no br
   expect(await session.deliver(tree)).toMatchObject({ branch: null, limitations: [expect.stringContaining(repo)] });
   expect(git(outer, 'branch', '--list', 'hubo/*')).toBe('');
 });
+
+test.each(['--assume-unchanged', '--skip-worktree'])(
+  'edits that %s hides reach the roles, and never the branch',
+  async (flag) => {
+    const repo = makeRepo({ 'a.txt': 'one\n', 'local.ini': 'password=\n\n\nport=1\n' });
+    git(repo, 'update-index', flag, 'local.ini');
+    put(repo, { 'local.ini': 'password=mine\n\n\nport=1\n' });
+    const deliver = async (command) => {
+      const session = await begin(repo);
+      return session.deliver(await session.work(command));
+    };
+
+    const { branch, limitations } = await deliver('grep -q mine local.ini && sed -i s/port=1/port=2/ local.ini');
+    expect(git(repo, 'rev-parse', `${branch}^`)).toBe(git(repo, 'rev-parse', 'HEAD'));
+    expect(git(repo, 'show', `${branch}:local.ini`)).toBe('password=\n\n\nport=2');
+    expect(limitations.join()).toContain('local.ini');
+
+    const entangled = await deliver('sed -i s/password/secret/ local.ini');
+    expect(entangled).toMatchObject({ branch: null, limitations: [expect.stringContaining('local.ini')] });
+  },
+);
+
+test('a new file that replaces one outside the sparse checkout is named', async () => {
+  const repo = makeRepo({ 'in/a.txt': 'one\n', 'out/b.txt': 'committed\n' });
+  git(repo, 'sparse-checkout', 'set', 'in');
+  const session = await begin(repo);
+  const { limitations } = await session.deliver(await session.work('mkdir out; touch out/b.txt out/c.txt'));
+  expect(limitations).toEqual([expect.stringMatching(/replace .*: out\/b\.txt\.$/)]);
+});
