@@ -21,6 +21,7 @@ const MAX_CALLS_AT_ONCE = 8;
 const INTERRUPTED =
   'This command was interrupted, because Hubo was stopped while it ran. Its changes to files that git does not ignore ' +
   'have been undone. Run it again if you still need it.';
+const LEFT_OUT = '[This file is ignored or installed: it is no part of the change, and the checks will not have it.]';
 
 type Outcome = SessionOutput & { isError?: boolean };
 
@@ -78,6 +79,7 @@ function runInCheckout(
     const isSpecialist = state.errand && !MODES[attempt.ledger.mode][state.side].writes;
     const tree = isSpecialist ? undefined : left;
     if (isSpecialist && left && left !== attempt.state.trees[state.side]) restoreBeforeNextUse(checkout);
+    if (tree && tree === attempt.state.trees[state.side]) await warnIfLeftOut(attempt, tree, outcomes);
     for (const [at, call] of calls.entries()) await takeOutcome(attempt, conversation, call, outcomes[at] as Outcome);
     state.running = null;
     const pack = await packToStore(attempt, tree, attempt.state.trees[state.side]);
@@ -88,6 +90,13 @@ function runInCheckout(
       if (!conversation.pendingCalls.length) draft.state.progress = progressOf(role, 'thinking');
     });
   });
+}
+
+/** An edit that no snapshot has would otherwise seem to be part of the change. */
+async function warnIfLeftOut({ workspace }: Attempt, tree: string, outcomes: Outcome[]): Promise<void> {
+  for (const outcome of outcomes) {
+    if (outcome.path && !(await workspace.files(tree, [outcome.path])).length) outcome.text += `\n${LEFT_OUT}`;
+  }
 }
 
 /** The call took the checkout past a limit, so no snapshot could be taken, and the last one is restored. */

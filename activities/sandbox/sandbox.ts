@@ -24,7 +24,7 @@ export interface Enclosure {
   root: string;
   /** Writable: `TMPDIR`, and where long output is saved. */
   temp: string;
-  /** Writable: `HOME`, with the toolchains' caches. It lasts as long as the checkout. */
+  /** Writable: `HOME`, with the toolchains' caches. It may be emptied between commands. */
   home: string;
   /** Read-only, although inside Hubo's home: the git objects. */
   readable: string[];

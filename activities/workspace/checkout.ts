@@ -7,13 +7,14 @@ import type { Limits } from '../../protocol/config.ts';
 import { Blocked, ToolError } from '../failures.ts';
 import type { CommandResult, Enclosure, Sandbox } from '../sandbox/sandbox.ts';
 import { checkOut, findInstalled, guarded, listExtras, removeUntracked, type Site } from './checkout-files.ts';
+import { keepHome, restoreHome } from './checkout-home.ts';
 import { type CheckoutState, forgetState, loadState, saveState } from './checkout-state.ts';
 import { copyDependencies } from './dependencies.ts';
 import { makeEmpty, statOf, together, waitingOutShortages } from './disk.ts';
 import { restoreInventory, takeInventory } from './inventory.ts';
 import type { DiskMeter } from './limits.ts';
 import { record } from './recording.ts';
-import { RolesGit } from './roles-git.ts';
+import { type NewFiles, RolesGit } from './roles-git.ts';
 import { intrudes, outdates, withEffect, withoutEffect } from './setup-effect.ts';
 import { flushStore, type Store } from './store.ts';
 import {
@@ -86,6 +87,7 @@ export class SeatCheckout implements Checkout {
       if (this.prepared.dependencies.length || setup.length) await this.requireRoom();
       if (startsOver && (this.seat !== 'author' || keep !== 'ignored')) {
         const made = await guarded(this.site, (unlisted) => listExtras(this.site, unlisted));
+        await keepHome(this.enclosure.home, this.signal);
         await takeInventory(this.inventory, this.enclosure.root, made);
       }
     });
@@ -117,6 +119,10 @@ export class SeatCheckout implements Checkout {
       if (excess) throw new ToolError(`${excess} Delete what is not needed, such as build output.`);
       return this.takeSnapshot();
     });
+  }
+
+  async allowStash(): Promise<void> {
+    await this.inTurn(undefined, () => this.takeSnapshot('staged'));
   }
 
   /** Ends the call at work, and refuses all later ones. */
@@ -187,19 +193,23 @@ export class SeatCheckout implements Checkout {
       return (await together(tidy, rolesGit.announce(site, tree, held)))[0];
     });
     if (!extra) return true;
-    await makeEmpty(this.enclosure.temp);
-    return restoreInventory(this.inventory, site.root, extra, this.context.baseline.origin.workTree);
+    const [filesAreBack, homeIsBack] = await together(
+      restoreInventory(this.inventory, site.root, extra, this.context.baseline.origin.workTree),
+      restoreHome(this.enclosure.home),
+      makeEmpty(this.enclosure.temp),
+    );
+    return filesAreBack && homeIsBack;
   }
 
   private async startOver(tree: string): Promise<void> {
     const { baseline } = this.context;
-    const { root, temp } = this.enclosure;
+    const { root, temp, home } = this.enclosure;
     this.state = null;
     this.indexed = null;
     forgetState(this.folder);
     const { site } = this;
     for (const file of [site.index, `${site.index}.lock`, this.inventory]) rmSync(file, { force: true });
-    await together(makeEmpty(root), makeEmpty(temp));
+    await together(makeEmpty(root), makeEmpty(temp), makeEmpty(home));
 
     const { dependencies, displaced } = await copyDependencies(baseline, site, checkOut(site, tree), this.signal);
     this.indexed = tree;
@@ -247,7 +257,7 @@ export class SeatCheckout implements Checkout {
     return this.indexed;
   }
 
-  private takeSnapshot(): Promise<string> {
+  private takeSnapshot(newFiles?: NewFiles): Promise<string> {
     const { site } = this;
     const { effect } = this.prepared;
     return guarded(site, async () => {
@@ -255,7 +265,7 @@ export class SeatCheckout implements Checkout {
       const held = await this.record();
       const tree = await withoutEffect(site.store, effect, held);
       await together(
-        this.rolesGit.announce(site, tree, held),
+        this.rolesGit.announce(site, tree, held, newFiles),
         tree !== this.flushed && flushStore(site.store.folder, startedAt),
       );
       this.flushed = tree;

@@ -3,9 +3,8 @@ import { mkdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { CannotBegin } from '../failures.ts';
 import type { Site } from './checkout-files.ts';
-import { makeEmpty, moveFolderOrFile, remove, statOf, together } from './disk.ts';
+import { copyTree, makeEmpty, moveFolderOrFile, remove, statOf, together } from './disk.ts';
 import { treePath } from './files.ts';
-import { launch, ProgramFailed } from './launcher.ts';
 import { parentsOf, toText, within } from './paths.ts';
 import { relocate } from './relocate.ts';
 import { orNull, usersGit } from './repository.ts';
@@ -120,16 +119,4 @@ function sourceOf(workTree: string, path: string): string {
   const isFolder = statSync(source, { throwIfNoEntry: false })?.isDirectory();
   const isWhole = DEPENDENCY_NAME.test(basename(path)) || statOf(join(source, 'pyvenv.cfg'));
   return isFolder && isWhole && !staysInside(workTree, path) ? realpathSync(source) : source;
-}
-
-async function copyTree(source: string, destination: string, signal: AbortSignal): Promise<void> {
-  // Both share the blocks of the original where the disk can.
-  const flags = process.platform === 'darwin' ? ['-RPpc'] : ['-RP', '--preserve=mode,timestamps', '--reflink=auto'];
-  try {
-    await launch(['cp', ...flags, source, destination], { signal });
-  } catch (error) {
-    // A cache in there may belong to another user, or be changing. The rest is copied all the same.
-    const complaints = error instanceof ProgramFailed ? error.stderr.split('\n').slice(-20) : [''];
-    if (!complaints.every((line) => /(Permission denied|No such file or directory)$/.test(line))) throw error;
-  }
 }

@@ -13,7 +13,7 @@ import {
 import { open } from 'node:fs/promises';
 import { setImmediate } from 'node:timers/promises';
 import { Blocked, CannotBegin, Outage, ToolError } from '../failures.ts';
-import { launch, quote } from './launcher.ts';
+import { launch, ProgramFailed, quote } from './launcher.ts';
 import { joinRecords, onDisk, parentsOf, type RawPath, toRaw } from './paths.ts';
 
 export const MEGABYTE = 1024 * 1024;
@@ -60,6 +60,18 @@ export function moveFolderOrFile(from: PathLike, to: PathLike): void {
   const stats = statOf(from);
   if (stats?.isDirectory() && !isOpenFolder(from)) chmodSync(from, stats.mode | 0o700);
   renameSync(from, to);
+}
+
+export async function copyTree(source: string, destination: string, signal: AbortSignal): Promise<void> {
+  // Both share the blocks of the original where the disk can.
+  const flags = process.platform === 'darwin' ? ['-RPpc'] : ['-RP', '--preserve=mode,timestamps', '--reflink=auto'];
+  try {
+    await launch(['cp', ...flags, source, destination], { signal });
+  } catch (error) {
+    // A cache in there may belong to another user, or be changing. The rest is copied all the same.
+    const complaints = error instanceof ProgramFailed ? error.stderr.split('\n').slice(-20) : [''];
+    if (!complaints.every((line) => /(Permission denied|No such file or directory)$/.test(line))) throw error;
+  }
 }
 
 /** Makes it an empty folder, whatever it is. */

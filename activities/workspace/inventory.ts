@@ -27,8 +27,8 @@ export async function takeInventory(file: string, root: string, paths: RawPath[]
 }
 
 /**
- * Removes whatever at or below these paths is not as recorded, and copies what is then missing from `original`, the
- * user's working tree. False if that is not enough, so that the checkout has to be set up anew.
+ * Removes whatever at or below these paths is not as recorded, and copies what is then missing from `original`, such
+ * as the user's working tree. False if that is not enough, so that the checkout has to be set up anew.
  */
 export async function restoreInventory(
   file: string,

@@ -5,8 +5,11 @@ import type { Site } from './checkout-files.ts';
 import { holds, isOpenFolder, remove, statOf } from './disk.ts';
 import { escapeGlob } from './paths.ts';
 import { gitConfig, NO_CONVERSION, writeGitDir } from './store.ts';
-import { copyIndex, differences } from './trees.ts';
+import { copyIndex, differences, editIndex } from './trees.ts';
 import type { Baseline } from './workspace.ts';
+
+/** `git diff` shows a new file only if it is marked, and `git stash` takes it only if it is staged. */
+export type NewFiles = 'marked' | 'staged';
 
 export class RolesGit {
   /** The new files that its index was last told of. */
@@ -40,14 +43,13 @@ export class RolesGit {
     });
   }
 
-  /** Lets `git diff` show the new files of `tree`. `indexed` is the tree of Hubo's own index. */
-  async announce(site: Site, tree: string, indexed: string): Promise<void> {
+  /** Tells its index of the new files of `tree`. `indexed` is the tree of Hubo's own index. */
+  async announce(site: Site, tree: string, indexed: string, as: NewFiles = 'marked'): Promise<void> {
     const { store, root } = site;
     if (!isOpenFolder(join(root, '.git'))) await this.renew(site);
-    const added = (await differences(store, this.baseline.tree, tree))
-      .flatMap(({ path, before }) => (before ? [] : path))
-      .join('\0');
-    if (added === this.announced) return;
+    const added = (await differences(store, this.baseline.tree, tree)).filter(({ before }) => !before);
+    const news = added.map(({ path }) => `${as} ${path}`).join('\0');
+    if (news === this.announced) return;
 
     await store.withTemporary(async (index) => {
       // The copy spares the role's git from reading every file.
@@ -56,10 +58,11 @@ export class RolesGit {
       if (indexed !== tree) await store.git(['read-tree', '--reset', tree], call);
       if (tree !== this.baseline.tree)
         await store.git(['reset', '--quiet', '--intent-to-add', this.baseline.tree, '--', '.'], call);
+      if (as === 'staged') await editIndex(store, call, added);
       const destination = join(root, '.git/index');
       if (statOf(destination)?.isDirectory()) await remove(destination);
       renameSync(index, destination);
     });
-    this.announced = added;
+    this.announced = news;
   }
 }

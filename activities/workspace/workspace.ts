@@ -175,6 +175,8 @@ export interface Checkout {
    * Throws `ToolError` while the checkout is past a limit on files or disk.
    */
   snapshot(): Promise<string>;
+  /** Lets `git stash` there take the new files. Until the next snapshot, `git diff` does not show them. */
+  allowStash(): Promise<void>;
 }
 
 export class SetupFailed extends Error {

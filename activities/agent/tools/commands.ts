@@ -6,6 +6,7 @@ import type { SessionOutput, SessionTool } from './session-tool.ts';
 
 const DEFAULT_SECONDS = 120;
 const MAX_SECONDS = 600;
+const GIT_STASH = /\bgit\s(?:[^\n;&|]{0,200}\s)?stash\b/;
 
 const command = z.string().refine((text) => text.trim() && !text.includes('\0'), 'must be a command, with no NUL');
 
@@ -15,6 +16,7 @@ export const bash: SessionTool<{ command: string; timeoutSeconds?: number }> = {
   async run({ command, timeoutSeconds = DEFAULT_SECONDS }, { attempt, checkout, signal }) {
     // A role must be able to run what Hubo will run as a check.
     const timeoutMs = 1000 * Math.min(timeoutSeconds, Math.max(MAX_SECONDS, attempt.ledger.terms.checkTimeoutSeconds));
+    if (GIT_STASH.test(command)) await checkout.allowStash();
     const { enclosure } = checkout;
     return outputOf(
       command,

@@ -101,16 +101,16 @@ test('whatever a check does to the dependencies is undone before the next, with 
   const dependencies = { 'node_modules/dep/index.js': 'good\n', 'node_modules/other/index.js': 'else\n' };
   const repo = put(makeRepo({ '.gitignore': 'node_modules/\n' }), dependencies);
   const { referee } = await begin(repo);
-  const setup = setupOf('echo >> ~/runs');
+  const setup = setupOf('echo $RANDOM$RANDOM > ~/run');
   await referee.prepare({ setup });
+  const run = await referee.bash('cat ~/run');
   for (const command of tamperings) {
     await referee.bash(command);
     await referee.prepare({ setup });
     expect(filesOf(referee.root), command).toEqual(filesOf(repo));
   }
-  expect(await referee.bash('wc -l < ~/runs; ls -A node_modules $TMPDIR/')).toMatch(
-    /^1\n.*:\n\nnode_modules:\ndep\nother$/,
-  );
+  expect(await referee.bash('cat ~/run')).toBe(run);
+  expect(await referee.bash('ls -A node_modules $TMPDIR/')).toMatch(/^.*:\n\nnode_modules:\ndep\nother$/);
 });
 
 test('a tree that tracks a dependency folder gets its own files there', async () => {

@@ -4,8 +4,14 @@ import { SetupFailed } from '../../../activities/workspace/workspace.ts';
 import { filesOf, makeRepo } from '../../support/repo.ts';
 import { begin, resume, setupOf } from './sessions.ts';
 
-const counted = (command = 'true') => setupOf(`echo >> ~/runs; ${command}`);
-const runsIn = async (seat) => Number(await seat.bash('wc -l < ~/runs'));
+const counted = (command = 'true') => setupOf(`echo $RANDOM$RANDOM >> ~/runs; ${command}`);
+const runsSeen = new Map();
+// A checkout that starts over loses its home, so the runs that were seen there before count too.
+async function runsIn(seat) {
+  const runs = new Set([...(runsSeen.get(seat.root) ?? []), ...(await seat.bash('cat ~/runs')).split('\n')]);
+  runsSeen.set(seat.root, runs);
+  return runs.size;
+}
 
 test('what set-up makes, changes or deletes is in each checkout and in no snapshot', async () => {
   const { author, referee, changed } = await begin(makeRepo({ 'a.txt': 'one\n', 'conf.txt': 'old\n', 'gone.txt': '' }));
@@ -146,4 +152,19 @@ test("a session past its disk limit waits, with that limit's name", async () => 
     await expect(refused).rejects.toThrow(Blocked);
     await expect(refused).rejects.toThrow('sessionDiskMegabytes');
   }
+});
+
+test("a check finds in its home what set-up made there, and nothing of an earlier snapshot's", async () => {
+  const { referee, work } = await begin(makeRepo());
+  const setup = counted('mkdir -p ~/cache; echo good > ~/cache/index; cp a.txt ~/cache/$(cat a.txt)');
+  await referee.prepare({ setup });
+  await referee.bash('touch ~/cache/installed; echo spoilt > ~/cache/index');
+  await referee.prepare({ setup, keep: 'built' });
+  expect(await referee.bash('ls ~/cache; chmod 0 ~')).toBe('index\ninstalled\none');
+
+  await referee.prepare({ setup });
+  expect([await referee.bash('ls ~/cache; cat ~/cache/index'), await runsIn(referee)]).toEqual(['index\none\ngood', 1]);
+
+  await referee.prepare({ setup, tree: await work('echo two > a.txt; echo {} > package.json') });
+  expect(await referee.bash('ls ~/cache')).toBe('index\ntwo');
 });
