@@ -1,4 +1,4 @@
-// What each host does to a tool's result before its model sees it. `npm run test:hosts` holds this to the real ones.
+// What each host does to a tool's result before its model sees it.
 export interface Host {
   /** Below the size at which it cuts a result, or swaps it for a file's name. */
   outputBytes: number;
