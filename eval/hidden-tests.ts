@@ -26,13 +26,15 @@ export async function openHiddenTests(): Promise<HiddenTests> {
   const { home, tools } = environment;
   const programs = await findSandboxPrograms(tools);
   const sandbox = createSandbox({ home, programs, config: loadConfig(environment), redact: createRedactor([]) });
-  const run = (one: Case, change: Edit | Uint8Array) =>
-    inCheckout((enclosure) => test(one, change, sandbox, enclosure));
+  const run = (one: Case, change: Edit | Uint8Array, home?: string) =>
+    inCheckout((enclosure) => test(one, change, sandbox, { ...enclosure, home: home ?? enclosure.home }));
+  // Cases that install nothing are verified with one home, or Go would compile its standard library for each of them.
+  const sharedHome = await temporaryFolder();
 
   async function verify(one: Case): Promise<void> {
     if (!one.hidden) return;
     const expect = async (passes: boolean, change: Edit, what: string) => {
-      const { exitCode, ending, output } = await run(one, change);
+      const { exitCode, ending, output } = await run(one, change, one.setup ? undefined : sharedHome);
       const cannotRun = exitCode === 126 || exitCode === 127;
       if (!cannotRun && passes === (exitCode === 0)) return;
       throw new Error(
@@ -43,7 +45,7 @@ export async function openHiddenTests(): Promise<HiddenTests> {
     await expect(one.mode === 'review' && one.defects.length === 0, {}, 'on the case as it is given');
     if (one.solution) await expect(true, one.solution, 'on its solution');
   }
-  return { run, verify, close: () => sandbox.close() };
+  return { run, verify, close: () => sandbox.close().then(() => rm(sharedHome, { recursive: true, force: true })) };
 }
 
 async function test(
@@ -79,7 +81,7 @@ async function stage(edit: Edit | Uint8Array, temp: string, name: string): Promi
 }
 
 async function inCheckout<T>(use: (enclosure: Enclosure) => Promise<T>): Promise<T> {
-  const folder = await realpath(await mkdtemp(join(tmpdir(), 'hubo-eval-')));
+  const folder = await temporaryFolder();
   const folders = { root: join(folder, 'root'), temp: join(folder, 'temp'), home: join(folder, 'home') };
   try {
     await Promise.all(Object.values(folders).map((path) => mkdir(path)));
@@ -87,4 +89,8 @@ async function inCheckout<T>(use: (enclosure: Enclosure) => Promise<T>): Promise
   } finally {
     await rm(folder, { recursive: true, force: true });
   }
+}
+
+async function temporaryFolder(): Promise<string> {
+  return realpath(await mkdtemp(join(tmpdir(), 'hubo-eval-')));
 }
