@@ -40,7 +40,7 @@ export function waitAnswer({ session, entries }: News, from: Omit<Cursor, 'id'>,
   if (!texts.length) {
     return reply(`No new report. ${asMarkdown(progressText(session))}\n\nNext: ${waitCall(next)}.`, next);
   }
-  if (status === 'running' || page.finished < texts.length) {
+  if (status === 'running' || session.decisionPending || page.finished < texts.length) {
     return reply(`${show}. There is more, so ${waitCall(next)}.`, next);
   }
   if (!escalation) return reply(`${show}. The session has ended.`);

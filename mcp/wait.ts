@@ -21,7 +21,8 @@ export async function waitForNews(
     // The session is read first, so one that has stopped never comes without its last reports.
     const session = await client.get(id, undefined, signal);
     const entries = await client.exchange(id, after, undefined, signal);
-    if (entries.length || session.status !== 'running' || Date.now() >= deadlineMs) return { session, entries };
+    const isUnderWay = session.status === 'running' || session.decisionPending;
+    if (entries.length || !isUnderWay || Date.now() >= deadlineMs) return { session, entries };
 
     const progressToken = _meta?.progressToken;
     if (progressToken !== undefined) {

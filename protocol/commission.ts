@@ -2,7 +2,7 @@
 import { DEFAULT_BUDGET } from './budget.ts';
 import type { Terms } from './ledger.ts';
 import type { Side } from './modes.ts';
-import { isUrl, type Mode, type RepoConfig, type SessionRequest, type Target } from './request.ts';
+import { isUrl, type Mode, type RepoConfig, type SessionRequest, type Target, withoutCredentials } from './request.ts';
 import type { Entry, Finding } from './session.ts';
 import { findingRow } from './transcript.ts';
 
@@ -46,12 +46,12 @@ export function commissionOf(
   const mode = given.mode ?? 'implement';
   const foreign = FIELDS_OF_ONE_MODE[mode === 'review' ? 'implement' : 'review'].filter((name) => name in given);
   if (foreign.length) throw new BadRequest(`${foreign.join(', ')}: not a field of ${mode} mode. Leave it out.`);
-  if (earlier && (given.ref || (given.repo && given.repo !== (earlier.commission.repo ?? given.repo)))) {
+  if (earlier && (given.ref || areApart(given.repo, earlier.commission.repo))) {
     throw new BadRequest('from: a follow-up starts where that session ended. Leave out ref and repo.');
   }
 
-  const inherited = earlier ? inheritedFrom(earlier, mode) : {};
-  const request = { ...inherited, ...given };
+  const inherited: SessionRequest = earlier ? inheritedFrom(earlier, mode) : {};
+  const request = { ...inherited, ...given, repo: inherited.repo ?? given.repo };
   const { repo, ref, target, criteria, setup, checks, protect } = request;
   if (!repo && !isSelfContained(target)) throw new BadRequest('repo: required, as an absolute path or a git URL.');
   if (mode === 'implement' && !request.task) throw new BadRequest('task: required. Say what is to be done.');
@@ -93,6 +93,13 @@ export function commissionOf(
 export function targetText(target: Target | undefined): string | undefined {
   if (target && 'patch' in target) return target.patch;
   return target && 'text' in target ? target.text : undefined;
+}
+
+/** A folder inside a repository names that repository too. */
+function areApart(given: string | undefined, earlier: string | undefined): boolean {
+  if (!given || !earlier) return false;
+  const [one = '', other = ''] = [given, earlier].map((repo) => `${withoutCredentials(repo)}/`.replace(/\/+$/, '/'));
+  return !one.startsWith(other) && !other.startsWith(one);
 }
 
 function isSelfContained(target: Target | undefined): boolean {

@@ -71,3 +71,7 @@ export type Decision = z.infer<typeof decisionSchema>;
 export function isUrl(repo: string): boolean {
   return !repo.startsWith('/');
 }
+
+export function withoutCredentials(repo: string | undefined): string | undefined {
+  return repo?.replace(/^(https:\/\/)[^/]*@/, '$1');
+}

@@ -99,6 +99,7 @@ export const sessionSchema = z.object({
   critiques: z.array(critiqueSchema),
   checks: z.array(checkSchema),
   escalation: escalationSchema.nullable(),
+  decisionPending: z.boolean().describe('A decision on the escalation is stored, and no worker has taken it yet.'),
   result: resultSchema.nullable(),
   failure: failureSchema.nullable(),
   usage: usageSchema,

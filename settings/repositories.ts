@@ -19,6 +19,8 @@ async function canonical(repo: string): Promise<string | undefined> {
   if (repo.startsWith('/')) return realpath(repo).catch(() => resolve(repo));
   // git and the server may read these otherwise than a URL parser does.
   if (/(^|[/:])\.\.($|\/)|%2[ef]|%5c|[\\?#\s]/i.test(repo)) return undefined;
+  // For ssh, git takes whatever stands in brackets for the host, anywhere in the URL.
+  if (/[[\]]|%5[bd]/i.test(repo.replace(/^\w+:\/\/(\w+@)?\[[\da-f:]+\]/i, ''))) return undefined;
   if (!URL.canParse(repo)) return repo;
   const url = new URL(repo);
   if (url.protocol === 'file:') return url.host ? undefined : canonical(fileURLToPath(url));

@@ -1,10 +1,12 @@
 // One transaction's changes to a session. The ledger, its items and its events are written together or not at all,
 // and whatever leaves through the API passes the redactor here.
+import type { Commission } from '../protocol/commission.ts';
 import { entryOf } from '../protocol/entries.ts';
 import { asCritique, asFinding, isCritique } from '../protocol/items.ts';
 import type { Item } from '../protocol/ledger.ts';
 import { statusOf } from '../protocol/outline.ts';
 import { type LedgerEvent, record } from '../protocol/record.ts';
+import { withoutCredentials } from '../protocol/request.ts';
 import type { SessionEvent, Status } from '../protocol/session.ts';
 import { hasEnded } from '../protocol/status.ts';
 import { isUnsent, type SessionState } from './state.ts';
@@ -78,12 +80,31 @@ export class Draft {
       await db.insertInto('events').values(row).execute();
     }
 
+    if (before.ledger.phase === 'preparing' && state.ledger.phase !== 'preparing') await this.forgetCredentials();
     const worker = state.owner?.worker ?? null;
     const columns = { status, worker, unsent: Number(isUnsent(state)), state: JSON.stringify(state) };
     await db
       .updateTable('sessions')
       .set(status === statusOf(before.ledger) ? columns : { ...columns, ...timesOnEntering(status) })
       .where('id', '=', session_id)
+      .execute();
+  }
+
+  /** A token in a URL is needed only for the clone. */
+  private async forgetCredentials(): Promise<void> {
+    const { db, id } = this;
+    const row = await db
+      .selectFrom('commissions')
+      .select('commission')
+      .where('session_id', '=', id)
+      .executeTakeFirstOrThrow();
+    const stored: Commission = JSON.parse(row.commission);
+    const repo = withoutCredentials(stored.repo);
+    if (repo === stored.repo) return;
+    await db
+      .updateTable('commissions')
+      .set({ commission: JSON.stringify({ ...stored, repo }) })
+      .where('session_id', '=', id)
       .execute();
   }
 }

@@ -2,6 +2,7 @@
 import { EventEmitter, once } from 'node:events';
 import { sql } from 'kysely';
 import type { Commission } from '../protocol/commission.ts';
+import { withoutCredentials } from '../protocol/request.ts';
 import { Draft, type RedactAll } from './draft.ts';
 import type { SessionState } from './state.ts';
 import { type Database, TABLES_BY_SESSION } from './tables.ts';
@@ -52,7 +53,7 @@ export class Store {
   /** False if a session with that idempotency key is there already. */
   async create({ id, commission, state, idempotencyKey, requestHash }: NewSession): Promise<boolean> {
     const heading = JSON.stringify(
-      await this.redact({ task: commission.task, repo: withoutCredentials(commission.repo) }),
+      await this.redact({ task: commission.task, repo: withoutCredentials(commission.repo) ?? null }),
     );
     const committed = await this.db.transaction().execute(async (db) => {
       const row = { id, status: 'running' as const, unsent: 1, version: 0, checkouts_removed: 0, state: '' };
@@ -149,8 +150,4 @@ export class Store {
       signal.removeEventListener('abort', ring);
     }
   }
-}
-
-function withoutCredentials(repo: string | undefined): string | null {
-  return repo?.replace(/^(https:\/\/)[^/]*@/, '$1') ?? null;
 }

@@ -27,6 +27,13 @@ export async function statusOfSession(db: Database, id: string): Promise<Status>
   return row.status;
 }
 
+/** Whether it will go on without the user: it runs, or holds a decision that is yet to be taken. */
+export async function isUnderWay(db: Database, id: string): Promise<boolean> {
+  const row = await db.selectFrom('sessions').select(['status', 'unsent']).where('id', '=', id).executeTakeFirst();
+  if (!row) throw new SessionGone(id);
+  return row.status === 'running' || (row.status === 'waiting' && row.unsent === 1);
+}
+
 /** Those that the roles closed or withdrew, latest first. */
 export async function settledItems(db: Database, sessionId: string, limit: number): Promise<(Finding | Critique)[]> {
   const query = db.selectFrom('items').select('data').where('session_id', '=', sessionId);
@@ -89,6 +96,7 @@ function bareView(row: { id: string; status: Status; state: string; heading: str
     critiques: [],
     checks: [],
     escalation: ledger.escalation,
+    decisionPending: state.claim !== null,
     result: result && { ...result, applied },
     failure,
     usage,

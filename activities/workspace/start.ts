@@ -80,6 +80,11 @@ export async function withRepository<T>(
     const repository = url
       ? await cloneRepository({ url, folder: clone, revisions, maxMegabytes: limits.repositoryMegabytes, signal })
       : await openRepository(repo, signal);
+    // The path that was allowed may be a link, or a folder inside a larger repository.
+    if (!url && !(await beginning.mayUse(repository.root))) {
+      const cause = `${repo} is part of a repository that is outside the folders that \`repositories\` in config.json allows.`;
+      throw new CannotBegin('repo_not_found', cause);
+    }
     return await use({ ...beginning, url, repository, store: new Store(folder, repository.format, signal).furnish() });
   } finally {
     await remove(clone);

@@ -95,7 +95,9 @@ export function actionRoutes(app: App, context: Context): void {
         );
       }
       const { conflict } = await runChore(context, id, 'apply');
-      if (conflict) throw new HttpProblem(409, 'apply_conflict', conflict);
+      // The store is asked, because a chore that was tried again after a crash no longer knows of its conflict.
+      if (!(await store.state(id)).applied)
+        throw new HttpProblem(409, 'apply_conflict', conflict ?? 'Nothing was applied. Try again.');
       return sessionOf(context, id);
     },
   );

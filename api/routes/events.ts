@@ -30,6 +30,8 @@ export function eventRoutes(app: App, context: Context): void {
   app.get('/sessions/:id/events', { schema }, async ({ params, headers, tokenHash }, reply) => {
     const id = checkedId(params);
     await statusOfSession(context.store.db, id);
+    // Its `close` event is past, so it would never be counted out again.
+    if (reply.raw.destroyed) return reply.hijack();
     if (openStreams >= eventStreams) {
       throw new HttpProblem(
         429,

@@ -6,7 +6,7 @@ import type { Context } from '../../service/context.ts';
 import { sessionOf, withLinks } from '../../service/sessions.ts';
 import { entriesAfter } from '../../store/events.ts';
 import { readDiff } from '../../store/snapshots.ts';
-import { listViews, statusOfSession } from '../../store/views.ts';
+import { isUnderWay, listViews, statusOfSession } from '../../store/views.ts';
 import { type App, answerOf, checkedId, idParams, MAX_WAIT_SECONDS, problems, waitUntil } from '../route.ts';
 
 const wait = z.coerce.number().min(0).max(MAX_WAIT_SECONDS).default(0);
@@ -27,7 +27,7 @@ const listQuery = z.object({
 
 export function readRoutes(app: App, context: Context): void {
   const { db } = context.store;
-  const isPastRunning = async (id: string): Promise<boolean> => (await statusOfSession(db, id)) !== 'running';
+  const isPastRunning = async (id: string): Promise<boolean> => !(await isUnderWay(db, id));
   const document = (summary: string, mediaType: string, schema: z.ZodType = z.string()) => ({
     schema: { summary, params: idParams, response: { 200: answerOf(summary, mediaType, schema), ...problems } },
   });

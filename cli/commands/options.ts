@@ -44,7 +44,7 @@ export function addTermOptions(command: Command): void {
     .optionsGroup('Budget (a number or "none"; reaching it pauses the session):')
     .option('--usd <n>', 'cost in all; 25 at the start', limit)
     .option('--minutes <n>', 'time at work in all; 240 at the start', limit)
-    .option('--rounds <n>', 'rounds in all; none at the start', limit)
+    .option('--rounds <n>', 'rounds in all; none at the start', (text) => (text === '0' ? 0 : limit(text)))
     .optionsGroup('Engines (names from config.json):')
     .option('--engine <name>', 'for both roles')
     .option('--author <name>', "for the worker, or a review's reviewer")

@@ -1,4 +1,5 @@
 // Runs the service, or one part of it, in this process until a signal ends it.
+import { setImmediate } from 'node:timers/promises';
 import type { Environment } from '../../settings/environment.ts';
 import { EXIT } from '../exit.ts';
 import { recordThisProcess, STOP_TIMEOUT_MS } from './processes.ts';
@@ -20,7 +21,13 @@ export async function serve(environment: Environment, parts: Part[]): Promise<ne
   recordThisProcess(environment.home, parts.includes('api') ? environment.url : null);
 
   const starters = await Promise.all(parts.map((part) => STARTERS[part]()));
-  const starts = await Promise.allSettled<Running>(starters.map((start) => start(environment)));
+  const starting: Promise<Running>[] = [];
+  for (const start of starters) {
+    starting.push(start(environment));
+    // A worker finds at once that another has the home. Its API must then not take the port from that other's.
+    if (starting.length === 1) await Promise.race([starting[0], setImmediate()]);
+  }
+  const starts = await Promise.allSettled(starting);
   const running = starts.flatMap((start) => (start.status === 'fulfilled' ? [start.value] : []));
   try {
     for (const start of starts) if (start.status === 'rejected') throw start.reason;
@@ -34,7 +41,9 @@ export async function serve(environment: Environment, parts: Part[]): Promise<ne
 }
 
 async function announce(environment: Environment, running: Running[]): Promise<void> {
-  const web = await running.find((part) => part.signInUrl)?.signInUrl?.();
+  const api = running.find((part) => part.signInUrl);
+  // An API on its own belongs to a cluster, whose logs others read.
+  const web = api && (running.length > 1 || process.stdout.isTTY ? await api.signInUrl?.() : environment.url);
   console.log('Hubo is running.');
   if (web) console.log(`  Web       ${web}\n  API       ${environment.url}`);
   console.log(`  Temporal  ${environment.temporalUiUrl}\n  Home      ${environment.home}`);

@@ -1,5 +1,4 @@
 // Shows a session's exchange as it grows, and has its escalations answered.
-import { setTimeout as sleep } from 'node:timers/promises';
 import { ApiError, type Client } from '../../client/client.ts';
 import type { Decision } from '../../protocol/request.ts';
 import type { Escalation, Session } from '../../protocol/session.ts';
@@ -17,8 +16,6 @@ export interface FollowOptions {
   answer?: (session: Session, escalation: Escalation, signal: AbortSignal) => Promise<Answer>;
   /** How many entries the user has already seen. */
   shownEntries?: number;
-  /** An escalation whose decision is stored, though the session may not have taken it yet. */
-  answeredId?: string;
   /** Ends the following, and leaves the session as it is. */
   signal: AbortSignal;
 }
@@ -29,7 +26,7 @@ const POLL_SECONDS = 1;
 export async function follow(
   client: Client,
   session: Session,
-  { answer, shownEntries = 0, answeredId, signal }: FollowOptions,
+  { answer, shownEntries = 0, signal }: FollowOptions,
 ): Promise<Session> {
   const { id } = session;
   const progress = new ProgressView();
@@ -44,10 +41,9 @@ export async function follow(
   async function showUntilSettled(): Promise<void> {
     for (;;) {
       latest = await persist(() => client.get(id, undefined, signal), signal);
-      const isTaking = latest.status === 'waiting' && latest.escalation?.id === answeredId;
-      if (latest.status !== 'running' && !isTaking) break;
+      if (latest.status !== 'running' && !latest.decisionPending) break;
       progress.update(latest);
-      await (isTaking ? sleep(POLL_SECONDS * 1000, undefined, { signal }) : showEntries(POLL_SECONDS));
+      await showEntries(POLL_SECONDS);
     }
     progress.hide();
     await showEntries();
@@ -62,7 +58,7 @@ export async function follow(
         answer(latest, escalation, asking),
       );
       if (given === 'leave') break;
-      if (!given || (await deliver(client, id, escalation.id, given, signal))) answeredId = escalation.id;
+      if (given) await deliver(client, id, escalation.id, given, signal);
     }
   } catch (error) {
     if (!signal.aborted) throw error;
@@ -99,23 +95,21 @@ async function unlessAnsweredElsewhere(
   }
 }
 
-/** False if the service refused the answer, and has said why. */
+/** If the service refuses the answer, this says why, and the question comes again. */
 async function deliver(
   client: Client,
   id: string,
   escalationId: string,
   answer: Exclude<Answer, 'leave'>,
   signal: AbortSignal,
-): Promise<boolean> {
+): Promise<void> {
   try {
     await persist(
       () => (answer === 'cancel' ? client.cancel(id) : client.decide(id, { escalationId, ...answer })),
       signal,
     );
-    return true;
   } catch (error) {
     if (!(error instanceof ApiError && [400, 409, 422].includes(error.problem.status))) throw error;
     print(process.stderr, `${asPlainText(error.message)}\n`);
-    return error.problem.status === 409;
   }
 }

@@ -44,7 +44,7 @@ export async function decide(id: string, argument: string | undefined, flags: De
 
   const shownEntries = flags.watch ? (await client.exchange(session.id)).length : 0;
   const decided = await persist(() => client.decide(session.id, decision));
-  if (flags.watch) return watchSession(client, decided, flags, { shownEntries, answeredId: escalationId });
+  if (flags.watch) return watchSession(client, decided, flags, { shownEntries });
   if (decided.escalation?.id === escalationId) {
     return confirm(decided, flags, 'The decision is stored. The session will take it once a worker is running.');
   }

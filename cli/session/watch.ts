@@ -25,7 +25,7 @@ export async function watchSession(
   client: Client,
   session: Session,
   flags: OutputFlags,
-  resume?: Pick<FollowOptions, 'shownEntries' | 'answeredId'>,
+  resume?: Pick<FollowOptions, 'shownEntries'>,
 ): Promise<void> {
   const { signal, release } = catchInterruption();
   await introduce(client, session);

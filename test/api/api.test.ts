@@ -1,5 +1,8 @@
 import { statSync } from 'node:fs';
+import { join } from 'node:path';
+import Libsql from 'libsql';
 import { expect, test } from 'vitest';
+import { freePort } from '../../demo/free-port.ts';
 import { bash, clear, report, write } from '../../demo/replies.ts';
 import { makeRepo, scratch } from '../support/repo.ts';
 import { until } from '../support/service.ts';
@@ -132,4 +135,18 @@ test('a deleted session is gone from the store and from Temporal', async () => {
   const listed = () =>
     fetch(`${hubo.service.temporalUrl}/api/v1/namespaces/default/workflows?query=${query}`).then((page) => page.json());
   await until('its workflows to be gone', async () => !(await listed()).executions?.length);
+});
+
+test('a token in a URL is not shown, and is erased once it has served', async () => {
+  const repo = `https://user:pass@127.0.0.1:${await freePort()}/app.git`;
+  const { id } = await hubo.service.client.start({ repo, task: 'x' });
+  expect(await hubo.service.client.get(id, 60)).toMatchObject({
+    repo: repo.replace('user:pass@', ''),
+    failure: { code: 'clone_failed' },
+  });
+  const database = new Libsql(join(hubo.service.home, 'hubo.db'));
+  expect(JSON.stringify(database.prepare('select * from commissions where session_id = ?').all(id))).toMatch(
+    /^(?!.*user:pass).*app\.git/,
+  );
+  database.close();
 });
