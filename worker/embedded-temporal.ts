@@ -23,6 +23,10 @@ const DYNAMIC_CONFIG = [
   'matching.numTaskqueueWritePartitions=1',
   // A deletion otherwise waits for the next checkpoint of the queue, which is half a minute away.
   'history.transferProcessorEnsureCloseBeforeDelete=false',
+  // By default every workflow that was touched in the last hour stays in memory, also one that waits.
+  'history.hostLevelCacheMaxSize=1000',
+  // Schedules and batch jobs are not used, and their workers poll all the time.
+  'worker.perNamespaceWorkerCount=0',
   'frontend.enableServerVersionCheck=false',
 ];
 
@@ -75,7 +79,13 @@ export async function startEmbeddedTemporal(context: Context): Promise<{ stop():
 function launch(program: string, args: string[], logFile: string): ChildProcess {
   const log = openSync(logFile, 'w');
   const server = spawn('/bin/sh', ['-c', WITH_LIFELINE, 'sh', program, ...args], {
-    env: { PATH: process.env.PATH, TEMPORAL_VERSION_CHECK_DISABLED: '1', TEMPORAL_DISABLE_NEWS_FETCH: 'true' },
+    // Its live heap is small, so Go's default of collecting at twice that spends much time for little memory.
+    env: {
+      PATH: process.env.PATH,
+      GOGC: '200',
+      TEMPORAL_VERSION_CHECK_DISABLED: '1',
+      TEMPORAL_DISABLE_NEWS_FETCH: 'true',
+    },
     // In a group of its own, so that Ctrl-C does not take it from under the worker that is still stopping.
     detached: true,
     stdio: ['ignore', log, log, 'pipe'],

@@ -5,7 +5,8 @@ import { randomUUID } from 'node:crypto';
 import type { Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 
-const MAX_IDLE_SHELLS = 8;
+/** A shell takes about 200 KB, and with a hundred sessions at work each new one would be another fork of the service. */
+const MAX_IDLE_SHELLS = 128;
 const MAX_ERROR_CHARACTERS = 8000;
 const TIMEOUT_MS = 30 * 60_000;
 const DEATH_WAIT_MS = 2000;

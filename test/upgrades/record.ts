@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
-import { historyToJSON } from '@temporalio/common/lib/proto-utils.js';
+import { historyToJSON } from '@temporalio/common/lib/proto-utils';
 import { bash, read, report, write } from '../../demo/replies.ts';
 import { startScriptedModel } from '../../demo/scripted-model.ts';
 import { perform } from '../chaos/perform.ts';
@@ -38,7 +38,14 @@ async function recordHome(): Promise<void> {
   };
   await service.client.get((await service.client.start(request)).id, 60);
   await service.kill('SIGTERM');
-  const files = ['--exclude=temporal.*', '--exclude=pids', '--exclude=*.lock', '--exclude=*-shm', '.'];
+  const files = [
+    '--exclude=temporal.*',
+    '--exclude=pids',
+    '--exclude=checkouts',
+    '--exclude=*.lock',
+    '--exclude=*-shm',
+    '.',
+  ];
   execFileSync('tar', ['-czf', join(folder, 'home.tar.gz'), '-C', service.home, ...files]);
   await service.stop();
 }

@@ -36,7 +36,7 @@ function witness() {
   const state = () => (existsSync(file) ? readFileSync(file, 'utf8').trim() : '');
   return {
     state,
-    argv: ['sh', '-c', `exec 2>&-; trap 'echo ended > ${file}; exit' TERM; echo started > ${file}; sleep 60`],
+    argv: ['sh', '-c', `exec 2>&-; trap 'echo ended > ${file}; exit' TERM; sleep 60 & echo started > ${file}; wait`],
   };
 }
 
