@@ -5,7 +5,7 @@ import { Kysely, sql } from 'kysely';
 import { DatabaseAway } from './away.ts';
 import type { RedactAll } from './draft.ts';
 import { type Dialect, migrate } from './migrations.ts';
-import { sqliteDialect } from './sqlite.ts';
+import { lockFile, sqliteDialect } from './sqlite.ts';
 import { type Changes, Store } from './store.ts';
 import type { Database, Tables } from './tables.ts';
 
@@ -18,7 +18,17 @@ export interface StoreLocation {
   databaseUrl: string | undefined;
 }
 
-export async function openStore({ home, databaseUrl }: StoreLocation, redact: RedactAll): Promise<Store> {
+export async function openStore(location: StoreLocation, redact: RedactAll): Promise<Store> {
+  // SQLite refuses, and does not make wait, the second of two processes that set up or migrate a database at once.
+  const lock = location.databaseUrl ? undefined : lockFile(join(location.home, 'opening.lock'), START_PATIENCE_MS);
+  try {
+    return await openAndMigrate(location, redact);
+  } finally {
+    lock?.release();
+  }
+}
+
+async function openAndMigrate({ home, databaseUrl }: StoreLocation, redact: RedactAll): Promise<Store> {
   const { db, dialect, changes } = databaseUrl ? await onPostgres(databaseUrl) : onSqlite(home);
   try {
     await migrate(db, dialect);

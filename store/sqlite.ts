@@ -21,10 +21,10 @@ class TransactionalAdapter extends SqliteAdapter {
 }
 
 /** A lock that the operating system releases however the process ends. Undefined if another process holds it. */
-export function lockFile(file: string): { release(): void } | undefined {
+export function lockFile(file: string, waitMs = 500): { release(): void } | undefined {
   const database = new Libsql(file);
   try {
-    database.exec('pragma busy_timeout = 500; begin exclusive');
+    database.exec(`pragma busy_timeout = ${waitMs}; begin exclusive`);
     return { release: () => database.exec('rollback') };
   } catch (error) {
     database.close();
