@@ -4,12 +4,15 @@ import { promisify } from 'node:util';
 import { Client as McpClient } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
-import { bash, clear, finding, object, report, respond, write } from '../../demo/replies.ts';
-import type { ScriptOptions } from '../../demo/scripted-model.ts';
+import { clear, report, write } from '../../demo/replies.ts';
 import { HUBO_BIN } from '../../test/support/service.ts';
+import { launchBrowser } from '../../test/web/browser.ts';
+import { longSession } from '../../test/web/long-session.ts';
 import { type Figures, percentile, Rig, timesOf } from './rig.ts';
+import { timesOfTabs } from './web.ts';
 
-const REPEATS = 9;
+const REPEATS = 7;
+const SMALL = { worker: [write('a.txt', 'two\n'), report()], reviewer: [clear()] };
 
 export function interfaces(): Promise<Figures> {
   return Rig.measure(async (rig) => {
@@ -33,9 +36,15 @@ export function interfaces(): Promise<Figures> {
     const requestInit = { headers: { authorization: `Bearer ${token}` } };
     await mcp.HTTP.connect(new StreamableHTTPClientTransport(new URL(`${url}/mcp`), { requestInit }));
 
+    const browser = await launchBrowser();
+    const page = await browser.newPage();
+    await page.goto(await client.signInUrl());
+    await page.getByText('Sign out').waitFor();
+
     const figures: Figures = { "hubo --help over Node's start, ms": await hubo('--help') };
-    for (const [size, scripts] of Object.entries({ small: session(2, 10), large: session(200, 10_000) })) {
-      const { id } = (await rig.play(scripts, { checks: ['seq 100'], budget: { usd: null } })).session;
+    for (const [size, scripts] of Object.entries({ small: SMALL, large: longSession(200) })) {
+      const { session } = await rig.play(scripts, { checks: ['seq 100'], budget: { usd: null } });
+      const { id } = session;
       for (const route of ['', '/transcript', '/diff', '/sarif', '/events']) {
         const get = async (): Promise<unknown> =>
           (await rig.service.http('GET', `/sessions/${id}${route}`)).arrayBuffer();
@@ -49,21 +58,13 @@ export function interfaces(): Promise<Figures> {
           host.callTool({ name: 'hubo_wait', arguments: { id } }),
         );
       }
+      for (const [tab, ms] of Object.entries(await timesOfTabs(page, session)))
+        figures[`${size}: the page's ${tab}, ms`] = ms;
+      await page.goto('about:blank');
       figures[`${size}: apply, ms`] = percentile(await timesOf(1, () => client.apply(id)));
       figures[`${size}: delete, ms`] = percentile(await timesOf(1, () => client.delete(id)));
     }
-    await Promise.all(Object.values(mcp).map((host) => host.close()));
+    await Promise.all([browser, ...Object.values(mcp)].map((opened) => opened.close()));
     return figures;
   });
-}
-
-function session(rounds: number, lines: number): ScriptOptions {
-  const worker = [bash(`seq ${lines} > long.txt`), report()];
-  const reviewer = [];
-  for (let round = 1; round <= rounds; round += 1) {
-    const closed = round > 1 ? { [`R${round - 1}.1`]: 'CLOSED' } : {};
-    reviewer.push(round < rounds ? object(closed, { findings: [finding(`Flaw ${round}.`)] }) : clear(closed));
-    worker.push(write('a.txt', `version ${round}\n`), respond({ [`R${round}.1`]: 'FIXED' }));
-  }
-  return { worker, reviewer, keepPrompts: false };
 }

@@ -1,7 +1,7 @@
 // One fixed task with every reply scripted: two rounds, a fix and a pushback, with real tests as the check.
 import { execSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
-import { call, type ScriptedReply } from '../../demo/replies.ts';
+import { bash, call, read, type ScriptedReply } from '../../demo/replies.ts';
 import { costOf } from './cost.ts';
 import { type Figures, gapsOf, percentile, Rig, type Run, sum, timesOf } from './rig.ts';
 
@@ -21,20 +21,22 @@ export const scenario: Scenario = JSON.parse(readFileSync(new URL('scenario.json
 const paceMs = (bytes: number): number => 1000 + bytes / 0.4;
 
 /** Without `runsTests`, every command is `true`: the sandbox is still paid for, and the test runner is not. */
-export function scriptsOf(runsTests: boolean): Record<'worker' | 'reviewer', ScriptedReply[]> {
+export function scriptsOf(runsTests: boolean, runsCommands = true): Record<'worker' | 'reviewer', ScriptedReply[]> {
   const scripts = { worker: [] as ScriptedReply[], reviewer: [] as ScriptedReply[] };
   for (const { role, steps, report } of scenario.turns) {
-    const calls = steps.map(({ tool, input }) =>
-      call(tool, tool === 'bash' && !runsTests ? { command: 'true' } : input),
-    );
+    const standIn = runsCommands ? bash('true') : read('package.json');
+    const calls = steps.map(({ tool, input }) => (tool === 'bash' && !runsTests ? standIn : call(tool, input)));
     scripts[role].push(...calls, call('submit_report', report));
   }
   return scripts;
 }
 
-function play(rig: Rig, { isPaced = true, runsTests = true, repo = rig.repo(scenario.files) } = {}): Promise<Run> {
-  const scripts = scriptsOf(runsTests);
-  const request = { repo, task: scenario.task, checks: [runsTests ? scenario.check : 'true'] };
+function play(
+  rig: Rig,
+  { isPaced = true, runsTests = true, runsCommands = true, repo = rig.repo(scenario.files) } = {},
+): Promise<Run> {
+  const scripts = scriptsOf(runsTests, runsCommands);
+  const request = { repo, task: scenario.task, checks: runsCommands ? [runsTests ? scenario.check : 'true'] : [] };
   return rig.play({ ...scripts, paceMs: isPaced ? paceMs : undefined, keepPrompts: runsTests }, request);
 }
 
@@ -68,15 +70,16 @@ export function reference(): Promise<Figures> {
   });
 }
 
-export function crowd(): Promise<Figures> {
+/** Without `runsCommands` there is no check, and each command is a `read`. */
+export function crowd(runsCommands: boolean): Promise<Figures> {
   return Rig.measure(async (rig) => {
-    await play(rig, { isPaced: false, runsTests: false });
-    const alone = await play(rig, { runsTests: false });
+    await play(rig, { isPaced: false, runsTests: false, runsCommands });
+    const alone = await play(rig, { runsTests: false, runsCommands });
     const repos = Array.from({ length: SESSIONS_AT_ONCE }, () => rig.repo(scenario.files));
     const megabytes: number[] = [];
     const sampler = setInterval(() => megabytes.push(rig.megabytes()), 3000);
     const cpuBefore = rig.cpuMs();
-    const runs = await Promise.all(repos.map((repo) => play(rig, { runsTests: false, repo })));
+    const runs = await Promise.all(repos.map((repo) => play(rig, { runsTests: false, runsCommands, repo })));
     clearInterval(sampler);
     return {
       'most memory, MB': Math.max(...megabytes),
