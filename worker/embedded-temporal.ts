@@ -24,9 +24,9 @@ const DYNAMIC_CONFIG = [
   // A deletion otherwise waits for the next checkpoint of the queue, which is half a minute away.
   'history.transferProcessorEnsureCloseBeforeDelete=false',
   // By default every workflow that was touched in the last hour stays in memory, also one that waits.
-  'history.hostLevelCacheMaxSize=1000',
-  // Schedules and batch jobs are not used, and their workers poll all the time.
-  'worker.perNamespaceWorkerCount=0',
+  'history.hostLevelCacheMaxSize=500',
+  'history.eventsCacheMaxSizeBytes=4194304',
+  'history.eventsHostLevelCacheMaxSizeBytes=4194304',
   'frontend.enableServerVersionCheck=false',
 ];
 
@@ -79,10 +79,8 @@ export async function startEmbeddedTemporal(context: Context): Promise<{ stop():
 function launch(program: string, args: string[], logFile: string): ChildProcess {
   const log = openSync(logFile, 'w');
   const server = spawn('/bin/sh', ['-c', WITH_LIFELINE, 'sh', program, ...args], {
-    // Its live heap is small, so Go's default of collecting at twice that spends much time for little memory.
     env: {
       PATH: process.env.PATH,
-      GOGC: '200',
       TEMPORAL_VERSION_CHECK_DISABLED: '1',
       TEMPORAL_DISABLE_NEWS_FETCH: 'true',
     },

@@ -4,7 +4,7 @@ import type { Activities } from '../activities/activities.ts';
 import type { Context } from '../service/context.ts';
 
 /** A waiting session's workflow is replayed when its decision comes, so only those at work need to stay in memory. */
-const CACHED_WORKFLOWS = 400;
+const CACHED_WORKFLOWS = 250;
 /** An activity mostly waits for a model, and costs next to nothing meanwhile. */
 const ACTIVITIES_AT_ONCE = 2000;
 

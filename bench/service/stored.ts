@@ -10,8 +10,8 @@ import { type Figures, percentile, Rig, timesOf } from './rig.ts';
 const STORED = 100_000;
 const WAITING = 10_000;
 const REQUESTS = 2000;
-const IDLE_MS = 60_000;
-const SETTLE_MS = 60_000;
+const IDLE_MS = 30_000;
+const SETTLE_MS = 45_000;
 
 export function stored(): Promise<Figures> {
   return Rig.measure(async (rig) => {
@@ -55,10 +55,16 @@ export function waiting(): Promise<Figures> {
       return until('every workflow', areAllThere, 3_600_000);
     });
     await sleep(SETTLE_MS);
+    const cpu = await idleShare();
+    const afterBurst = rig.megabytes();
+    await rig.service.kill('SIGTERM');
+    await rig.service.start();
+    await sleep(SETTLE_MS);
     return {
       'idle CPU with one waiting, % of a core': withOne.cpu,
-      'idle CPU with all waiting, % of a core': await idleShare(),
-      'added memory, MB': rig.megabytes() - withOne.megabytes,
+      'idle CPU with all waiting, % of a core': cpu,
+      'added memory after starting them all at once, MB': afterBurst - withOne.megabytes,
+      'added memory after a restart, MB': rig.megabytes() - withOne.megabytes,
     };
   });
 }
