@@ -7,7 +7,7 @@ import { countWithStatus, idsWithStatus, unsentIds } from '../store/upkeep.ts';
 import { liveWorkers } from '../store/workers.ts';
 
 export const RECONCILE_MS = 2000;
-const COUNT_EVERY_MS = 10_000;
+const COUNT_EVERY_MS = 30_000;
 /** Temporal's list of workflows can lag behind. */
 const LAG_MS = 10_000;
 /** In a larger cluster about this many take part in each pass, by lot, so that the load does not grow with it. */

@@ -10,7 +10,7 @@ import { type Figures, percentile, Rig, timesOf } from './rig.ts';
 const STORED = 100_000;
 const WAITING = 10_000;
 const REQUESTS = 2000;
-const IDLE_MS = 30_000;
+const IDLE_MS = 60_000;
 const SETTLE_MS = 45_000;
 
 export function stored(): Promise<Figures> {
