@@ -26,7 +26,7 @@ export async function hashWorkingTree(intake: Intake, files: Map<RawPath, number
     const known = splitRecords(await store.git(['ls-files', '-z'], index));
     await editIndex(store, index, removals(known.filter((path) => !files.has(path))));
   } else if (files.size >= MANY_FILES) {
-    // A split or sparse index cannot be read outside its repository.
+    // A split index cannot be read outside its repository.
     if ((await adoptUsersIndex(intake, files).catch(orNull)) === null) rmSync(index.index, { force: true });
   }
   await addFiles(store, [...files.keys()], index, ['--info-only']);
@@ -41,7 +41,8 @@ async function adoptUsersIndex(intake: Intake, files: Map<RawPath, number>): Pro
     repository.root,
     (await repository.git(['rev-parse', '--git-path', 'index'])).toString().slice(0, -1),
   );
-  if (!statOf(theirs)) return;
+  // A sparse index stands for whole folders by their trees, which would turn into files once the store has those trees.
+  if (!statOf(theirs) || (await repository.git(['ls-files', '-z', '--sparse'])).includes('/\0')) return;
   copyIndex(theirs, index.index);
   const entries = splitRecords(await store.git(['ls-files', '-z', '-v', '--stage'], index)).map(parseRecord);
   const [sizes, attributes] = await together(
