@@ -3,7 +3,7 @@ WORKDIR /app
 COPY package.json package-lock.json ./
 RUN npm ci --ignore-scripts
 COPY . .
-RUN node scripts/build.mjs && npm prune --omit=dev --ignore-scripts
+RUN node dev/scripts/build.mjs && npm prune --omit=dev --ignore-scripts
 
 # Commands can use what this image holds: Node, Python and a C compiler. Add your repositories' other toolchains here.
 FROM node:22-bookworm
@@ -22,7 +22,7 @@ RUN userdel --remove node \
 COPY --from=build /app/package.json /opt/hubo/
 COPY --from=build /app/node_modules /opt/hubo/node_modules
 COPY --from=build /app/dist /opt/hubo/dist
-RUN ln -s /opt/hubo/dist/cli/main.js /usr/local/bin/hubo
+RUN ln -s /opt/hubo/dist/clients/cli/main.js /usr/local/bin/hubo
 
 USER hubo
 ENV HUBO_HOME=/data HUBO_HOST=0.0.0.0

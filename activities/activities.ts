@@ -1,22 +1,23 @@
 // The activities. Any of them may run twice, or be asked for by a workflow that is behind the store, so each one
 // does whatever of its kind is next, if anything, and answers with where the session stands.
-import type { Outline } from '../protocol/outline.ts';
-import { isUndecided } from '../protocol/record.ts';
+
+import { type StepOutcome, step, type TurnInput } from '../agent/conversation/step.ts';
+import type { Outline } from '../protocol/ledger/outline.ts';
+import { isUndecided } from '../protocol/ledger/record.ts';
+import { check } from '../referee/checks.ts';
 import { SessionGone } from '../store/store.ts';
-import { type StepOutcome, step, type TurnInput } from './agent/step.ts';
-import { Attempt, type Services } from './attempt.ts';
-import { check } from './checks.ts';
+import { admit } from './admit.ts';
 import { doChore } from './chores.ts';
+import type { Placement } from './cluster/placement.ts';
+import { requireFiles } from './cluster/session-files.ts';
 import { decide, type Signal } from './decide.ts';
 import { deliver } from './deliver.ts';
-import type { Lanes } from './lanes.ts';
 import { notify } from './notify.ts';
-import { endCancelled } from './pause.ts';
-import type { Placement } from './placement.ts';
 import { prepare } from './prepare.ts';
-import { admit } from './queue.ts';
-import { Runner } from './runner.ts';
-import { requireFiles } from './session-files.ts';
+import { Attempt, type Services } from './runtime/attempt.ts';
+import type { SessionLocks } from './runtime/locks.ts';
+import { endCancelled } from './runtime/pause.ts';
+import { Runner } from './runtime/runner.ts';
 
 export interface Activities {
   load(sessionId: string): Promise<Outline>;
@@ -35,9 +36,9 @@ export interface Activities {
 /** The lane of all that is not a delegate's work. */
 const MAIN = 'main';
 
-export function createActivities(services: Services, lanes: Lanes, placement: Placement): Activities {
+export function createActivities(services: Services, locks: SessionLocks, placement: Placement): Activities {
   const { store } = services;
-  const runner = new Runner(services, lanes);
+  const runner = new Runner(services, locks);
   return {
     load: (id) => runner.guard(id, async () => runner.outline(id, await placement.adopt(id))),
     place: (id) => runner.guard(id, () => placement.place(id).then((state) => runner.outline(id, state), ifGone({}))),
@@ -67,14 +68,14 @@ export function createActivities(services: Services, lanes: Lanes, placement: Pl
           return draft.state.ledger.phase;
         });
         // Temporal would tell the running attempts only at their next heartbeat.
-        if (phase === 'cancelling') await lanes.interrupt(id);
+        if (phase === 'cancelling') await locks.interrupt(id);
       });
       return runner.run(id, MAIN, endCancelled);
     },
 
     chore: (id) =>
       runner.guard(id, () =>
-        lanes
+        locks
           .run(id, MAIN, async (signals) => doChore(new Attempt(services, id, await store.state(id), signals)))
           .catch(ifGone({ conflict: null })),
       ),

@@ -1,6 +1,7 @@
 // What a user asks of a session after its end. The request is in the store, so Temporal alone cannot start one.
-import type { Attempt } from './attempt.ts';
+
 import { applyChange, NOT_APPLIED } from './deliver.ts';
+import type { Attempt } from './runtime/attempt.ts';
 
 export async function doChore(attempt: Attempt): Promise<{ conflict: string | null }> {
   if (attempt.state.chore === 'erase') {

@@ -1,10 +1,10 @@
 // Takes the decision that has claimed the open escalation, or lets a signal from the Temporal Web UI claim it.
-import { describeIssues } from '../protocol/problems.ts';
-import { type Decision, decisionSchema } from '../protocol/request.ts';
+import { describeIssues } from '../protocol/api/problems.ts';
+import { type Decision, decisionSchema } from '../protocol/api/request.ts';
 import { claim } from '../store/claims.ts';
 import type { Draft } from '../store/draft.ts';
 import { progressOf } from '../store/state.ts';
-import type { Attempt } from './attempt.ts';
+import type { Attempt } from './runtime/attempt.ts';
 
 export interface Signal {
   value: unknown;

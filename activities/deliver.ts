@@ -1,14 +1,15 @@
 // Hands the agreed change over. Each plan is journalled before it is carried out, so a retry finishes that very plan.
-import type { Commission } from '../protocol/commission.ts';
-import { limitationsOf } from '../protocol/limitations.ts';
-import { oneLine } from '../protocol/outline.ts';
-import type { Result } from '../protocol/session.ts';
+
+import type { Result } from '../protocol/api/session.ts';
+import type { SessionSpec } from '../protocol/api/spec.ts';
+import { limitationsOf } from '../protocol/ledger/limitations.ts';
+import { oneLine } from '../protocol/ledger/outline.ts';
+import type { ApplyPlan, BranchPlan } from '../protocol/repository/plans.ts';
+import { outageOf } from '../service/outages.ts';
 import { writePack } from '../store/packs.ts';
-import { type Attempt, Moved } from './attempt.ts';
-import { outageOf } from './outages.ts';
-import { messageOf } from './runner.ts';
-import { packToStore, requireFiles } from './session-files.ts';
-import type { ApplyPlan, BranchPlan } from './workspace/workspace.ts';
+import { packToStore, requireFiles } from './cluster/session-files.ts';
+import { type Attempt, Moved } from './runtime/attempt.ts';
+import { messageOf } from './runtime/runner.ts';
 
 const SUBJECT_CHARACTERS = 70;
 
@@ -33,12 +34,12 @@ export async function deliver(attempt: Attempt): Promise<void> {
 async function handOver(attempt: Attempt): Promise<Handover> {
   await requireFiles(attempt);
   const { ledger, baseline } = attempt;
-  const commission = await attempt.commission();
-  const wanted = commission.deliver;
+  const spec = await attempt.spec();
+  const wanted = spec.deliver;
 
   const changes = await attempt.workspace.changes(baseline.tree, ledger.tree);
   const files = [...new Set(changes.flatMap(({ path, oldPath }) => [oldPath, path]))];
-  const { branch = null, limitations = [] } = wanted === 'none' ? {} : await makeBranch(attempt, commission);
+  const { branch = null, limitations = [] } = wanted === 'none' ? {} : await makeBranch(attempt, spec);
   const conflict = wanted === 'apply' ? await applyChange(attempt) : null;
 
   if (ledger.mode === 'implement' && !files.length) limitations.push('Nothing was changed, so there is no branch.');
@@ -72,11 +73,11 @@ async function tryApply(attempt: Attempt): Promise<string | null> {
 
 async function makeBranch(
   attempt: Attempt,
-  commission: Commission,
+  spec: SessionSpec,
 ): Promise<{ branch: string | null; limitations: string[] }> {
   const { workspace, ledger, state } = attempt;
   try {
-    const message = await attempt.services.redact(commitMessage(attempt.id, commission));
+    const message = await attempt.services.redact(commitMessage(attempt.id, spec));
     const plan = (state.plans.branch as BranchPlan | undefined) ?? (await workspace.planBranch(ledger.tree, message));
     if (!plan) return { branch: null, limitations: [] };
     // A follow-up on another worker builds on this very commit.
@@ -91,7 +92,7 @@ async function makeBranch(
   }
 }
 
-function commitMessage(sessionId: string, { task }: Commission): string {
+function commitMessage(sessionId: string, { task }: SessionSpec): string {
   const body = task.replaceAll('\0', '').trim();
   const [firstLine = ''] = body.split('\n');
   const subject = oneLine(firstLine, SUBJECT_CHARACTERS);

@@ -1,7 +1,7 @@
 // The diff that the API serves. It is stored, so that reading it needs no worker.
 import type { Draft } from '../store/draft.ts';
 import { writeDiff } from '../store/snapshots.ts';
-import type { Attempt } from './attempt.ts';
+import type { Attempt } from './runtime/attempt.ts';
 
 export interface Diff {
   tree: string;

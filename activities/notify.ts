@@ -1,10 +1,10 @@
 // Calls one of the operator's webhooks, signed as Standard Webhooks says.
 import { ApplicationFailure } from '@temporalio/activity';
 import { Webhook } from 'standardwebhooks';
-import { noticeOf } from '../protocol/notices.ts';
-import { hasEnded } from '../protocol/status.ts';
+import { hasEnded } from '../protocol/api/status.ts';
+import { noticeOf } from '../protocol/text/notices.ts';
 import { escalationsOf } from '../store/events.ts';
-import type { Services } from './attempt.ts';
+import type { Services } from './runtime/attempt.ts';
 
 const TIMEOUT_MS = 15_000;
 const GONE = 410;

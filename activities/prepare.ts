@@ -1,13 +1,15 @@
 // Takes the baseline, or fails the session with its cause before anything is paid for.
-import type { Commission } from '../protocol/commission.ts';
+import type { SessionSpec } from '../protocol/api/spec.ts';
+import type { Baseline } from '../protocol/repository/baseline.ts';
+import type { BranchPlan } from '../protocol/repository/plans.ts';
+import { CannotBegin } from '../service/errors.ts';
 import { writePack } from '../store/packs.ts';
 import { rememberTree } from '../store/snapshots.ts';
 import { SessionGone } from '../store/store.ts';
-import { type Attempt, latestTreeOf } from './attempt.ts';
+import { DiffTooLarge, type Source } from '../workspace/workspace.ts';
+import { packToStore, withFilesOf } from './cluster/session-files.ts';
 import { type Diff, storeDiff } from './diffs.ts';
-import { CannotBegin } from './failures.ts';
-import { packToStore, withFilesOf } from './session-files.ts';
-import { type Baseline, type BranchPlan, DiffTooLarge, type Source } from './workspace/workspace.ts';
+import { type Attempt, latestTreeOf } from './runtime/attempt.ts';
 
 export async function prepare(attempt: Attempt): Promise<void> {
   if (attempt.ledger.phase !== 'preparing' || attempt.ledger.escalation) return;
@@ -24,10 +26,10 @@ export async function prepare(attempt: Attempt): Promise<void> {
 
 async function takeBaseline(attempt: Attempt): Promise<void> {
   const { workspaces } = attempt.services;
-  const commission = await attempt.commission();
-  const { mode, repo, ref, target, overrides } = commission;
+  const spec = await attempt.spec();
+  const { mode, repo, ref, target, overrides } = spec;
   const review = mode === 'review' ? (target ?? 'uncommitted') : undefined;
-  const earlier = await predecessorOf(attempt, commission);
+  const earlier = await predecessorOf(attempt, spec);
   const begin = (from?: Source['from']): Promise<Baseline> =>
     workspaces.begin(attempt.id, { repo, ref, review, from }, attempt.signal);
   const baseline = await (earlier
@@ -54,7 +56,7 @@ async function takeBaseline(attempt: Attempt): Promise<void> {
   });
 }
 
-async function predecessorOf({ services }: Attempt, { earlier }: Commission): Promise<Source['from']> {
+async function predecessorOf({ services }: Attempt, { earlier }: SessionSpec): Promise<Source['from']> {
   if (!earlier) return undefined;
   const state = await services.store.state(earlier.id).catch((error) => {
     if (!(error instanceof SessionGone)) throw error;

@@ -1,6 +1,6 @@
-import { signInLink } from '../client/client.ts';
+import { signInLink } from '../clients/client.ts';
 import { openContext } from '../service/context.ts';
-import { type Environment, isLoopback } from '../settings/environment.ts';
+import { type Environment, isLoopback } from '../service/settings/environment.ts';
 
 export async function startApi(
   environment: Environment,

@@ -1,6 +1,6 @@
 // MCP over Streamable HTTP. Each request gets a server of its own, so any API process can answer it.
 import type { onSendAsyncHookHandler } from 'fastify';
-import type { Send } from '../client/client.ts';
+import type { Send } from '../clients/client.ts';
 import type { Context } from '../service/context.ts';
 import { resourceMetadataUrl } from './oauth/routes.ts';
 import { type App, problems } from './route.ts';
@@ -20,8 +20,8 @@ export function mcpRoute(app: App, { environment }: Context): void {
     // Loaded late, since most services never see an MCP call.
     const [{ StreamableHTTPServerTransport }, { createServer }, { Client }] = await Promise.all([
       import('@modelcontextprotocol/sdk/server/streamableHttp.js'),
-      import('../mcp/server.ts'),
-      import('../client/client.ts'),
+      import('../clients/mcp/server.ts'),
+      import('../clients/client.ts'),
     ]);
     const client = new Client('http://localhost', '', inProcess(app, `${headers.authorization}`));
     const server = createServer(async () => client, headers['user-agent']);

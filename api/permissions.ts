@@ -1,7 +1,8 @@
 // What a request may name is the operator's to say.
-import { BadRequest } from '../protocol/commission.ts';
-import type { Config } from '../protocol/config.ts';
-import { isAllowedRepo } from '../settings/repositories.ts';
+
+import type { Config } from '../protocol/api/config.ts';
+import { BadRequest } from '../protocol/api/spec.ts';
+import { isAllowedRepo } from '../service/settings/repositories.ts';
 import { HttpProblem } from './problems.ts';
 
 export function requireKnownEngines({ engines }: Config, chosen: Record<string, string | undefined>): void {

@@ -2,11 +2,11 @@
 import { STATUS_CODES } from 'node:http';
 import type { FastifyError, FastifyReply } from 'fastify';
 import { hasZodFastifySchemaValidationErrors } from 'fastify-type-provider-zod';
-import { BadRequest } from '../protocol/commission.ts';
-import { describeIssues } from '../protocol/problems.ts';
-import type { Problem } from '../protocol/session.ts';
+import { describeIssues } from '../protocol/api/problems.ts';
+import type { Problem } from '../protocol/api/session.ts';
+import { BadRequest } from '../protocol/api/spec.ts';
 import type { Context } from '../service/context.ts';
-import { DatabaseAway } from '../store/away.ts';
+import { DatabaseUnavailable } from '../store/errors.ts';
 import { SessionGone } from '../store/store.ts';
 import type { App } from './route.ts';
 
@@ -32,7 +32,8 @@ export function answerWithProblems(app: App, { redact, warn }: Context): void {
   });
   app.setErrorHandler(async (error: FastifyError, request, reply) => {
     const known = problemOf(error);
-    if (!known || error instanceof DatabaseAway) warn((request.params as { id?: string } | undefined)?.id, error);
+    if (!known || error instanceof DatabaseUnavailable)
+      warn((request.params as { id?: string } | undefined)?.id, error);
     const problem =
       known ?? new HttpProblem(500, 'internal_error', `Hubo failed: ${error.message}. Its log says more.`);
     problem.message = await redact(problem.message);
@@ -50,7 +51,7 @@ export function sendProblem(
 
 function problemOf(error: FastifyError): HttpProblem | undefined {
   if (error instanceof HttpProblem) return error;
-  if (error instanceof DatabaseAway)
+  if (error instanceof DatabaseUnavailable)
     return new HttpProblem(503, 'no_database', 'The database is not available. Try again shortly.');
   if (error instanceof BadRequest) return new HttpProblem(400, 'invalid_request', error.message);
   if (error instanceof SessionGone)

@@ -3,7 +3,7 @@ import type { IncomingMessage, Server, ServerResponse } from 'node:http';
 import type { FastifyBaseLogger, FastifyInstance, FastifyReply } from 'fastify';
 import type { ZodTypeProvider } from 'fastify-type-provider-zod';
 import { z } from 'zod';
-import { problemSchema } from '../protocol/session.ts';
+import { problemSchema } from '../protocol/api/session.ts';
 import type { Context } from '../service/context.ts';
 import { SessionGone } from '../store/store.ts';
 import { PROBLEM_TYPE } from './problems.ts';

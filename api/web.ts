@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import helmet from '@fastify/helmet';
 import serveFiles from '@fastify/static';
 import type { onRequestAsyncHookHandler } from 'fastify';
-import { type Environment, isLoopback } from '../settings/environment.ts';
+import { type Environment, isLoopback } from '../service/settings/environment.ts';
 import { HttpProblem } from './problems.ts';
 import type { App } from './route.ts';
 

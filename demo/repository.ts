@@ -37,7 +37,6 @@ export function testsOf(...cases: [total: number, shares: number[]][]): string {
   );
   return `import assert from 'node:assert/strict';
 import test from 'node:test';
-import { split } from './split.mjs';
 
 ${tests.join('')}`;
 }

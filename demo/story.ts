@@ -1,5 +1,5 @@
 // What the demo's two stories have in common.
-import type { SessionRequest } from '../protocol/request.ts';
+import type { SessionRequest } from '../protocol/api/request.ts';
 import type { ScriptedReply } from './replies.ts';
 import type { RoleScript, ScriptOptions } from './scripted-model.ts';
 

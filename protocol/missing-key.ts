@@ -1,4 +1,4 @@
-import type { Escalation } from './session.ts';
+import type { Escalation } from './api/session.ts';
 
 /** The variable that a session is blocked for, if an engine lacks its key or the key is no good. */
 export function missingKeyOf({ kind, question }: Escalation): string | undefined {

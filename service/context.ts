@@ -1,16 +1,16 @@
 // What the API and the worker both stand on. In one process they share it: two connections to SQLite there could
 // block each other for good, and a shared store lets the API hear of each change at once.
 import { type Logger, pino } from 'pino';
-import { createRedactor, type Redact } from '../activities/redaction.ts';
-import type { Config } from '../protocol/config.ts';
-import { loadConfig } from '../settings/config.ts';
-import type { Environment } from '../settings/environment.ts';
+import type { Config } from '../protocol/api/config.ts';
 import type { RedactAll } from '../store/draft.ts';
 import { openStore } from '../store/open.ts';
 import type { Store } from '../store/store.ts';
-import { Dispatcher } from './dispatcher.ts';
 import { keptRandom, makeHome } from './home.ts';
 import { Observer } from './observer.ts';
+import { Outbox } from './outbox.ts';
+import { createRedactor, type Redact } from './redaction.ts';
+import { loadConfig } from './settings/config.ts';
+import type { Environment } from './settings/environment.ts';
 import { temporalSettings } from './temporal.ts';
 
 export interface Context {
@@ -18,7 +18,7 @@ export interface Context {
   config: Config;
   token: string;
   store: Store;
-  dispatcher: Dispatcher;
+  outbox: Outbox;
   redact: Redact;
   log: Logger;
   observer: Observer;
@@ -53,13 +53,13 @@ async function createContext(environment: Environment): Promise<Context> {
   const store = await openStore(environment, deeply(redact));
   const observer = new Observer(log);
   store.onCommit = (draft) => observer.observe(draft);
-  const dispatcher = new Dispatcher(temporal, store);
+  const outbox = new Outbox(temporal, store);
   return {
     environment,
     config,
     token,
     store,
-    dispatcher,
+    outbox,
     redact,
     log,
     observer,
@@ -70,7 +70,7 @@ async function createContext(environment: Environment): Promise<Context> {
     async release() {
       if (!shared || --shared.users) return;
       shared = undefined;
-      await Promise.all([dispatcher.close(), store.close()]);
+      await Promise.all([outbox.close(), store.close()]);
     },
   };
 }

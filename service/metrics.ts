@@ -28,7 +28,7 @@ type Reading = [name: string, help: string, value: number];
 async function gaugesOf(context: Context): Promise<Reading[]> {
   const [stored, hasTemporal] = await Promise.all([
     storedGauges(context).catch(() => []),
-    context.dispatcher.isReachable(),
+    context.outbox.isReachable(),
   ]);
   return [
     ['database_up', 'Whether this process reaches the database', Number(stored.length > 0)],

@@ -1,5 +1,5 @@
 import type { ClientConnectConfig } from '@temporalio/envconfig';
-import type { Environment } from '../settings/environment.ts';
+import type { Environment } from './settings/environment.ts';
 
 export interface TemporalSettings {
   namespace: string;

@@ -1,14 +1,15 @@
 // One transaction's changes to a session. The ledger, its items and its events are written together or not at all,
 // and whatever leaves through the API passes the redactor here.
-import type { Commission } from '../protocol/commission.ts';
-import { entryOf } from '../protocol/entries.ts';
-import { asCritique, asFinding, isCritique } from '../protocol/items.ts';
-import type { Item } from '../protocol/ledger.ts';
-import { statusOf } from '../protocol/outline.ts';
-import { type LedgerEvent, record } from '../protocol/record.ts';
-import { withoutCredentials } from '../protocol/request.ts';
-import type { SessionEvent, Status } from '../protocol/session.ts';
-import { hasEnded } from '../protocol/status.ts';
+
+import { withoutCredentials } from '../protocol/api/request.ts';
+import type { SessionEvent, Status } from '../protocol/api/session.ts';
+import type { SessionSpec } from '../protocol/api/spec.ts';
+import { hasEnded } from '../protocol/api/status.ts';
+import { entryOf } from '../protocol/ledger/entries.ts';
+import { asCritique, asFinding, isCritique } from '../protocol/ledger/items.ts';
+import type { Item } from '../protocol/ledger/ledger.ts';
+import { statusOf } from '../protocol/ledger/outline.ts';
+import { type LedgerEvent, record } from '../protocol/ledger/record.ts';
 import { isUnsent, type SessionState } from './state.ts';
 import type { Database } from './tables.ts';
 
@@ -93,17 +94,13 @@ export class Draft {
   /** A token in a URL is needed only for the clone. */
   private async forgetCredentials(): Promise<void> {
     const { db, id } = this;
-    const row = await db
-      .selectFrom('commissions')
-      .select('commission')
-      .where('session_id', '=', id)
-      .executeTakeFirstOrThrow();
-    const stored: Commission = JSON.parse(row.commission);
+    const row = await db.selectFrom('specs').select('spec').where('session_id', '=', id).executeTakeFirstOrThrow();
+    const stored: SessionSpec = JSON.parse(row.spec);
     const repo = withoutCredentials(stored.repo);
     if (repo === stored.repo) return;
     await db
-      .updateTable('commissions')
-      .set({ commission: JSON.stringify({ ...stored, repo }) })
+      .updateTable('specs')
+      .set({ spec: JSON.stringify({ ...stored, repo }) })
       .where('session_id', '=', id)
       .execute();
   }

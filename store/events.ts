@@ -1,4 +1,4 @@
-import type { Entry, Escalation } from '../protocol/session.ts';
+import type { Escalation, ExchangeEntry } from '../protocol/api/session.ts';
 import type { Database } from './tables.ts';
 
 export interface StoredEvent {
@@ -20,7 +20,7 @@ export function eventsAfter(db: Database, sessionId: string, seq: number, limit:
 }
 
 /** The exchange after its first `count` entries. */
-export async function entriesAfter(db: Database, sessionId: string, count: number): Promise<Entry[]> {
+export async function entriesAfter(db: Database, sessionId: string, count: number): Promise<ExchangeEntry[]> {
   const rows = await db
     .selectFrom('events')
     .select('data')
@@ -32,7 +32,7 @@ export async function entriesAfter(db: Database, sessionId: string, count: numbe
 }
 
 /** Every decision and note, in order. */
-export function guidanceOf(db: Database, sessionId: string): Promise<Entry[]> {
+export function guidanceOf(db: Database, sessionId: string): Promise<ExchangeEntry[]> {
   return dataOf(db, sessionId, ['decision', 'note']);
 }
 

@@ -6,7 +6,15 @@ import type { Database } from './tables.ts';
 export type Dialect = 'sqlite' | 'postgres';
 
 export async function migrate(db: Database, dialect: Dialect): Promise<void> {
-  const migrations: Record<string, Migration> = { '0001-first': { up: (empty) => createTables(empty, dialect) } };
+  const migrations: Record<string, Migration> = {
+    '0001-first': { up: (empty) => createTables(empty, dialect) },
+    '0002-typed-data': {
+      up: async (db) => {
+        await db.schema.alterTable('commissions').renameTo('specs').execute();
+        await db.schema.alterTable('specs').renameColumn('commission', 'spec').execute();
+      },
+    },
+  };
   const tables = await db.introspection.getTables({ withInternalKyselyTables: true });
   if (tables.some(({ name }) => name === 'kysely_migration')) {
     const { rows } = await sql<{ name: string }>`select name from kysely_migration`.execute(db);

@@ -2,8 +2,8 @@ import { EventEmitter } from 'node:events';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Kysely, sql } from 'kysely';
-import { DatabaseAway } from './away.ts';
 import type { RedactAll } from './draft.ts';
+import { DatabaseUnavailable } from './errors.ts';
 import { type Dialect, migrate } from './migrations.ts';
 import { lockFile, sqliteDialect } from './sqlite.ts';
 import { type Changes, Store } from './store.ts';
@@ -82,7 +82,7 @@ async function awaitEncoding(db: Database): Promise<string | undefined> {
     try {
       return (await sql<{ server_encoding: string }>`show server_encoding`.execute(db)).rows[0]?.server_encoding;
     } catch (error) {
-      if (!(error instanceof DatabaseAway) || Date.now() > deadline) throw error;
+      if (!(error instanceof DatabaseUnavailable) || Date.now() > deadline) throw error;
     }
   }
 }

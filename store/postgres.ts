@@ -1,6 +1,6 @@
 import { type Dialect, PostgresDialect, type PostgresPoolClient } from 'kysely';
 import pg from 'pg';
-import { DatabaseAway } from './away.ts';
+import { DatabaseUnavailable } from './errors.ts';
 
 const POOL_SIZE = 10;
 /** Lost connections, a lack of room or connections, a shutdown, a deadlock, and a primary that became a standby. */
@@ -28,13 +28,13 @@ export function connectionOptions(connectionString: string): pg.ClientConfig {
 
 async function borrow(pool: pg.Pool): Promise<PostgresPoolClient> {
   const client = await pool.connect().catch((error) => Promise.reject(awayOr(error)));
-  let away: DatabaseAway | undefined;
+  let away: DatabaseUnavailable | undefined;
   const query = async (text: string, values: unknown[]): Promise<pg.QueryResult> => {
     // Not even a rollback is sent after that: closing the connection does the same, and cannot hang.
     if (away) throw away;
     return client.query(text, values).catch((cause) => {
       const error = awayOr(cause);
-      if (error instanceof DatabaseAway) away = error;
+      if (error instanceof DatabaseUnavailable) away = error;
       throw error;
     });
   };
@@ -44,5 +44,5 @@ async function borrow(pool: pg.Pool): Promise<PostgresPoolClient> {
 /** Any error that is not the server's own answer means that the connection has failed. */
 function awayOr(error: NodeJS.ErrnoException): Error {
   const isLasting = error instanceof pg.DatabaseError && !PASSING_SQLSTATE.test(error.code ?? '');
-  return isLasting ? error : new DatabaseAway(error.message || `${error.code}`);
+  return isLasting ? error : new DatabaseUnavailable(error.message || `${error.code}`);
 }

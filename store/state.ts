@@ -1,8 +1,8 @@
-import type { Spent } from '../protocol/budget.ts';
-import type { Ledger } from '../protocol/ledger.ts';
-import type { Side } from '../protocol/modes.ts';
-import type { Decision } from '../protocol/request.ts';
-import type { Failure, Progress, Result, Usage } from '../protocol/session.ts';
+import type { Decision } from '../protocol/api/request.ts';
+import type { Failure, Progress, Result, Usage } from '../protocol/api/session.ts';
+import type { Spent } from '../protocol/ledger/budget.ts';
+import type { Ledger } from '../protocol/ledger/ledger.ts';
+import type { Side } from '../protocol/ledger/modes.ts';
 
 /** All that changes about a session and is small. It is rewritten whole with each change. */
 export interface SessionState {

@@ -1,8 +1,8 @@
 // The sessions' durable memory, and the one way to change it.
 import { EventEmitter, once } from 'node:events';
 import { sql } from 'kysely';
-import type { Commission } from '../protocol/commission.ts';
-import { withoutCredentials } from '../protocol/request.ts';
+import { withoutCredentials } from '../protocol/api/request.ts';
+import type { SessionSpec } from '../protocol/api/spec.ts';
 import { Draft, type RedactAll } from './draft.ts';
 import type { SessionState } from './state.ts';
 import { type Database, TABLES_BY_SESSION } from './tables.ts';
@@ -15,7 +15,7 @@ export class SessionGone extends Error {
 
 export interface NewSession {
   id: string;
-  commission: Commission;
+  spec: SessionSpec;
   state: SessionState;
   idempotencyKey: string | null;
   requestHash: string;
@@ -51,10 +51,8 @@ export class Store {
   }
 
   /** False if a session with that idempotency key is there already. */
-  async create({ id, commission, state, idempotencyKey, requestHash }: NewSession): Promise<boolean> {
-    const heading = JSON.stringify(
-      await this.redact({ task: commission.task, repo: withoutCredentials(commission.repo) ?? null }),
-    );
+  async create({ id, spec, state, idempotencyKey, requestHash }: NewSession): Promise<boolean> {
+    const heading = JSON.stringify(await this.redact({ task: spec.task, repo: withoutCredentials(spec.repo) ?? null }));
     const committed = await this.db.transaction().execute(async (db) => {
       const row = { id, status: 'running' as const, unsent: 1, version: 0, checkouts_removed: 0, state: '' };
       const created = await db
@@ -65,8 +63,8 @@ export class Store {
         .executeTakeFirst();
       if (!created) return undefined;
       await db
-        .insertInto('commissions')
-        .values({ session_id: id, heading, commission: JSON.stringify(commission) })
+        .insertInto('specs')
+        .values({ session_id: id, heading, spec: JSON.stringify(spec) })
         .execute();
       const draft = new Draft(db, id, state, this.redact);
       draft.emit({ type: 'status', data: { status: 'running', round: 0 } });
@@ -88,14 +86,10 @@ export class Store {
     return JSON.parse(row.state);
   }
 
-  async commission(id: string): Promise<Commission> {
-    const row = await this.db
-      .selectFrom('commissions')
-      .select('commission')
-      .where('session_id', '=', id)
-      .executeTakeFirst();
+  async spec(id: string): Promise<SessionSpec> {
+    const row = await this.db.selectFrom('specs').select('spec').where('session_id', '=', id).executeTakeFirst();
     if (!row) throw new SessionGone(id);
-    return JSON.parse(row.commission);
+    return JSON.parse(row.spec);
   }
 
   /** Runs `edit` on the latest state while no one else can change it. Inside, query through `draft.db` only. */

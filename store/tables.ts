@@ -1,6 +1,6 @@
 // The database's shape. Documents are JSON text, which both SQLite and PostgreSQL keep byte for byte.
 import type { Generated, Kysely } from 'kysely';
-import type { Status } from '../protocol/session.ts';
+import type { Status } from '../protocol/api/session.ts';
 
 export type Database = Kysely<Tables>;
 
@@ -22,7 +22,7 @@ export interface Tables {
     state: string;
   };
   /** Apart from `sessions`, whose row is rewritten at every step, because a request can be a megabyte. */
-  commissions: { session_id: string; heading: string; commission: string };
+  specs: { session_id: string; heading: string; spec: string };
   items: { session_id: string; id: string; ordinal: number; list: 'findings' | 'critiques'; data: string };
   /** `entry` numbers the events that are entries of the exchange. */
   events: { session_id: string; seq: number; type: string; entry: number | null; data: string };
@@ -44,7 +44,7 @@ export interface Tables {
 }
 
 export const TABLES_BY_SESSION = [
-  'commissions',
+  'specs',
   'items',
   'events',
   'decisions',

@@ -1,5 +1,5 @@
 // Named tokens, kept as hashes.
-import type { NamedToken } from '../protocol/tokens.ts';
+import type { NamedToken } from '../protocol/api/tokens.ts';
 import type { Database } from './tables.ts';
 
 /** False if the name is taken. */

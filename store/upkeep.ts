@@ -1,6 +1,6 @@
 // The queries of the reconciler and of retention.
 import type { SelectQueryBuilder } from 'kysely';
-import type { Status } from '../protocol/session.ts';
+import type { Status } from '../protocol/api/session.ts';
 import type { Database, Tables } from './tables.ts';
 
 const BATCH = 200;

@@ -1,5 +1,5 @@
 // Sessions as the API shows them, less their links.
-import type { Check, Critique, Finding, Session, Status } from '../protocol/session.ts';
+import type { Check, Critique, Finding, Session, Status } from '../protocol/api/session.ts';
 import { type SessionState, spentOf } from './state.ts';
 import { SessionGone } from './store.ts';
 import type { Database } from './tables.ts';
@@ -46,7 +46,7 @@ export async function listViews(db: Database, filter: Filter): Promise<{ items: 
   const { id, idPrefix, status, before, limit } = filter;
   let query = db
     .selectFrom('sessions')
-    .innerJoin('commissions', 'session_id', 'id')
+    .innerJoin('specs', 'session_id', 'id')
     .select(['seq', 'id', 'status', 'state', 'heading']);
   if (id !== undefined) query = query.where('id', '=', id);
   // A range, unlike LIKE, uses the index in both databases. Ids are hexadecimal.

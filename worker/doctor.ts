@@ -4,10 +4,10 @@ import { mkdir, mkdtemp, realpath, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { createSandbox } from '../activities/sandbox/create-sandbox.ts';
-import { NoSandbox } from '../activities/sandbox/no-sandbox.ts';
-import type { Config } from '../protocol/config.ts';
-import type { Environment } from '../settings/environment.ts';
+import type { Config } from '../protocol/api/config.ts';
+import { createSandbox } from '../sandbox/create-sandbox.ts';
+import { NoSandbox } from '../sandbox/no-sandbox.ts';
+import type { Environment } from '../service/settings/environment.ts';
 import { downloadedTemporal, installedProgram } from './programs.ts';
 
 export interface Diagnosis {
@@ -72,7 +72,7 @@ async function sandbox({ home, tools }: Environment, config: Config): Promise<Di
       redact: async (text) => text,
     }).run({
       command: 'true',
-      enclosure: { root: folder, temp: folder, home: folder, readable: [], hidden: [] },
+      sandboxPaths: { root: folder, temp: folder, home: folder, readable: [], hidden: [] },
       registries: false,
       timeoutMs: PROBE_TIMEOUT_MS,
       signal: new AbortController().signal,

@@ -34,7 +34,7 @@ const DYNAMIC_CONFIG = [
 const WITH_LIFELINE = '(read -r _ <&3; kill -KILL 0) & exec "$@" 3<&-';
 
 export async function startEmbeddedTemporal(context: Context): Promise<{ stop(): Promise<void> }> {
-  const { environment, dispatcher } = context;
+  const { environment, outbox } = context;
   const { home, tools, temporalPort, temporalUiPort } = environment;
   await requireFreePort(temporalPort, 'HUBO_TEMPORAL_PORT');
   await requireFreePort(temporalUiPort, 'HUBO_TEMPORAL_UI_PORT');
@@ -58,7 +58,7 @@ export async function startEmbeddedTemporal(context: Context): Promise<{ stop():
     await once(server, 'exit');
   };
 
-  for (const deadline = Date.now() + START_TIMEOUT_MS; !(await dispatcher.isReachable()); await sleep(20)) {
+  for (const deadline = Date.now() + START_TIMEOUT_MS; !(await outbox.isReachable()); await sleep(20)) {
     if (isAlive(server) && Date.now() < deadline) continue;
     await stop();
     throw new Error(`Temporal did not start. ${logFile} ends:\n${readFileSync(logFile, 'utf8').slice(-1000)}`);
@@ -98,7 +98,7 @@ function isAlive({ exitCode, signalCode }: ChildProcess): boolean {
 }
 
 /** By default a closed workflow is gone after a day, and with it the first rounds of a session that still waits. */
-async function keepHistories({ dispatcher: { client, namespace } }: Context): Promise<void> {
+async function keepHistories({ outbox: { client, namespace } }: Context): Promise<void> {
   const { config } = await client.workflowService.describeNamespace({ namespace });
   if (Number(config?.workflowExecutionRetentionTtl?.seconds) >= RETENTION_SECONDS) return;
   const workflowExecutionRetentionTtl = { seconds: RETENTION_SECONDS as never };

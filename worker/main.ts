@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Context, openContext } from '../service/context.ts';
 import { keptRandom, makeHome } from '../service/home.ts';
-import type { Environment } from '../settings/environment.ts';
+import type { Environment } from '../service/settings/environment.ts';
 import { lockFile } from '../store/sqlite.ts';
 import { markGone } from '../store/workers.ts';
 import { startEmbeddedTemporal } from './embedded-temporal.ts';
@@ -61,11 +61,9 @@ async function bringUp(context: Context, stops: Stop[]): Promise<void> {
   await startWork(stops);
 }
 
-async function awaitTemporal({ dispatcher, environment, log }: Context): Promise<undefined> {
-  const cause = await dispatcher.whyUnreachable();
+async function awaitTemporal({ outbox, environment, log }: Context): Promise<undefined> {
+  const cause = await outbox.whyUnreachable();
   if (cause === undefined) return;
-  log.warn(
-    `Waiting for Temporal at ${environment.temporalAddress}, and its namespace ${dispatcher.namespace}: ${cause}`,
-  );
-  while (!(await dispatcher.isReachable())) await sleep(OUTSIDE_TEMPORAL_RETRY_MS);
+  log.warn(`Waiting for Temporal at ${environment.temporalAddress}, and its namespace ${outbox.namespace}: ${cause}`);
+  while (!(await outbox.isReachable())) await sleep(OUTSIDE_TEMPORAL_RETRY_MS);
 }

@@ -3,7 +3,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { mkdir, mkdtemp, readdir, readlink, rm, stat, symlink } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import which from 'which';
-import type { SandboxPrograms } from '../activities/sandbox/sandbox.ts';
+import type { SandboxPrograms } from '../sandbox/sandbox.ts';
 
 const DOWNLOAD_FOLDER = 'temporal-download';
 const FETCH_TIMEOUT_MS = 10 * 60_000;

@@ -21,12 +21,12 @@ export class Reconciler {
   constructor(private readonly context: Context) {}
 
   async reconcile(): Promise<void> {
-    const { store, dispatcher } = this.context;
+    const { store, outbox } = this.context;
     if (Math.random() * (await liveWorkers(store.db)).length > WORKERS_IN_A_PASS) return;
-    if (!(await dispatcher.isReachable())) return;
+    if (!(await outbox.isReachable())) return;
     const ids = [...(await unsentIds(store.db)), ...(await this.stoppedOfLate()), ...(await this.missing())];
     for (const id of new Set(ids)) {
-      await dispatcher.send(id).catch((error) => error instanceof SessionGone || this.context.warn(id, error));
+      await outbox.send(id).catch((error) => error instanceof SessionGone || this.context.warn(id, error));
     }
   }
 
@@ -42,13 +42,13 @@ export class Reconciler {
 
   /** Counting is cheap where listing 10,000 waiting sessions is not, so after the start a list is made only on suspicion. */
   private async missing(): Promise<string[]> {
-    const { store, dispatcher } = this.context;
+    const { store, outbox } = this.context;
     const running = 'ExecutionStatus = "Running"';
     if (this.countedAt !== undefined) {
       if (Date.now() - this.countedAt < COUNT_EVERY_MS) return [];
       this.countedAt = Date.now();
       const expected = await countWithStatus(store.db, [...UNENDED]);
-      if ((await dispatcher.client.workflow.count(this.query(running))).count >= expected) return [];
+      if ((await outbox.client.workflow.count(this.query(running))).count >= expected) return [];
     }
     const unended = await idsWithStatus(store.db, [...UNENDED]);
     const known = new Set(unended.length ? await this.sessionsWhere(running) : []);
@@ -58,13 +58,13 @@ export class Reconciler {
 
   private async sessionsWhere(condition: string): Promise<string[]> {
     const ids: string[] = [];
-    for await (const { workflowId } of this.context.dispatcher.client.workflow.list({ query: this.query(condition) })) {
+    for await (const { workflowId } of this.context.outbox.client.workflow.list({ query: this.query(condition) })) {
       ids.push(sessionIdOf(workflowId));
     }
     return ids;
   }
 
   private query(condition: string): string {
-    return `WorkflowType = "huboSession" AND TaskQueue = "${this.context.dispatcher.taskQueue}" AND ${condition}`;
+    return `WorkflowType = "huboSession" AND TaskQueue = "${this.context.outbox.taskQueue}" AND ${condition}`;
   }
 }

@@ -2,7 +2,7 @@
 import { ApplicationFailure, defaultFailureConverter, defaultPayloadConverter } from '@temporalio/common';
 import { workflowIdOf } from '../protocol/workflow.ts';
 import type { Context } from '../service/context.ts';
-import { isNotFound } from '../service/dispatcher.ts';
+import { isNotFound } from '../service/outbox.ts';
 import { idsRunningOn } from '../store/upkeep.ts';
 
 const ACTIVITY_STARTED = 2;
@@ -13,7 +13,7 @@ export async function releaseFormerWork(
   workerId: string | null,
   isFormer: (identity: string) => boolean,
 ): Promise<void> {
-  const { client, namespace } = context.dispatcher;
+  const { client, namespace } = context.outbox;
   const service = client.workflowService;
   const error = ApplicationFailure.create({ message: 'The worker was restarted.', nextRetryDelay: 1 });
   const failure = defaultFailureConverter.errorToFailure(error, defaultPayloadConverter);

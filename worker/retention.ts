@@ -1,6 +1,6 @@
 // Frees what ended sessions hold: their checkouts soon, and their records when the operator says.
-import { latestTreeOf, type Services } from '../activities/attempt.ts';
-import type { Baseline } from '../activities/workspace/workspace.ts';
+import { latestTreeOf, type Services } from '../activities/runtime/attempt.ts';
+import type { Baseline } from '../protocol/repository/baseline.ts';
 import type { SessionState } from '../store/state.ts';
 import { idsEndedBefore, idsWithOldCheckouts, markCheckoutsRemoved } from '../store/upkeep.ts';
 

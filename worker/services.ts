@@ -1,15 +1,15 @@
-import type { Services } from '../activities/attempt.ts';
-import { createEngine } from '../activities/engines/create-engine.ts';
-import { createSandbox } from '../activities/sandbox/create-sandbox.ts';
-import { createWorkspaces } from '../activities/workspace/workspaces.ts';
+import type { Services } from '../activities/runtime/attempt.ts';
+import { createEngine } from '../agent/engines/create-engine.ts';
+import { createSandbox } from '../sandbox/create-sandbox.ts';
 import type { Context } from '../service/context.ts';
 import { sessionOf } from '../service/sessions.ts';
-import { isAllowedRepo } from '../settings/repositories.ts';
+import { isAllowedRepo } from '../service/settings/repositories.ts';
+import { createWorkspaces } from '../workspace/workspaces.ts';
 import { findSandboxPrograms } from './programs.ts';
 
 /** Builds what the activities act through. */
 export async function createServices(context: Context, workerId: string): Promise<Services> {
-  const { environment, config, store, dispatcher, redact, warn } = context;
+  const { environment, config, store, outbox, redact, warn } = context;
   const { home, tools } = environment;
   const sandbox = createSandbox({ home, programs: await findSandboxPrograms(tools), config, redact });
   const engines = Object.entries(config.engines).map(([name, engine]) => {
@@ -26,6 +26,6 @@ export async function createServices(context: Context, workerId: string): Promis
     workspaces: createWorkspaces({ home, sandbox, limits: config.limits, mayUse: (url) => isAllowedRepo(config, url) }),
     engines: new Map(engines),
     session: (sessionId) => sessionOf(context, sessionId),
-    forgetWorkflows: (sessionId) => dispatcher.forget(sessionId),
+    forgetWorkflows: (sessionId) => outbox.forget(sessionId),
   };
 }

@@ -29,7 +29,7 @@ export async function runWorker(
   activities: Activities,
   ownQueue: string | null,
 ): Promise<RunningWorker> {
-  const { namespace, connection: options } = context.dispatcher.settings;
+  const { namespace, connection: options } = context.outbox.settings;
   const connection = await NativeConnection.connect(options);
   const common = {
     connection,
@@ -43,7 +43,7 @@ export async function runWorker(
     ...common,
     // In a cluster little comes this way, and each poll of a machine that has vanished holds up a task.
     ...(ownQueue && { maxConcurrentActivityTaskPolls: 2 }),
-    taskQueue: context.dispatcher.taskQueue,
+    taskQueue: context.outbox.taskQueue,
     workflowBundle: { codePath: fileURLToPath(new URL('../workflows/bundle.js', import.meta.url)) },
     maxCachedWorkflows: CACHED_WORKFLOWS,
     // After a crash, tasks wait this long for the dead process before another may take them.

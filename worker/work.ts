@@ -1,9 +1,9 @@
 // What a worker does once Temporal is there: it runs the activities, and the jobs that go round in the background.
 import { randomBytes } from 'node:crypto';
 import { createActivities } from '../activities/activities.ts';
-import type { Services } from '../activities/attempt.ts';
-import { Lanes } from '../activities/lanes.ts';
-import { Placement } from '../activities/placement.ts';
+import { Placement } from '../activities/cluster/placement.ts';
+import type { Services } from '../activities/runtime/attempt.ts';
+import { SessionLocks } from '../activities/runtime/locks.ts';
 import { taskQueueOf } from '../protocol/workflow.ts';
 import type { Context } from '../service/context.ts';
 import { markAlive, markGone, WORKER_BEAT_MS } from '../store/workers.ts';
@@ -26,20 +26,20 @@ export async function prepareWork(context: Context, workerId: string): Promise<(
 }
 
 async function startWork(context: Context, services: Services, workerId: string, stops: Stop[]): Promise<void> {
-  const { store, dispatcher } = context;
+  const { store, outbox } = context;
   const identity = `${workerId}/${randomBytes(3).toString('hex')}`;
-  const lanes = new Lanes();
-  const placement = new Placement(services, lanes);
+  const locks = new SessionLocks();
+  const placement = new Placement(services, locks);
   const ownQueue = services.workerId && taskQueueOf(store.installationId, workerId);
   stops.push(() => services.sandbox.close());
-  const worker = await runWorker(context, identity, createActivities(services, lanes, placement), ownQueue);
+  const worker = await runWorker(context, identity, createActivities(services, locks, placement), ownQueue);
 
   const stopping = new AbortController();
   const reconciler = new Reconciler(context);
   const warn = (error: unknown): void => context.warn(undefined, error);
   // A worker that is cut off from Temporal is of no use to its sessions, and must not hold on to them.
   const beat = async (): Promise<void> => {
-    if (!ownQueue || (await dispatcher.isReachable())) await markAlive(store.db, workerId, lanes.finishing);
+    if (!ownQueue || (await outbox.isReachable())) await markAlive(store.db, workerId, locks.finishing);
   };
   const isFormer = (other: string): boolean => other.startsWith(workerId) && other !== identity;
   const jobs = [
@@ -51,7 +51,7 @@ async function startWork(context: Context, services: Services, workerId: string,
   ];
   stops.push(async () => {
     // It goes on beating, so that it keeps each session until that one's last reply is stored.
-    await Promise.all([worker.stop(), lanes.close(context.environment.stopGraceMs)]);
+    await Promise.all([worker.stop(), locks.close(context.environment.stopGraceMs)]);
     stopping.abort();
     await Promise.all(jobs);
     await markGone(store.db, workerId).catch(warn);

@@ -1,7 +1,8 @@
 // The session's details in the Temporal Web UI, as Markdown. Foreign text stands in code spans, where it stays text.
-import { nextStep, type Outline, statusOf } from '../protocol/outline.ts';
-import type { Escalation } from '../protocol/session.ts';
-import { asPlainText } from '../protocol/transcript.ts';
+
+import type { Escalation } from '../protocol/api/session.ts';
+import { nextStep, type Outline, statusOf } from '../protocol/ledger/outline.ts';
+import { asPlainText } from '../protocol/text/transcript.ts';
 import { DECISION_SIGNAL } from '../protocol/workflow.ts';
 
 export function detailsOf(outline: Outline, lastIgnored: string | null): string {

@@ -2,7 +2,7 @@
 import { WorkflowExecutionAlreadyStartedError } from '@temporalio/common';
 import { proxyActivities, startChild } from '@temporalio/workflow';
 import type { Activities } from '../activities/activities.ts';
-import type { Outline } from '../protocol/outline.ts';
+import type { Outline } from '../protocol/ledger/outline.ts';
 import { WORKFLOW_TASK_TIMEOUT_MS, workflowIdOf } from '../protocol/workflow.ts';
 
 const { notify } = proxyActivities<Activities>({

@@ -7,7 +7,7 @@ import {
   setCurrentDetails,
   TerminatedFailure,
 } from '@temporalio/workflow';
-import { nextStep, type Outline, type Step } from '../protocol/outline.ts';
+import { nextStep, type Outline, type Step } from '../protocol/ledger/outline.ts';
 import { historyIsLong, named } from './activities.ts';
 import { detailsOf } from './details.ts';
 import { Inbox } from './inbox.ts';

@@ -2,7 +2,7 @@
 import type { RequestListener } from 'node:http';
 import type { onRequestAsyncHookHandler } from 'fastify';
 import type { Context } from '../../service/context.ts';
-import type { Environment } from '../../settings/environment.ts';
+import type { Environment } from '../../service/settings/environment.ts';
 import type { App } from '../route.ts';
 
 const RESOURCE_METADATA = '/.well-known/oauth-protected-resource';

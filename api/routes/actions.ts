@@ -1,11 +1,11 @@
 // What a user does to a session. Each act is stored first and sent to Temporal second, so a crash between loses nothing.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
-import { statusOf } from '../../protocol/outline.ts';
-import { isUndecided } from '../../protocol/record.ts';
-import { decisionSchema, isUrl, text } from '../../protocol/request.ts';
-import { sessionSchema } from '../../protocol/session.ts';
-import { hasEnded } from '../../protocol/status.ts';
+import { decisionSchema, isUrl, text } from '../../protocol/api/request.ts';
+import { sessionSchema } from '../../protocol/api/session.ts';
+import { hasEnded } from '../../protocol/api/status.ts';
+import { statusOf } from '../../protocol/ledger/outline.ts';
+import { isUndecided } from '../../protocol/ledger/record.ts';
 import type { Context } from '../../service/context.ts';
 import { sessionOf } from '../../service/sessions.ts';
 import { claim } from '../../store/claims.ts';
@@ -17,8 +17,8 @@ import { type App, checkedId, idParams, MAX_WAIT_SECONDS, problems, waitUntil } 
 const DECISION_WAIT_SECONDS = 15;
 
 export function actionRoutes(app: App, context: Context): void {
-  const { store, dispatcher } = context;
-  const send = (id: string): Promise<void> => dispatcher.send(id).catch((error) => context.warn(id, error));
+  const { store, outbox } = context;
+  const send = (id: string): Promise<void> => outbox.send(id).catch((error) => context.warn(id, error));
   const accepted = { params: idParams, response: { 202: sessionSchema, ...problems } };
 
   app.post(
@@ -86,7 +86,7 @@ export function actionRoutes(app: App, context: Context): void {
     },
     async ({ params }) => {
       const id = checkedId(params);
-      const { mode, repo } = await store.commission(id);
+      const { mode, repo } = await store.spec(id);
       if (mode === 'review' || !repo || isUrl(repo)) {
         throw new HttpProblem(
           409,
@@ -138,7 +138,7 @@ async function runChore(
     }
     state.chore = chore;
   });
-  const result = context.dispatcher.startChore(id, chore).then(
+  const result = context.outbox.startChore(id, chore).then(
     (handle) => handle.result(),
     (error) => context.warn(id, error),
   );

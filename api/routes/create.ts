@@ -1,11 +1,11 @@
 import { randomBytes } from 'node:crypto';
 import { z } from 'zod';
-import { BadRequest, commissionOf, type Earlier } from '../../protocol/commission.ts';
-import { DEFAULT_ENGINE } from '../../protocol/config.ts';
-import { newLedger } from '../../protocol/ledger.ts';
-import { type RepoConfig, requestSchema, type SessionRequest } from '../../protocol/request.ts';
-import { sessionSchema } from '../../protocol/session.ts';
-import { hasEnded } from '../../protocol/status.ts';
+import { DEFAULT_ENGINE } from '../../protocol/api/config.ts';
+import { type RepoConfig, requestSchema, type SessionRequest } from '../../protocol/api/request.ts';
+import { sessionSchema } from '../../protocol/api/session.ts';
+import { BadRequest, type Earlier, specOf } from '../../protocol/api/spec.ts';
+import { hasEnded } from '../../protocol/api/status.ts';
+import { newLedger } from '../../protocol/ledger/ledger.ts';
 import type { Context } from '../../service/context.ts';
 import { sessionOf } from '../../service/sessions.ts';
 import { hashOf } from '../../store/claims.ts';
@@ -42,17 +42,17 @@ async function create(
   idempotencyKey: string | null,
   request: SessionRequest,
 ): Promise<string | undefined> {
-  const { config, store, dispatcher } = context;
+  const { config, store, outbox } = context;
   const engines = { author: DEFAULT_ENGINE, challenger: DEFAULT_ENGINE, ...config.defaultEngines };
   const earlier = request.from === undefined ? undefined : await earlierSession(context, request.from);
-  const { commission, terms } = commissionOf(request, engines, earlier);
+  const { spec, terms } = specOf(request, engines, earlier);
   requireKnownEngines(config, terms.engines);
-  if (commission.repo) await requireAllowedRepo(config, commission.repo);
+  if (spec.repo) await requireAllowedRepo(config, spec.repo);
 
   const id = randomBytes(6).toString('hex');
-  const state = newState(newLedger(commission.mode, terms));
-  if (!(await store.create({ id, commission, state, idempotencyKey, requestHash: hashOf(request) }))) return undefined;
-  await dispatcher.start(id, commission.mode).catch((error) => context.warn(id, error));
+  const state = newState(newLedger(spec.mode, terms));
+  if (!(await store.create({ id, spec, state, idempotencyKey, requestHash: hashOf(request) }))) return undefined;
+  await outbox.start(id, spec.mode).catch((error) => context.warn(id, error));
   return id;
 }
 
@@ -75,7 +75,7 @@ async function earlierAnswer(
 async function earlierSession({ store }: Context, from: string): Promise<Earlier> {
   try {
     const id = checkedId({ id: from });
-    const [view, state, commission] = await Promise.all([viewOf(store.db, id), store.state(id), store.commission(id)]);
+    const [view, state, spec] = await Promise.all([viewOf(store.db, id), store.state(id), store.spec(id)]);
     if (!hasEnded(view.status)) {
       throw new HttpProblem(
         409,
@@ -88,7 +88,7 @@ async function earlierSession({ store }: Context, from: string): Promise<Earlier
     const openFindings = view.findings.filter(({ status }) => status === 'open');
     return {
       id,
-      commission,
+      spec,
       terms: state.ledger.terms,
       repoConfig,
       openFindings,

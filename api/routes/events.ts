@@ -1,6 +1,6 @@
 import { Readable } from 'node:stream';
 import { z } from 'zod';
-import { hasEnded } from '../../protocol/status.ts';
+import { hasEnded } from '../../protocol/api/status.ts';
 import type { Context } from '../../service/context.ts';
 import { eventsAfter } from '../../store/events.ts';
 import { statusOfSession } from '../../store/views.ts';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { sarifOf } from '../../protocol/sarif.ts';
-import { entrySchema, sessionPageSchema, sessionSchema, statusSchema } from '../../protocol/session.ts';
-import { transcriptText } from '../../protocol/transcript.ts';
+import { exchangeEntrySchema, sessionPageSchema, sessionSchema, statusSchema } from '../../protocol/api/session.ts';
+import { sarifOf } from '../../protocol/text/sarif.ts';
+import { transcriptText } from '../../protocol/text/transcript.ts';
 import type { Context } from '../../service/context.ts';
 import { sessionOf, withLinks } from '../../service/sessions.ts';
 import { entriesAfter } from '../../store/events.ts';
@@ -74,7 +74,7 @@ export function readRoutes(app: App, context: Context): void {
           after: z.coerce.number().int().min(0).max(INT32_MAX).default(0).describe('How many entries to leave out.'),
           wait: wait.describe('Seconds to hold an empty answer while the session is running.'),
         }),
-        response: { 200: z.object({ items: z.array(entrySchema) }), ...problems },
+        response: { 200: z.object({ items: z.array(exchangeEntrySchema) }), ...problems },
       },
     },
     async ({ params, query }, reply) => {

@@ -2,7 +2,7 @@
 import { randomBytes } from 'node:crypto';
 import type { onRequestAsyncHookHandler } from 'fastify';
 import { z } from 'zod';
-import { namedTokenSchema, tokenNameSchema } from '../../protocol/tokens.ts';
+import { namedTokenSchema, tokenNameSchema } from '../../protocol/api/tokens.ts';
 import type { Context } from '../../service/context.ts';
 import { hashOf } from '../../store/claims.ts';
 import { addToken, listTokens, removeToken } from '../../store/tokens.ts';

@@ -1,7 +1,7 @@
 // What the stand-in's two APIs have in common.
 import type { IncomingHttpHeaders, ServerResponse } from 'node:http';
 import type { z } from 'zod';
-import { describeIssues } from '../../protocol/problems.ts';
+import { describeIssues } from '../../protocol/api/problems.ts';
 import type { Breakage, ErrorFault } from '../faults.ts';
 
 export interface Dialect {

@@ -145,7 +145,7 @@ test('a token in a URL is not shown, and is erased once it has served', async ()
     failure: { code: 'clone_failed' },
   });
   const database = new Libsql(join(hubo.service.home, 'hubo.db'));
-  expect(JSON.stringify(database.prepare('select * from commissions where session_id = ?').all(id))).toMatch(
+  expect(JSON.stringify(database.prepare('select * from specs where session_id = ?').all(id))).toMatch(
     /^(?!.*user:pass).*app\.git/,
   );
   database.close();

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { Client } from '../../client/client.ts';
+import { Client } from '../../clients/client.ts';
 import { bash, clear, held, report } from '../../demo/replies.ts';
-import { hubo as cli } from '../cli/hubo.ts';
+import { hubo as cli } from '../clients/cli/hubo.ts';
 import { useHubo } from '../support/sessions.ts';
 
 const hubo = useHubo();

@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ApiError, type Client } from '../../client/client.ts';
+import { ApiError, type Client } from '../../clients/client.ts';
 import type { Fault } from '../../demo/faults.ts';
 import type { ScriptedReply } from '../../demo/replies.ts';
 import type { RoleScript, Script, ScriptedModel } from '../../demo/scripted-model.ts';

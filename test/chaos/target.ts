@@ -1,4 +1,4 @@
-import type { Client } from '../../client/client.ts';
+import type { Client } from '../../clients/client.ts';
 import type { Random } from './random.ts';
 
 export interface Target {

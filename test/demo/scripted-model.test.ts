@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { TooLong } from '../../activities/engines/engine.ts';
+import { TooLong } from '../../agent/engines/engine.ts';
 import { held, read, say } from '../../demo/replies.ts';
-import { ask, resultOf, scripted, user } from '../activities/engines/support.ts';
+import { ask, resultOf, scripted, user } from '../agent/engines/support.ts';
 
 const text = (words, more) => ({ type: 'text', text: words, ...more });
 const cached = (ttl) => text('Cached.', { cache_control: { type: 'ephemeral', ttl } });

@@ -2,7 +2,7 @@
 import { copyFileSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { readEnvironment } from '../../settings/environment.ts';
+import { readEnvironment } from '../../service/settings/environment.ts';
 import { startService } from '../support/service.ts';
 
 if (process.platform !== 'linux') throw new Error('These tests need Linux, for its namespaces.');

@@ -1,8 +1,8 @@
 // Random arguments, with reports that break the rules too, against what must hold after every move.
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { awaitingAnswer, awaitingRuling, canonicalReview, openItems } from '../../protocol/ledger.ts';
-import { MODES } from '../../protocol/modes.ts';
+import { awaitingAnswer, awaitingRuling, canonicalReview, openItems } from '../../protocol/ledger/ledger.ts';
+import { MODES } from '../../protocol/ledger/modes.ts';
 import { critique, finding, Play, rows } from './play.ts';
 
 const COMMANDS = ['lint', 'test', 'own'];

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { z } from 'zod';
-import { parseJsonFile } from '../../protocol/json.ts';
+import { parseJsonFile } from '../../protocol/api/json.ts';
 
 test.each([
   ['{\n  "checks": [1,]\n}', '"]" at line 2, column 16'],

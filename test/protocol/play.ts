@@ -1,11 +1,11 @@
 // Drives the ledger as the activities do, with no I/O: a tree is any string.
-import { DEFAULT_BUDGET } from '../../protocol/budget.ts';
-import { decisionRefusal } from '../../protocol/decisions.ts';
-import { entryOf } from '../../protocol/entries.ts';
-import { newLedger, nextCheck } from '../../protocol/ledger.ts';
-import { record } from '../../protocol/record.ts';
-import { refusalsOf } from '../../protocol/refusals.ts';
-import { parseReport } from '../../protocol/reports.ts';
+import { DEFAULT_BUDGET } from '../../protocol/ledger/budget.ts';
+import { decisionRefusal } from '../../protocol/ledger/decisions.ts';
+import { entryOf } from '../../protocol/ledger/entries.ts';
+import { newLedger, nextCheck } from '../../protocol/ledger/ledger.ts';
+import { record } from '../../protocol/ledger/record.ts';
+import { refusalsOf } from '../../protocol/ledger/refusals.ts';
+import { parseReport } from '../../protocol/ledger/reports.ts';
 
 export class Play {
   /** Every item there has been, as the store keeps them. */
@@ -42,8 +42,8 @@ export class Play {
     if (refusals.length) return refusals;
     const returned = !report.question && tree !== this.ledger.tree && this.trees.has(tree);
     if (!report.question) this.trees.add(tree);
-    const trail = { filesRead: [], commands: [] };
-    this.record({ type: 'reported', side, report, tree, returned, trail, proofOutputs: new Map() });
+    const turnLog = { filesRead: [], commands: [] };
+    this.record({ type: 'reported', side, report, tree, returned, turnLog, proofOutputs: new Map() });
     return [];
   }
 

@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
-import { budgetQuestion } from '../../protocol/budget.ts';
-import { limitationsOf } from '../../protocol/limitations.ts';
-import { trialsOf } from '../../protocol/proofs.ts';
-import { parseReport } from '../../protocol/reports.ts';
+import { budgetQuestion } from '../../protocol/ledger/budget.ts';
+import { limitationsOf } from '../../protocol/ledger/limitations.ts';
+import { proofTestsOf } from '../../protocol/ledger/proofs.ts';
+import { parseReport } from '../../protocol/ledger/reports.ts';
 import { critique, finding, Play, rows } from './play.ts';
 
 const withFinding = (more = {}) =>
@@ -145,7 +145,7 @@ test('a proof that replaces another at closing must have failed where the defect
     .check();
   const rulings = [{ id: 'R1.1', status: 'CLOSED', evidence: 'Fixed.', proof: { command: 'new' } }];
   const report = parseReport('implement', 'challenger', { summary: 'Done.', verdict: 'CLEAR', rulings });
-  expect(trialsOf(play.ledger, report, 'two').map(({ proof, tree, must }) => [proof.command, tree, must])).toEqual([
+  expect(proofTestsOf(play.ledger, report, 'two').map(({ proof, tree, must }) => [proof.command, tree, must])).toEqual([
     ['new', 'one', 'fail'],
     ['new', 'two', 'pass'],
   ]);

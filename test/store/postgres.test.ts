@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
-import { Attempt, Moved } from '../../activities/attempt.ts';
-import { DatabaseAway } from '../../store/away.ts';
+import { Attempt, Moved } from '../../activities/runtime/attempt.ts';
+import { DatabaseUnavailable } from '../../store/errors.ts';
 import { entriesAfter } from '../../store/events.ts';
 import { openStore } from '../../store/open.ts';
 import { takeOver } from '../../store/owners.ts';
@@ -79,7 +79,7 @@ test('while PostgreSQL is away a read fails as an outage, and a write waits', as
   const store = await open(await postgres.createDatabase());
   const attempt = await attemptOn(store);
   await postgres.kill();
-  await expect(store.state(attempt.id)).rejects.toThrow(DatabaseAway);
+  await expect(store.state(attempt.id)).rejects.toThrow(DatabaseUnavailable);
   const written = attempt.change(note('Kept.'));
   await postgres.start();
   await written;

@@ -1,16 +1,16 @@
 import { randomBytes } from 'node:crypto';
-import { commissionOf } from '../../protocol/commission.ts';
-import { newLedger } from '../../protocol/ledger.ts';
+import { specOf } from '../../protocol/api/spec.ts';
+import { newLedger } from '../../protocol/ledger/ledger.ts';
 import { newState } from '../../store/state.ts';
 
 export const unredacted = async (value) => value;
 
 export function newSession(fields = {}, task = 'Change the file.') {
-  const { commission, terms } = commissionOf({ repo: '/repo', task }, { author: 'default', challenger: 'default' });
+  const { spec, terms } = specOf({ repo: '/repo', task }, { author: 'default', challenger: 'default' });
   const state = newState(newLedger('implement', terms));
   return {
     id: randomBytes(6).toString('hex'),
-    commission,
+    spec,
     state,
     idempotencyKey: null,
     requestHash: 'hash',

@@ -2,7 +2,7 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Client } from '../../client/client.ts';
+import type { Client } from '../../clients/client.ts';
 import { type Postgres, startPostgres, startTemporal, type Temporal } from './servers.ts';
 import { hasExited, Service, type ServiceOptions, until } from './service.ts';
 

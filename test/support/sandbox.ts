@@ -1,11 +1,11 @@
 // The real sandbox, for any test. On a fresh machine the first call fetches its programs.
 import { mkdirSync, mkdtempSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
-import { createRedactor } from '../../activities/redaction.ts';
-import { createSandbox } from '../../activities/sandbox/create-sandbox.ts';
-import type { Enclosure, Sandbox } from '../../activities/sandbox/sandbox.ts';
-import { configSchema } from '../../protocol/config.ts';
-import { readEnvironment } from '../../settings/environment.ts';
+import { configSchema } from '../../protocol/api/config.ts';
+import { createSandbox } from '../../sandbox/create-sandbox.ts';
+import type { Sandbox, SandboxPaths } from '../../sandbox/sandbox.ts';
+import { createRedactor } from '../../service/redaction.ts';
+import { readEnvironment } from '../../service/settings/environment.ts';
 import { findSandboxPrograms } from '../../worker/programs.ts';
 
 interface Options {
@@ -22,7 +22,7 @@ export async function realSandbox(home: string, { config = {}, secrets = [], env
 }
 
 /** Makes the empty folders of a checkout below `home`. */
-export function makeEnclosure(home: string): Enclosure {
+export function makeEnclosure(home: string): SandboxPaths {
   const folder = realpathSync(mkdtempSync(join(home, 'checkout-')));
   const folders = { root: join(folder, 'root'), temp: join(folder, 'temp'), home: join(folder, 'home') };
   for (const path of Object.values(folders)) mkdirSync(path);

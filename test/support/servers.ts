@@ -16,7 +16,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import pg from 'pg';
-import { readEnvironment } from '../../settings/environment.ts';
+import { readEnvironment } from '../../service/settings/environment.ts';
 import { condaForge, findProgram, findTemporal } from '../../worker/programs.ts';
 import { freePort, hasExited, launchTied, until } from './service.ts';
 

@@ -7,12 +7,12 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
-import { Client } from '../../client/client.ts';
+import { Client } from '../../clients/client.ts';
 import { freePort } from '../../demo/free-port.ts';
 
 export { freePort };
 
-export const HUBO_BIN = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
+export const HUBO_BIN = fileURLToPath(new URL('../../dist/clients/cli/main.js', import.meta.url));
 
 export interface ServiceOptions {
   /** The default engine. */

@@ -1,8 +1,8 @@
 import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
-import { configSchema } from '../../protocol/config.ts';
-import { readEnvironment } from '../../settings/environment.ts';
+import { configSchema } from '../../protocol/api/config.ts';
+import { readEnvironment } from '../../service/settings/environment.ts';
 import { diagnose } from '../../worker/doctor.ts';
 import { findSandboxPrograms } from '../../worker/programs.ts';
 import { put, scratch } from '../support/repo.ts';

@@ -1,0 +1,31 @@
+// Holds a session back while `concurrency.sessions` others are ahead of it. Temporal does the waiting, between tries.
+
+import type { Ledger } from '../protocol/ledger/ledger.ts';
+import { nextStep, outlineOf } from '../protocol/ledger/outline.ts';
+import { Outage } from '../service/errors.ts';
+import { sessionsAhead } from '../store/queue.ts';
+import type { Attempt, Services } from './runtime/attempt.ts';
+
+const SOONEST_TRY_MS = 500;
+const LATEST_TRY_MS = 30_000;
+
+export class Queued extends Outage {}
+
+/** From 1, or 0 if it need not wait. Only turns and checks do: a baseline, a delivery and a cancel never. */
+export async function placeInQueue({ store, config }: Services, id: string, ledger: Ledger): Promise<number> {
+  const { kind } = nextStep(outlineOf(ledger, 0));
+  if (kind !== 'turn' && kind !== 'check') return 0;
+  return Math.max(0, (await sessionsAhead(store.db, id)) + 1 - config.concurrency.sessions);
+}
+
+export async function admit(attempt: Attempt): Promise<void> {
+  const { services, id, ledger, state } = attempt;
+  const place = await placeInQueue(services, id, ledger);
+  if (place) {
+    const limit = services.config.concurrency.sessions;
+    // The further back, the less often it looks.
+    const retryMs = Math.min(SOONEST_TRY_MS * (1 + Math.floor((4 * (place - 1)) / limit)), LATEST_TRY_MS);
+    throw new Queued(`Number ${place} in the queue: concurrency.sessions lets ${limit} work at once.`, retryMs);
+  }
+  if (state.progress?.stalled) await attempt.show('hubo', 'leaving the queue');
+}

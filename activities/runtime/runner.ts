@@ -1,0 +1,120 @@
+// What every activity has in common: a heartbeat, a lane, and what becomes of each kind of failure.
+import { ApplicationFailure, Context } from '@temporalio/activity';
+import { cut, type Outline, outlineOf, shorten } from '../../protocol/ledger/outline.ts';
+import { isUndecided } from '../../protocol/ledger/record.ts';
+import { MOVED, taskQueueOf } from '../../protocol/workflow.ts';
+import { Blocked, type Outage } from '../../service/errors.ts';
+import { outageOf } from '../../service/outages.ts';
+import { progressOf, type SessionState } from '../../store/state.ts';
+import { SessionGone } from '../../store/store.ts';
+import { SetupFailed } from '../../workspace/workspace.ts';
+import { placeInQueue, Queued } from '../admit.ts';
+import { Attempt, BudgetSpent, Moved, Overtaken, type Services } from './attempt.ts';
+import type { SessionLocks } from './locks.ts';
+import { pause } from './pause.ts';
+
+const HEARTBEAT_MS = 2000;
+const MAX_FAULTS = 5;
+const MAX_FAILURE_CHARACTERS = 2000;
+
+export class Runner {
+  /** Counted here, not by Temporal's attempt number, which also rises with every outage and crash. */
+  private readonly faults = new Map<string, number>();
+
+  constructor(
+    private readonly services: Services,
+    private readonly locks: SessionLocks,
+  ) {}
+
+  /** Runs `work` on the latest state. Unless it gives a value of its own, the result is the outline afterwards. */
+  run<T>(
+    sessionId: string,
+    lane: string,
+    work: (attempt: Attempt) => Promise<T>,
+  ): Promise<Extract<T, object> | Outline> {
+    return this.guard(sessionId, () =>
+      this.locks.run(sessionId, lane, async (signals) => {
+        const attempt = new Attempt(this.services, sessionId, await this.services.store.state(sessionId), signals);
+        const key = `${sessionId} ${lane}`;
+        let outcome: T | undefined;
+        try {
+          attempt.signal.throwIfAborted();
+          outcome = await work(attempt);
+        } catch (error) {
+          await this.recover(attempt, key, error);
+        }
+        this.faults.delete(key);
+        return (outcome as Extract<T, object> | undefined) ?? this.outline(sessionId, attempt.state);
+      }),
+    );
+  }
+
+  async outline(sessionId: string, { ledger, owner }: SessionState): Promise<Outline> {
+    const { store, config } = this.services;
+    const outline = shorten(await store.redact(outlineOf(ledger, config.webhooks.length)));
+    if (await placeInQueue(this.services, sessionId, ledger)) outline.queued = true;
+    if (owner) outline.taskQueue = taskQueueOf(store.installationId, owner.worker);
+    return outline;
+  }
+
+  /** Keeps the activity alive in Temporal's eyes, and lets no secret into its history. */
+  async guard<T>(sessionId: string, work: () => Promise<T>): Promise<T> {
+    const context = Context.current();
+    const heartbeat = setInterval(() => context.heartbeat(), HEARTBEAT_MS);
+    try {
+      return await work();
+    } catch (error) {
+      if (error instanceof Moved) throw ApplicationFailure.nonRetryable(error.message, MOVED);
+      const outage = outageOf(error);
+      if (!isAbort(error) && !(error instanceof Queued)) this.services.warn(sessionId, error);
+      throw ApplicationFailure.create({
+        message: cut(await this.services.redact(messageOf(outage ?? error)), MAX_FAILURE_CHARACTERS),
+        type: outage ? 'Outage' : 'Fault',
+        nextRetryDelay: isAbort(error) ? 1 : outage?.retryAfterMs,
+        nonRetryable: error instanceof SessionGone || (error instanceof ApplicationFailure && !!error.nonRetryable),
+      });
+    } finally {
+      clearInterval(heartbeat);
+    }
+  }
+
+  /** Returns if the workflow can go on from the store, and throws if Temporal should try again. */
+  private async recover(attempt: Attempt, key: string, error: unknown): Promise<void> {
+    if (error instanceof Moved) throw error;
+    attempt.state = await this.services.store.state(attempt.id);
+    if (error instanceof Overtaken) return;
+    attempt.signal.throwIfAborted();
+
+    const outage = outageOf(error);
+    if (outage) throw await stall(attempt, outage);
+    if (!isUndecided(attempt.ledger)) throw error;
+    if (error instanceof BudgetSpent) return pause(attempt, 'budget', error.message);
+    if (error instanceof Blocked) return pause(attempt, 'blocked', error.message);
+    if (error instanceof SetupFailed) {
+      return pause(attempt, 'blocked', `${error.message}\n\nMend the cause and try again, or amend \`setup\`.`);
+    }
+
+    const faults = (this.faults.get(key) ?? 0) + 1;
+    this.faults.set(key, faults);
+    if (faults < MAX_FAULTS) throw error;
+    const question = `A step failed ${faults} times: ${messageOf(error)}\n\nMend the cause and try again. No work is lost.`;
+    return pause(attempt, 'blocked', question);
+  }
+}
+
+async function stall(attempt: Attempt, outage: Outage): Promise<Outage> {
+  const { progress } = attempt.state;
+  if (progress?.doing === outage.message) return outage;
+  await attempt.change(({ state }) => {
+    state.progress = progressOf(progress?.who ?? 'hubo', outage.message, true);
+  });
+  return outage;
+}
+
+function isAbort(error: unknown): boolean {
+  return error instanceof Error && error.name === 'AbortError';
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,59 @@
+// What every conversation, and every new segment of one, begins with.
+
+import type { Attempt } from '../../activities/runtime/attempt.ts';
+import { type SessionSpec, targetText } from '../../protocol/api/spec.ts';
+import { checkCommands } from '../../protocol/ledger/ledger.ts';
+import { cut } from '../../protocol/ledger/outline.ts';
+import { findingRow } from '../../protocol/text/transcript.ts';
+import type { Conversation } from '../conversation/conversation.ts';
+import { engineOf } from '../conversation/engine-choice.ts';
+import { instructionsOf } from './instructions.ts';
+import { rowsText, tagged, taggedEntry } from './tags.ts';
+
+const NOT_IN_CHECKOUT =
+  'The target is not in your checkout, and a patch is not applied there: the diff tool has its text. A proof must ' +
+  'bring along in `files` all of the target that it tests, since one that fails for want of it shows nothing.';
+const EARLIER_REPORTS_CHARACTERS = 60_000;
+
+export async function openingOf(attempt: Attempt, conversation: Conversation): Promise<string> {
+  const { ledger, baseline, services } = attempt;
+  const folders = ['', ...conversation.state.folders];
+  const [{ task, target, overrides, earlier }, instructions] = await Promise.all([
+    attempt.spec(),
+    instructionsOf(attempt, folders),
+  ]);
+  const list = (name: string, lines: string[]): string => (lines.length ? tagged(name, lines.join('\n')) : '');
+  const room = Math.min(EARLIER_REPORTS_CHARACTERS, engineOf(attempt, conversation.state.side).contextTokens / 4);
+  const parts = [
+    tagged('task', task || 'Review the target.'),
+    list('criteria', overrides.criteria ?? baseline.config.criteria ?? []),
+    await services.redact(list('checks', checkCommands(ledger))),
+    list('protected-paths', ledger.terms.protect),
+    earlier && earlierSession(earlier, room),
+    targetText(target) !== undefined && tagged('checkout', NOT_IN_CHECKOUT),
+    instructions,
+    baseline.layout && tagged('layout', baseline.layout),
+  ];
+  return parts.filter(Boolean).join('\n\n');
+}
+
+/** Every word of the user's, and as many of the last reports as there is room for. */
+function earlierSession(
+  { task, target, entries, findings }: NonNullable<SessionSpec['earlier']>,
+  room: number,
+): string {
+  let left = room;
+  const kept = entries.toReversed().flatMap((entry) => {
+    const text = taggedEntry(entry);
+    if (entry.side !== 'user') left -= text.length;
+    return entry.side === 'user' || left >= 0 ? [text] : [];
+  });
+  return [
+    '<hubo-earlier-session about="this session follows it up; its ids are not open here">',
+    tagged('task', task || 'Review the target.'),
+    ...(target ? [tagged('work', cut(target, room), 'what it reviewed, which is not in your checkout')] : []),
+    ...kept.reverse(),
+    ...(findings.length ? [tagged('findings', rowsText(findings.map(findingRow)), 'open when it ended')] : []),
+    '</hubo-earlier-session>',
+  ].join('\n');
+}

@@ -1,0 +1,91 @@
+// Keeps each side's checkout at the tree that the journal says it holds.
+import { Mutex } from 'async-mutex';
+import type { Attempt } from '../../activities/runtime/attempt.ts';
+import type { Terms } from '../../protocol/ledger/ledger.ts';
+import { MODES, type Side } from '../../protocol/ledger/modes.ts';
+import { type Checkout, type SetupCommand, SetupFailed } from '../../workspace/workspace.ts';
+
+interface CheckoutUse {
+  /** Delegates that work side by side share their parent's checkout, so their tools take turns. */
+  tools: Mutex;
+  /** Absent after a crash or a tool that was cut short: then the checkout is restored before it is used. */
+  prepared?: { forTurn: string; done: Promise<void> };
+}
+
+const uses = new WeakMap<Checkout, CheckoutUse>();
+
+/** Runs `work` alone in the side's checkout. If it throws, whatever it did there is undone before the next use. */
+export function inCheckout<T>(attempt: Attempt, side: Side, work: (checkout: Checkout) => Promise<T>): Promise<T> {
+  const checkout = attempt.workspace.checkout(side);
+  const use = useOf(checkout);
+  return use.tools.runExclusive(async () => {
+    try {
+      await prepareCheckout(attempt, side);
+      return await work(checkout);
+    } catch (error) {
+      restoreBeforeNextUse(checkout);
+      throw error;
+    }
+  });
+}
+
+export function restoreBeforeNextUse(checkout: Checkout): void {
+  useOf(checkout).prepared = undefined;
+}
+
+/** Once a turn. The caller need not wait: a model call can be made meanwhile. */
+export function prepareCheckout(attempt: Attempt, side: Side): Promise<void> {
+  const { turn, terms } = attempt.ledger;
+  const use = useOf(attempt.workspace.checkout(side));
+  const forTurn = JSON.stringify([turn, terms.setup]);
+  if (use.prepared?.forTurn === forTurn) return use.prepared.done;
+
+  const done = restore(attempt, side);
+  use.prepared = { forTurn, done };
+  done.then(
+    () => turn === 1 && warmOtherCheckouts(attempt),
+    () => {
+      if (use.prepared?.done === done) use.prepared = undefined;
+    },
+  );
+  return done;
+}
+
+export function setupOf({ setup, installs }: Terms): SetupCommand[] {
+  return [
+    ...setup.map((command) => ({ command, byWorker: false })),
+    ...installs.map((command) => ({ command, byWorker: true })),
+  ];
+}
+
+async function restore(attempt: Attempt, side: Side): Promise<void> {
+  const { ledger, baseline, signal } = attempt;
+  const { writes } = MODES[ledger.mode][side];
+  // Another delegate may have journalled a result since this attempt read the state.
+  const tree = (await attempt.services.store.state(attempt.id)).trees[side];
+  const keep = writes ? 'ignored' : 'nothing';
+  try {
+    await attempt.workspace.checkout(side).prepare({ tree, setup: setupOf(ledger.terms), keep, signal });
+  } catch (error) {
+    // The worker may be halfway through editing a manifest. It is told if set-up still fails when it reports.
+    if (!(error instanceof SetupFailed && writes && tree !== baseline.startTree)) throw error;
+  }
+}
+
+/** The dependency copies and set-up of the other checkouts are made while the author is at work. */
+function warmOtherCheckouts({ ledger, baseline, workspace, signal }: Attempt): void {
+  const names = MODES[ledger.mode].runsChecks ? (['referee', 'challenger'] as const) : (['challenger'] as const);
+  const preparation = { tree: baseline.startTree, setup: setupOf(ledger.terms), keep: 'nothing' as const, signal };
+  // A failure here comes back when that checkout is needed.
+  for (const name of names)
+    workspace
+      .checkout(name)
+      .prepare(preparation)
+      .catch(() => {});
+}
+
+function useOf(checkout: Checkout): CheckoutUse {
+  const use = uses.get(checkout) ?? { tools: new Mutex() };
+  uses.set(checkout, use);
+  return use;
+}

@@ -1,0 +1,104 @@
+// The `submit_report` tool: holds a report against the ledger and the files, and records it or sends it back.
+
+import { type Diff, diffToStore, storeDiff } from '../../activities/diffs.ts';
+import { type Attempt, Overtaken } from '../../activities/runtime/attempt.ts';
+import type { ToolCall } from '../../protocol/conversation.ts';
+import { idsOf } from '../../protocol/ledger/ledger.ts';
+import { MODES } from '../../protocol/ledger/modes.ts';
+import { isUndecided, record } from '../../protocol/ledger/record.ts';
+import { refusalsOf } from '../../protocol/ledger/refusals.ts';
+import { parseReport, type Report } from '../../protocol/ledger/reports.ts';
+import type { Reported } from '../../protocol/ledger/take-report.ts';
+import { brokenSetup, missingLocations, newMarkers, tryProofs } from '../../referee/report-evidence.ts';
+import { rememberTree } from '../../store/snapshots.ts';
+import { progressOf } from '../../store/state.ts';
+import { DiffTooLarge } from '../../workspace/workspace.ts';
+import { afterSkipping } from '../briefing/coverage.ts';
+import { namesOf } from '../briefing/presentation.ts';
+import type { Conversation } from './conversation.ts';
+
+class Refusal extends Error {}
+
+export async function submitReport(attempt: Attempt, conversation: Conversation, call: ToolCall): Promise<void> {
+  try {
+    const { event, diff } = await examine(attempt, conversation, call.input);
+    await accept(attempt, conversation, call, event, diff);
+  } catch (error) {
+    if (!(error instanceof Refusal || error instanceof DiffTooLarge)) throw error;
+    conversation.state.refusedReports += 1;
+    const text = `Your report is refused. Mend this and submit it again, in full:\n${error.message}`;
+    conversation.answer(call, await attempt.services.redact(text), true);
+    await conversation.save(attempt);
+  }
+}
+
+/** The cheap tests come first, so that no proof is run for a report that would go back anyway. */
+async function examine(
+  attempt: Attempt,
+  conversation: Conversation,
+  input: unknown,
+): Promise<{ event: Reported; diff?: Diff }> {
+  const { ledger } = attempt;
+  const { side, turnLog } = conversation.state;
+  const report = parseReport(ledger.mode, side, input);
+  if (typeof report === 'string') throw new Refusal(report);
+  const { writes, role } = MODES[ledger.mode][side];
+  const tree = writes ? attempt.latestTree : ledger.tree;
+  const event: Reported = { type: 'reported', side, report, tree, turnLog, returned: false, proofOutputs: new Map() };
+
+  const diff = await diffToStore(attempt, tree);
+  const broken = refusalsOf(ledger, side, report, tree);
+  if (report.question) {
+    refuseFor(broken);
+    return { event, diff };
+  }
+  const coverage = afterSkipping(conversation.state.coverage, report.skipped);
+  const unseen = role === 'reviewer' && mustCoverAll(attempt, report) ? [...coverage.unseen, ...coverage.sent] : [];
+  refuseFor([
+    ...broken,
+    ...(unseen.length ? [unseenFiles(unseen)] : []),
+    ...(await missingLocations(attempt, report, tree)),
+    ...(writes ? await newMarkers(attempt, tree) : []),
+  ]);
+  if (writes) refuseFor(await brokenSetup(attempt, tree));
+  refuseFor(await tryProofs(attempt, event));
+
+  conversation.state.coverage = coverage;
+  return { event: { ...event, skipped: role === 'reviewer' ? coverage.skipped : undefined }, diff };
+}
+
+function mustCoverAll({ ledger }: Attempt, { verdict }: Report): boolean {
+  return ledger.mode === 'review' ? ledger.round === 0 : verdict === 'CLEAR';
+}
+
+function unseenFiles(paths: string[]): string {
+  const names = namesOf(paths.map((path) => ({ path })));
+  return `You have not seen these whole. See each to its end with diff or read, or list it or its folder in \`skipped\`:\n${names}`;
+}
+
+function refuseFor(reasons: string[]): void {
+  if (reasons.length) throw new Refusal(reasons.join('\n'));
+}
+
+async function accept(
+  attempt: Attempt,
+  conversation: Conversation,
+  call: ToolCall,
+  event: Reported,
+  diff?: Diff,
+): Promise<void> {
+  const { ledger } = attempt;
+  const raised = record(ledger, event).items.filter(({ ordinal }) => ordinal > ledger.counts.items);
+  const numbered = raised.length ? ` Numbered in order: ${idsOf(raised)}.` : '';
+  conversation.answer(call, event.report.question ? 'The user is being asked.' : `Accepted.${numbered}`);
+  for (const late of conversation.pendingCalls) conversation.answer(late, 'Not run: your report ended the turn.', true);
+
+  await conversation.save(attempt, async (draft) => {
+    if (!isUndecided(draft.state.ledger)) throw new Overtaken();
+    const isNewTree = !event.report.question && event.tree !== ledger.tree;
+    const returned = isNewTree && (await rememberTree(draft.db, draft.id, event.tree));
+    await storeDiff(draft, diff);
+    draft.record({ ...event, returned });
+    draft.state.progress = progressOf('hubo', 'handing over');
+  });
+}

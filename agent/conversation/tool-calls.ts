@@ -1,0 +1,173 @@
+// Runs the calls of a stored reply that have no result yet. Each result is journalled with the tree that it left.
+
+import { packToStore } from '../../activities/cluster/session-files.ts';
+import type { Attempt } from '../../activities/runtime/attempt.ts';
+import { describeIssues } from '../../protocol/api/problems.ts';
+import type { ToolCall } from '../../protocol/conversation.ts';
+import { MODES } from '../../protocol/ledger/modes.ts';
+import { ToolError } from '../../service/errors.ts';
+import { writePack } from '../../store/packs.ts';
+import { progressOf } from '../../store/state.ts';
+import type { Checkout } from '../../workspace/workspace.ts';
+import { markSeen } from '../briefing/coverage.ts';
+import { instructionsFor } from '../briefing/instructions.ts';
+import type { SessionOutput, SessionTool } from '../tools/session-tool.ts';
+import { type Tool, toolsOf } from '../tools/toolbox.ts';
+import { inCheckout, restoreBeforeNextUse } from './checkouts.ts';
+import type { Conversation } from './conversation.ts';
+import { collectDelegates } from './delegates.ts';
+import { submitReport } from './report.ts';
+
+const MAX_CALLS_AT_ONCE = 8;
+const INTERRUPTED =
+  'This command was interrupted, because Hubo was stopped while it ran. Its changes to files that git does not ignore ' +
+  'have been undone. Run it again if you still need it.';
+const LEFT_OUT = '[This file is ignored or installed: it is no part of the change, and the checks will not have it.]';
+
+type Outcome = SessionOutput & { isError?: boolean };
+
+/** Gives the delegates that must run before the rest of the calls can. */
+export async function runCalls(attempt: Attempt, conversation: Conversation): Promise<string[]> {
+  const { side, delegation } = conversation.state;
+  const tools = toolsOf(attempt.ledger.mode, side, delegation !== null);
+  for (let [call] = conversation.pendingCalls; call; [call] = conversation.pendingCalls) {
+    attempt.signal.throwIfAborted();
+    const tool = tools.get(call.name);
+    if (!tool) {
+      conversation.answer(
+        call,
+        `You have no tool called ${call.name}. Yours are: ${[...tools.keys()].join(', ')}.`,
+        true,
+      );
+      await conversation.save(attempt);
+    } else if (tool.kind === 'reports') {
+      await submitReport(attempt, conversation, call);
+    } else if (tool.kind === 'delegates') {
+      const unfinished = await collectDelegates(attempt, conversation, alike(conversation, tools, tool));
+      if (unfinished.length) return unfinished;
+    } else {
+      const calls = tool.kind === 'looks' ? alike(conversation, tools, tool) : [call];
+      await runInCheckout(attempt, conversation, tools, calls).catch((error) =>
+        undo(attempt, conversation, call, error),
+      );
+    }
+  }
+  return [];
+}
+
+/** The next calls, for as long as they are of this tool's kind. */
+function alike({ pendingCalls }: Conversation, tools: Map<string, Tool>, { kind }: Tool): ToolCall[] {
+  const end = pendingCalls.findIndex(({ name }, at) => at >= MAX_CALLS_AT_ONCE || tools.get(name)?.kind !== kind);
+  return end < 0 ? pendingCalls : pendingCalls.slice(0, end);
+}
+
+function runInCheckout(
+  attempt: Attempt,
+  conversation: Conversation,
+  tools: Map<string, Tool>,
+  calls: ToolCall[],
+): Promise<void> {
+  const { state, role } = conversation;
+  return inCheckout(attempt, state.side, async (checkout) => {
+    const toolOf = ({ name }: ToolCall): Tool & SessionTool => tools.get(name) as Tool & SessionTool;
+    const outcomes = await Promise.all(
+      calls.map((call) =>
+        (toolOf(call).kind === 'runs' ? runOnce : run)(attempt, conversation, checkout, toolOf(call), call),
+      ),
+    );
+    const left = calls.some((call) => toolOf(call).kind !== 'looks') ? await checkout.snapshot() : undefined;
+    // A specialist shares the checkout with its parent and its siblings, who must not judge what it tried out.
+    const isSpecialist = state.delegation && !MODES[attempt.ledger.mode][state.side].writes;
+    const tree = isSpecialist ? undefined : left;
+    if (isSpecialist && left && left !== attempt.state.trees[state.side]) restoreBeforeNextUse(checkout);
+    if (tree && tree === attempt.state.trees[state.side]) await warnIfLeftOut(attempt, tree, outcomes);
+    for (const [at, call] of calls.entries()) await takeOutcome(attempt, conversation, call, outcomes[at] as Outcome);
+    state.running = null;
+    const pack = await packToStore(attempt, tree, attempt.state.trees[state.side]);
+    await conversation.save(attempt, async (draft) => {
+      if (tree) draft.state.trees[state.side] = tree;
+      await writePack(draft, pack);
+      for (const { installed: command } of outcomes) if (command) draft.record({ type: 'installed', command });
+      if (!conversation.pendingCalls.length) draft.state.progress = progressOf(role, 'thinking');
+    });
+  });
+}
+
+/** An edit that no snapshot has would otherwise seem to be part of the change. */
+async function warnIfLeftOut({ workspace }: Attempt, tree: string, outcomes: Outcome[]): Promise<void> {
+  for (const outcome of outcomes) {
+    if (outcome.path && !(await workspace.files(tree, [outcome.path])).length) outcome.text += `\n${LEFT_OUT}`;
+  }
+}
+
+/** The call took the checkout past a limit, so no snapshot could be taken, and the last one is restored. */
+function undo(attempt: Attempt, conversation: Conversation, call: ToolCall, error: unknown): Promise<void> {
+  if (!(error instanceof ToolError)) throw error;
+  conversation.state.running = null;
+  conversation.answer(call, `${error.message} What this call did to files that git does not ignore is undone.`, true);
+  return conversation.save(attempt);
+}
+
+/** A command may do anything, so one that was running at a crash is not started again. */
+async function runOnce(...args: Parameters<typeof run>): Promise<Outcome> {
+  const [attempt, conversation, , , call] = args;
+  const mark = (running: string | null): Promise<void> => {
+    conversation.state.running = running;
+    return conversation.save(attempt);
+  };
+  if (conversation.state.running === call.id) return { text: INTERRUPTED };
+  await mark(call.id);
+  try {
+    return await run(...args);
+  } catch (error) {
+    // The sandbox failed, not the command, and the step will be tried again.
+    if (!attempt.signal.aborted) await mark(null);
+    throw error;
+  }
+}
+
+async function run(
+  attempt: Attempt,
+  { state }: Conversation,
+  checkout: Checkout,
+  tool: SessionTool,
+  call: ToolCall,
+): Promise<Outcome> {
+  const input = tool.input.safeParse(call.input);
+  if (!input.success)
+    return { text: `Wrong input for ${call.name}: ${describeIssues(input.error.issues)}`, isError: true };
+  const { root, temp } = checkout.sandboxPaths;
+  const { services, signal } = attempt;
+  try {
+    return await tool.run(input.data, {
+      root,
+      temp,
+      redact: services.redact,
+      signal,
+      attempt,
+      side: state.side,
+      checkout,
+    });
+  } catch (error) {
+    if (error instanceof ToolError) return { text: error.message, isError: true };
+    throw error;
+  }
+}
+
+async function takeOutcome(
+  attempt: Attempt,
+  conversation: Conversation,
+  call: ToolCall,
+  outcome: Outcome,
+): Promise<void> {
+  const { turnLog, coverage } = conversation.state;
+  const { path, shown, ran, seenParts = [], image, isError = false } = outcome;
+  if (ran) turnLog.commands.push(ran);
+  if (path && call.name === 'read' && !turnLog.filesRead.includes(path)) turnLog.filesRead.push(path);
+  if (path && shown && call.name === 'read') markSeen(coverage, { by: 'read', path, ...shown });
+  for (const seenPart of seenParts) markSeen(coverage, seenPart);
+
+  const instructions = path && (await instructionsFor(attempt, conversation, [path]));
+  const text = [await attempt.services.redact(outcome.text), instructions].filter(Boolean).join('\n\n');
+  conversation.messages.push({ role: 'result', result: { callId: call.id, text, isError, image } });
+}

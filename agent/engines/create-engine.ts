@@ -1,0 +1,95 @@
+import type { Config, EngineConfig } from '../../protocol/api/config.ts';
+import type { Message } from '../../protocol/conversation.ts';
+import { Blocked, Outage } from '../../service/errors.ts';
+import type { Api, Endpoint } from './api.ts';
+import type { Engine, ModelRequest, Reply } from './engine.ts';
+import { ApiFailure, judge, refusesImages } from './errors.ts';
+import { knownContextTokens, priceOf, usageOf } from './models.ts';
+
+/** Pings keep a stream open for ever. Anthropic's own server gives up after about an hour. */
+const DEADLINE_MINUTES = 60;
+
+// Each SDK takes a noticeable time to load, so only the one in use is loaded.
+const APIS = {
+  anthropic: { baseUrl: 'https://api.anthropic.com', contextTokens: 200_000, load: () => import('./anthropic.ts') },
+  openai: { baseUrl: 'https://api.openai.com/v1', contextTokens: 128_000, load: () => import('./openai.ts') },
+};
+
+export function createEngine(
+  name: string,
+  config: EngineConfig,
+  key: string | undefined,
+  prices: Config['prices'],
+): Engine {
+  const defaults = APIS[config.type];
+  const endpoint: Endpoint = {
+    ...config,
+    name,
+    key: key?.trim() || undefined,
+    baseUrl: (config.baseUrl ?? defaults.baseUrl).replace(/\/+$/, ''),
+    contextTokens: config.contextTokens ?? knownContextTokens(config.model) ?? defaults.contextTokens,
+  };
+  const price = priceOf(config.model, prices);
+  const connecting = defaults.load().then(({ connect }) => connect(endpoint));
+  // A failure to load is reported by each call, and must not end the process before then.
+  connecting.catch(() => {});
+
+  async function call(request: ModelRequest): Promise<Reply> {
+    checkSettings(endpoint);
+    const api = await connecting;
+    const deadline = new AbortController();
+    const timer = setTimeout(() => deadline.abort(), DEADLINE_MINUTES * 60_000);
+    try {
+      const signal = AbortSignal.any([request.signal, deadline.signal]);
+      const { tokens, ...outcome } = await send(api, { ...request, signal });
+      return { ...outcome, usage: usageOf(tokens, price) };
+    } catch (error) {
+      request.signal.throwIfAborted();
+      if (deadline.signal.aborted) {
+        throw new Outage(`The engine "${name}" did not finish its reply in ${DEADLINE_MINUTES} minutes.`);
+      }
+      if (!(error instanceof ApiFailure)) throw error;
+      const judged = judge(error, endpoint);
+      if (judged instanceof Outage && error.tokens) judged.usage = usageOf(error.tokens, price);
+      throw judged;
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  return { identity: `${config.type} ${endpoint.baseUrl}`, contextTokens: endpoint.contextTokens, call };
+}
+
+/** A conversation only grows, so one image that the model cannot take would otherwise block it for good. */
+async function send(api: Api, request: ModelRequest): ReturnType<Api> {
+  try {
+    return await api(request);
+  } catch (error) {
+    const hasImage = request.messages.some((message) => message.role === 'result' && message.result.image);
+    if (!hasImage || !refusesImages(error)) throw error;
+    return api({ ...request, messages: request.messages.map(withoutImage) });
+  }
+}
+
+function withoutImage(message: Message): Message {
+  if (message.role !== 'result' || !message.result.image) return message;
+  const { image: _, ...result } = message.result;
+  return { role: 'result', result: { ...result, text: `${result.text}\n(The image cannot be shown to you.)` } };
+}
+
+/** The errors of `fetch` for these mistakes would quote the secret, and would look like an outage. */
+function checkSettings({ name, key, apiKeyEnv, baseUrl }: Endpoint): void {
+  if (apiKeyEnv && !key) {
+    throw new Blocked(`The engine "${name}" has no API key. Set ${apiKeyEnv} and restart the service with it.`);
+  }
+  if (key && /[^ -~]/.test(key)) {
+    throw new Blocked(
+      `The API key in ${apiKeyEnv} holds a line break or another character that no key has. Correct it and restart the service.`,
+    );
+  }
+  if (!URL.canParse(baseUrl) || !/^https?:\/\/[^/@]+(\/|$)/i.test(baseUrl)) {
+    throw new Blocked(
+      `The base URL of the engine "${name}" must be an http or https URL with no user name or password in it. Correct it and restart the service.`,
+    );
+  }
+}

@@ -1,0 +1,116 @@
+// Decides what a failed call means: wait, shrink the request, or ask a person.
+import { Blocked, Outage } from '../../service/errors.ts';
+import type { Endpoint, Tokens } from './api.ts';
+import { StaleReasoning, TooLong } from './engine.ts';
+
+interface Facts {
+  message: string;
+  /** Absent when the connection or the stream failed. */
+  status?: number | undefined;
+  type?: string | null | undefined;
+  code?: string | null | undefined;
+  headers?: Headers | undefined;
+}
+
+/** A failed call, as either API describes it. */
+export class ApiFailure extends Error {
+  /** Of a stream that had begun. */
+  tokens?: Tokens;
+
+  constructor(readonly facts: Facts) {
+    super(facts.message);
+  }
+
+  /** For a failure below HTTP, whose deepest cause says the most. */
+  static ofConnection(error: unknown): ApiFailure {
+    let cause = error as NodeJS.ErrnoException;
+    while (cause.cause instanceof Error) cause = cause.cause;
+    return new ApiFailure({ message: cause.message || String(cause.code), code: cause.code });
+  }
+}
+
+const QUOTED_CHARACTERS = 500;
+const LONGEST_WAIT_MS = 24 * 3_600_000;
+
+/** An error inside a stream has no status of its own. */
+const STATUS_OF_TYPE = new Map([
+  ['invalid_request_error', 400],
+  ['exceed_context_size_error', 400],
+  ['authentication_error', 401],
+  ['billing_error', 402],
+  ['permission_error', 403],
+  ['not_found_error', 404],
+  ['request_too_large', 413],
+  ['rate_limit_error', 429],
+  ['insufficient_quota', 429],
+]);
+
+// Wording changes, so it only ever tells apart errors of one status that have no code.
+const SPENT_CODES = /^(enforced_spend_limit_reached|contract_spend_limit_reached|insufficient_quota)$/;
+const SPENT_WORDS = /credit balance|reached your specified .*usage limits/i;
+const TOO_LONG_CODES = /^(request_json_values_limit_exceeded|context_length_exceeded|exceed_context_size_error)$/;
+const TOO_LONG_WORDS = /prompt is too long|maximum context length|exceeds? the (available )?context/i;
+const STALE_WORDS = /bound to a different conversation|invalid `signature`|thinking.* cannot be modified/i;
+const ACCOUNT_CODES = /^(organization_on_hold|inference_geo_required|cmek_.*)$/;
+const TLS_CODES = /CERT|UNABLE_TO_VERIFY|ERR_SSL_WRONG_VERSION_NUMBER/;
+
+export function judge({ facts }: ApiFailure, endpoint: Endpoint): Error {
+  const { message, type, code, headers } = facts;
+  const status = facts.status ?? STATUS_OF_TYPE.get(type ?? '');
+  const coded = (codes: RegExp): boolean => codes.test(code ?? '') || codes.test(type ?? '');
+  const worded = (words: RegExp): boolean => status === 400 && words.test(message);
+  const describe = (cause: string): string => `The engine "${endpoint.name}" ${cause} (${quote(facts, endpoint)}).`;
+  const blocked = (cause: string, remedy: string): Blocked => new Blocked(`${describe(cause)} ${remedy}`);
+  const correct = (what: string): string => `Correct ${what} and restart the service, or amend the session's engines.`;
+  const address = `its base URL, ${endpoint.baseUrl},`;
+
+  if (status === 402 || coded(SPENT_CODES) || worded(SPENT_WORDS)) {
+    return blocked('is out of credit or at its spending limit', 'Add credit or raise the limit, then try again.');
+  }
+  if (status === 413 || coded(TOO_LONG_CODES) || worded(TOO_LONG_WORDS)) {
+    return new TooLong(describe('cannot take a request of this size'));
+  }
+  if (worded(STALE_WORDS)) return new StaleReasoning(describe('no longer accepts the stored reasoning'));
+  if (worded(/data retention/i)) {
+    const remedy = 'Enable it for the organisation, or choose a model that needs none, such as claude-opus-5-5.';
+    return blocked(`needs data retention for ${endpoint.model}`, remedy);
+  }
+  if (coded(ACCOUNT_CODES)) return blocked('may not use this account', 'Settle that with the vendor, then try again.');
+  if (coded(TLS_CODES)) {
+    return blocked('has no trusted connection', correct(`${address} or NODE_EXTRA_CA_CERTS`));
+  }
+  if (status === undefined) return new Outage(describe(`got no whole reply from ${new URL(endpoint.baseUrl).host}`));
+  if (status === 429) return new Outage(describe('is rate limited'), retryAfterMs(headers));
+  if (status === 408 || status === 409 || (status >= 500 && status !== 501)) {
+    return new Outage(describe('is unavailable'), retryAfterMs(headers));
+  }
+  if (status === 401) {
+    return blocked('was refused for its API key', correct(endpoint.apiKeyEnv ?? 'its apiKeyEnv in config.json'));
+  }
+  if (status === 403) return blocked('has an API key without permission', correct("the key's rights or workspaceId"));
+  if (status === 404)
+    return blocked('found no such model or route', correct(`${address} or the model ${endpoint.model}`));
+  if (status < 300) return blocked('did not reach a model API', correct(address));
+  if (status < 400) return blocked('was redirected, which Hubo never follows', correct(address));
+  return blocked('had its request rejected', correct('its settings'));
+}
+
+/** llama.cpp answers with a 500 when its model has no vision. */
+export function refusesImages(error: unknown): boolean {
+  return (
+    error instanceof ApiFailure && [400, 422, 500].includes(error.facts.status ?? 0) && /image/i.test(error.message)
+  );
+}
+
+/** Some servers repeat the key that they were sent. */
+function quote({ status, code, message }: Facts, { key }: Endpoint): string {
+  const words = key ? message.replaceAll(key, '[REDACTED: API key]') : message;
+  const label = [status, code].filter(Boolean).join(' ');
+  return `${label && `${label}: `}${words.replace(/\s+/g, ' ')}`.slice(0, QUOTED_CHARACTERS).toWellFormed();
+}
+
+function retryAfterMs(headers: Headers | undefined): number | undefined {
+  const after = headers?.get('retry-after') ?? '';
+  const waitMs = Number(headers?.get('retry-after-ms')) || Number(after) * 1000 || Date.parse(after) - Date.now();
+  return waitMs > 0 ? Math.min(Math.ceil(waitMs), LONGEST_WAIT_MS) : undefined;
+}

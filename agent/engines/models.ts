@@ -1,0 +1,47 @@
+// What Hubo knows about models without being told, and what a call costs.
+import type { Config, Price } from '../../protocol/api/config.ts';
+import type { Tokens } from './api.ts';
+import type { CallUsage } from './engine.ts';
+
+/** USD for a million tokens, as of January 2027. */
+const KNOWN_PRICES: Record<string, Price> = {
+  'claude-opus-5-6': { input: 4, output: 20, cacheRead: 0.2 },
+  'claude-opus-5-5': { input: 4, output: 20, cacheRead: 0.2 },
+  'claude-sonnet-5-6': { input: 2, output: 10 },
+  'claude-fable-5-2': { input: 8, output: 40 },
+};
+
+/** Times the price of input. */
+const CACHE_FACTOR = { read: 0.1, write5m: 1.25, write1h: 2 };
+
+export function knownContextTokens(model: string): number | undefined {
+  return Object.hasOwn(KNOWN_PRICES, model) ? 1_000_000 : undefined;
+}
+
+/** A model with no price costs the highest of each kind, so that a budget errs towards pausing. */
+export function priceOf(model: string, configured: Config['prices']): Required<Price> {
+  const prices = new Map(Object.entries({ ...KNOWN_PRICES, ...configured }));
+  const own = prices.get(model);
+  const candidates = own ? [own] : [...prices.values()];
+  return {
+    input: Math.max(...candidates.map(({ input }) => input)),
+    output: Math.max(...candidates.map(({ output }) => output)),
+    cacheRead: Math.max(...candidates.map(({ input, cacheRead }) => cacheRead ?? input * CACHE_FACTOR.read)),
+  };
+}
+
+export function usageOf(tokens: Tokens, price: Required<Price>): CallUsage {
+  const { uncached, cacheRead, cacheWrite5m, cacheWrite1h, output } = tokens;
+  const weightedInput = uncached + cacheWrite5m * CACHE_FACTOR.write5m + cacheWrite1h * CACHE_FACTOR.write1h;
+  return {
+    inputTokens: uncached + cacheRead + cacheWrite5m + cacheWrite1h,
+    outputTokens: output,
+    usd: (weightedInput * price.input + cacheRead * price.cacheRead + output * price.output) / 1e6,
+  };
+}
+
+/** For a server that reports no usage. Counting nothing would switch off the budget and the context limit. */
+export function estimateTokens(sent: unknown, received: unknown): Tokens {
+  const count = (value: unknown): number => Math.ceil(Buffer.byteLength(JSON.stringify(value)) / 3);
+  return { uncached: count(sent), cacheRead: 0, cacheWrite5m: 0, cacheWrite1h: 0, output: count(received) };
+}

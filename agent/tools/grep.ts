@@ -1,0 +1,106 @@
+import { z } from 'zod';
+import { existingPlace, explainingFailures } from '../../workspace/checkout/confined-paths.ts';
+import { cutLine, decodeLine, fitPage, redactLines } from './lines.ts';
+import { globFilter, nameOf, ripgrep } from './ripgrep.ts';
+import type { FileContext, FileTool, ToolOutput } from './tool.ts';
+
+const MOST_MATCHES = 100;
+const MOST_CONTEXT_LINES = 20;
+const LINE_CHARACTERS = 500;
+/** Enough for a secret that begins in the part that is shown to be recognised. */
+const KEPT_LINE_CHARACTERS = 8192;
+
+const input = z.object({
+  pattern: z.string(),
+  path: z.string().optional(),
+  glob: z.string().optional(),
+  literal: z.boolean().optional(),
+  ignoreCase: z.boolean().optional(),
+  context: z.int().min(0).optional(),
+});
+type Input = z.infer<typeof input>;
+
+export const grep: FileTool<Input> = {
+  description:
+    'Search contents with a ripgrep regex: up to 100 matching lines, with context lines around each. Skips ignored files unless path names them.',
+  input,
+  run: (request, context) => explainingFailures(request.path ?? '.', () => search(request, context)),
+};
+
+interface Hit {
+  /** Unknown for a line too long to take in. */
+  line: number | undefined;
+  isMatch: boolean;
+  text: string;
+}
+
+async function search(request: Input, context: FileContext): Promise<ToolOutput> {
+  const place = await existingPlace(request.path ?? '.', context);
+  const isWanted = globFilter(request.glob ?? '*', place, context);
+  const hitsByFile = new Map<string, Hit[]>();
+  let hits: Hit[] | undefined;
+  let matches = 0;
+  await ripgrep({ place, options: optionsOf(request) }, context, (json) => {
+    const { type, data } = parseRecord(json);
+    if (type === 'begin') {
+      const path = textOf(data.path);
+      hits = isWanted(path) ? [] : undefined;
+      if (hits) hitsByFile.set(nameOf(path, place, context), hits);
+    } else if (hits && (type === 'match' || type === 'context')) {
+      if (type === 'match') matches += 1;
+      if (matches > MOST_MATCHES) return false;
+      const text = textOf(data.lines).slice(0, KEPT_LINE_CHARACTERS);
+      hits.push({ line: data.line_number, isMatch: type === 'match', text });
+    }
+    return true;
+  });
+  if (matches === 0) return { text: 'No matches.' };
+
+  const files = [...hitsByFile].filter(([, found]) => found.length > 0).sort(([a], [b]) => (a < b ? -1 : 1));
+  const lines = (await Promise.all(files.map(([name, found]) => describe(name, found, context)))).flat();
+  const page = fitPage(lines);
+  if (matches > MOST_MATCHES || page.length < lines.length) {
+    page.push('[There are more matches. Narrow the pattern, path or glob.]');
+  }
+  return { text: page.join('\n') };
+}
+
+function optionsOf({ pattern, glob = '', literal, ignoreCase, context = 0 }: Input): string[] {
+  const options = ['--json', '--crlf', `--context=${Math.min(context, MOST_CONTEXT_LINES)}`, `--regexp=${pattern}`];
+  if (literal) options.push('--fixed-strings');
+  if (ignoreCase) options.push('--ignore-case');
+  // As a file type, the commonest kind of glob spares ripgrep the other files, and brings back no ignored one.
+  const ending = /\*\.\w+$/.exec(glob)?.[0];
+  if (ending && !glob.startsWith('!')) options.push(`--type-add=wanted:${ending}`, '--type=wanted');
+  return options;
+}
+
+/** ripgrep gives what is not UTF-8 in base64. */
+type Text = { text: string } | { bytes: string };
+
+interface JsonRecord {
+  type: 'begin' | 'match' | 'context' | 'end' | 'summary';
+  data: { path?: Text; lines?: Text; line_number?: number };
+}
+
+function parseRecord(json: string): JsonRecord {
+  try {
+    return JSON.parse(json);
+  } catch {
+    const type = json.startsWith('{"type":"match"') ? 'match' : 'context';
+    return { type, data: { lines: { text: '[a line too long to show]' } } };
+  }
+}
+
+function textOf(value: Text = { text: '' }): string {
+  return decodeLine('text' in value ? Buffer.from(value.text) : Buffer.from(value.bytes, 'base64'));
+}
+
+async function describe(name: string, hits: Hit[], { redact }: FileContext): Promise<string[]> {
+  const texts = await redactLines(
+    hits.map(({ text }) => text),
+    redact,
+  );
+  const rows = hits.map(({ line = '?', isMatch }, at) => `${line}${isMatch ? ':' : '-'}${texts[at]}`);
+  return [name, ...rows.map((row) => cutLine(row, LINE_CHARACTERS))];
+}

@@ -1,0 +1,26 @@
+import type { z } from 'zod';
+import type { Attempt } from '../../activities/runtime/attempt.ts';
+import type { Side } from '../../protocol/ledger/modes.ts';
+import type { Checkout } from '../../workspace/workspace.ts';
+import type { SeenPart } from '../briefing/coverage.ts';
+import type { FileContext, ToolOutput } from './tool.ts';
+
+/** A tool that may need more of the session than a checkout's files. Every `FileTool` is one. */
+export interface SessionTool<Input = unknown> {
+  description: string;
+  input: z.ZodType<Input>;
+  run(input: Input, context: SessionContext): Promise<SessionOutput>;
+}
+
+interface SessionContext extends FileContext {
+  attempt: Attempt;
+  side: Side;
+  checkout: Checkout;
+}
+
+export interface SessionOutput extends ToolOutput {
+  seenParts?: SeenPart[];
+  ran?: { command: string; ending: string };
+  /** An install command that succeeded, and so joins the set-up. */
+  installed?: string;
+}

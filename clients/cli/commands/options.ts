@@ -1,0 +1,84 @@
+// Options and help that several commands share.
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { Severity } from '../../../protocol/api/session.ts';
+import { SEVERITIES } from '../exit.ts';
+
+/** What a session starts with, and a decision may change. False is a list that `--no-…` emptied. */
+export interface TermFlags {
+  check?: string[] | false;
+  setup?: string[] | false;
+  protect?: string[] | false;
+  checkTimeout?: number;
+  engine?: string;
+  author?: string;
+  challenger?: string;
+  usd?: Limit;
+  minutes?: Limit;
+  rounds?: Limit;
+}
+export type Limit = number | 'none';
+
+export interface OutputFlags {
+  json?: boolean;
+  sarif?: boolean;
+  failOn?: Severity;
+  /** False if no question may be asked, even at a terminal. */
+  input?: boolean;
+}
+
+export function addCheckOptions(command: Command): void {
+  command
+    .optionsGroup('Checks (each list replaces that of hubo.json):')
+    .option('-c, --check <command>', 'must pass for agreement; repeatable', collect)
+    .option('--check-timeout <seconds>', 'a check that runs longer has failed', positive)
+    .option('--protect <glob>', 'paths that the change may not touch; repeatable', collect)
+    .option('--no-check', 'empty the list of checks')
+    .option('--no-protect', 'empty the list of protected paths');
+}
+
+export function addTermOptions(command: Command): void {
+  command
+    .optionsGroup('Set-up:')
+    .option('--setup <command>', 'prepares a checkout; repeatable', collect)
+    .option('--no-setup', 'run no set-up, whatever hubo.json says')
+    .optionsGroup('Budget (a number or "none"; reaching it pauses the session):')
+    .option('--usd <n>', 'cost in all; 25 at the start', limit)
+    .option('--minutes <n>', 'time at work in all; 240 at the start', limit)
+    .option('--rounds <n>', 'rounds in all; none at the start', (text) => (text === '0' ? 0 : limit(text)))
+    .optionsGroup('Engines (names from config.json):')
+    .option('--engine <name>', 'for both roles')
+    .option('--author <name>', "for the worker, or a review's reviewer")
+    .option('--challenger <name>', "for the reviewer, or a review's critic");
+}
+
+export function addOutputOptions(command: Command): void {
+  command
+    .optionsGroup('Output:')
+    .option('--json', 'print the session as JSON in place of the outcome')
+    .option('--no-input', 'at a terminal too, exit 3 in place of asking');
+}
+
+export function addReviewOutputOptions(command: Command): void {
+  const failOn = new Option('--fail-on <severity>', 'a review exits 1 from this severity up');
+  command
+    .addOption(new Option('--sarif', "print an agreed review's findings as SARIF").conflicts('json'))
+    .addOption(failOn.choices(SEVERITIES).default('low'));
+}
+
+export function addExamples(command: Command, ...lines: string[]): Command {
+  return command.addHelpText('after', `\nExamples:\n${lines.map((line) => `  $ ${line}`).join('\n')}`);
+}
+
+export function collect(value: string, earlier?: string[] | false): string[] {
+  return [...(earlier || []), value];
+}
+
+export function positive(text: string): number {
+  const value = Number(text);
+  if (!(value > 0 && Number.isFinite(value))) throw new InvalidArgumentError('Give a number above 0.');
+  return value;
+}
+
+function limit(text: string): Limit {
+  return text === 'none' ? text : positive(text);
+}

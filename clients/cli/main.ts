@@ -1,0 +1,51 @@
+#!/usr/bin/env node
+// The files in commands/ only declare. Each command imports its code when it runs, so that none pays for another's.
+import { createRequire } from 'node:module';
+import { Command, CommanderError } from 'commander';
+import { asPlainText } from '../../protocol/text/transcript.ts';
+import { addServiceCommands } from './commands/service.ts';
+import { addSessionCommands } from './commands/sessions.ts';
+import { addStartCommands } from './commands/start.ts';
+import { addTokenCommands } from './commands/tokens.ts';
+import { EXIT, exitCodeOfError } from './exit.ts';
+
+const HELP = `
+Get started:
+  $ hubo demo
+  $ hubo run "Fix the date parser" --check "npm test"
+  $ hubo review --base main
+
+Exit codes of run, review and watch:
+  0    agreed
+  1    a review with findings
+  2    a wrong call
+  3    waiting for a decision
+  4    failed or cancelled
+  5    agreed, but not delivered as asked
+  130  detached; the session goes on`;
+
+// A reader that has seen enough, such as `head`, changes no exit code. Without progress there is no point in watching.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => error.code === 'EPIPE' || fail(error));
+process.stderr.on('error', () => process.exit(EXIT.brokenPipe));
+
+const program = new Command('hubo')
+  .description('Two agents spar over a code change until they agree.')
+  .version(createRequire(import.meta.url)('hubo/package.json').version)
+  .configureOutput({ outputError: (text, write) => write(asPlainText(text).replace(/^error:/, 'hubo:')) })
+  .showHelpAfterError('Add --help to see the options and examples.')
+  .addHelpText('after', HELP)
+  .exitOverride();
+addStartCommands(program.commandsGroup('Start a session:'));
+addSessionCommands(program.commandsGroup('Work with sessions (ID may be shortened):'));
+addServiceCommands(program.commandsGroup('The service:'));
+addTokenCommands(program);
+program.helpCommand(false).helpCommand('help [command]', "show a command's options and examples");
+
+await program.parseAsync().catch(fail);
+
+function fail(error: Error): void {
+  process.exitCode = exitCodeOfError(error);
+  if (error instanceof CommanderError) return;
+  // A service that failed to start may have left handles that would keep the process alive.
+  process.stderr.write(`hubo: ${asPlainText(error.message)}\n`, () => process.exit());
+}

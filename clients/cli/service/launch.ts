@@ -1,0 +1,77 @@
+// Starts `hubo serve` as another process, and waits until a session can run.
+import { type ChildProcess, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { closeSync, mkdirSync, openSync, readFileSync, renameSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { readEnvironment } from '../../../service/settings/environment.ts';
+import { StatusLine } from '../terminal/status-line.ts';
+import { healthOf } from './http.ts';
+import { serviceProcesses } from './processes.ts';
+
+/** A first start fetches Temporal and the sandbox's programs. */
+const START_TIMEOUT_MS = 600_000;
+const POLL_MS = 50;
+const MAX_LOG_BYTES = 10_000_000;
+const SHOWN_LOG_BYTES = 2000;
+
+/** The service outlives this process and its terminal. */
+export async function startInBackground(variables: NodeJS.ProcessEnv): Promise<void> {
+  const { home, url } = readEnvironment(variables);
+  console.error(`Starting Hubo at ${url}. It runs until \`hubo stop\`, and logs to ${logOf(home)}.`);
+  await launch(variables);
+}
+
+/** With a `signal`, the service is this process's own: the signal gives up the start, and it ends when this does. */
+export async function launch(variables: NodeJS.ProcessEnv, signal?: AbortSignal): Promise<void> {
+  const { home, tools, url } = readEnvironment(variables);
+  const log = logOf(home);
+  mkdirSync(home, { recursive: true, mode: 0o700 });
+  if (sizeOf(log) > MAX_LOG_BYTES) renameSync(log, `${log}.1`);
+  const logStart = sizeOf(log);
+  const logTail = (): string => readFileSync(log).subarray(logStart).subarray(-SHOWN_LOG_BYTES).toString().trim();
+
+  const output = openSync(log, 'a', 0o600);
+  const child = spawn(process.execPath, [join(import.meta.dirname, '../main.js'), 'serve'], {
+    // The folder of the call may be deleted long before the service stops.
+    cwd: home,
+    env: { ...variables, HUBO_HOME: home, HUBO_TOOLS: tools },
+    detached: true,
+    stdio: ['ignore', output, output, signal ? 'ipc' : 'ignore'],
+  });
+  closeSync(output);
+  child.unref();
+  child.channel?.unref();
+
+  const status = new StatusLine({ handlesSignals: signal !== undefined });
+  status.show('Waiting for the service. A first start fetches Temporal.');
+  try {
+    for (const deadline = Date.now() + START_TIMEOUT_MS; Date.now() < deadline; await sleep(POLL_MS)) {
+      signal?.throwIfAborted();
+      if ((await healthOf(url)) === 'healthy') return;
+      // Two commands may start a service at once. The loser's ends, and both wait for the winner's.
+      if (hasExited(child) && !serviceProcesses(home).some((other) => other.url === url)) {
+        throw new Error(`The service did not start:\n${logTail().replace(/^hubo: /m, '')}`);
+      }
+    }
+    throw new Error(`The service did not become healthy. Run \`hubo doctor\`. Its log ends:\n${logTail()}`);
+  } catch (error) {
+    child.ref();
+    if (child.kill()) await once(child, 'exit');
+    throw error;
+  } finally {
+    status.hide();
+  }
+}
+
+function hasExited(child: ChildProcess): boolean {
+  return child.exitCode !== null || child.signalCode !== null;
+}
+
+function logOf(home: string): string {
+  return join(home, 'service.log');
+}
+
+function sizeOf(file: string): number {
+  return statSync(file, { throwIfNoEntry: false })?.size ?? 0;
+}

@@ -1,0 +1,116 @@
+// Shows a session's exchange as it grows, and has its escalations answered.
+
+import type { Decision } from '../../../protocol/api/request.ts';
+import type { Escalation, Session } from '../../../protocol/api/session.ts';
+import { hasEnded } from '../../../protocol/api/status.ts';
+import { asPlainText, entryText } from '../../../protocol/text/transcript.ts';
+import { ApiError, type Client } from '../../client.ts';
+import { print } from '../terminal/layout.ts';
+import { persist } from './persist.ts';
+import { ProgressView } from './progress.ts';
+
+/** `leave` stops following, and the session goes on waiting. */
+export type Answer = Omit<Decision, 'escalationId'> | 'cancel' | 'leave';
+
+export interface FollowOptions {
+  /** Without it, following ends at the first escalation. It must reject when the signal aborts. */
+  answer?: (session: Session, escalation: Escalation, signal: AbortSignal) => Promise<Answer>;
+  /** How many entries the user has already seen. */
+  shownEntries?: number;
+  /** Ends the following, and leaves the session as it is. */
+  signal: AbortSignal;
+}
+
+const POLL_SECONDS = 1;
+
+/** Returns when the session has ended or waits for an answer that will not come. */
+export async function follow(
+  client: Client,
+  session: Session,
+  { answer, shownEntries = 0, signal }: FollowOptions,
+): Promise<Session> {
+  const { id } = session;
+  const progress = new ProgressView();
+  let latest = session;
+
+  async function showEntries(waitSeconds?: number): Promise<void> {
+    const entries = await persist(() => client.exchange(id, shownEntries, waitSeconds, signal), signal);
+    for (const entry of entries) print(process.stderr, `${entryText(entry, asPlainText)}\n`);
+    shownEntries += entries.length;
+  }
+
+  async function showUntilSettled(): Promise<void> {
+    for (;;) {
+      latest = await persist(() => client.get(id, undefined, signal), signal);
+      if (latest.status !== 'running' && !latest.decisionPending) break;
+      progress.update(latest);
+      await showEntries(POLL_SECONDS);
+    }
+    progress.hide();
+    await showEntries();
+  }
+
+  try {
+    for (;;) {
+      await showUntilSettled();
+      const { escalation } = latest;
+      if (hasEnded(latest.status) || !escalation || !answer) break;
+      const given = await unlessAnsweredElsewhere(client, latest, signal, (asking) =>
+        answer(latest, escalation, asking),
+      );
+      if (given === 'leave') break;
+      if (given) await deliver(client, id, escalation.id, given, signal);
+    }
+  } catch (error) {
+    if (!signal.aborted) throw error;
+  } finally {
+    progress.hide();
+  }
+  return latest;
+}
+
+/** The web page, Temporal's or another terminal may answer first. The question is then taken back. */
+async function unlessAnsweredElsewhere(
+  client: Client,
+  { id, escalation }: Session,
+  detaching: AbortSignal,
+  ask: (signal: AbortSignal) => Promise<Answer>,
+): Promise<Answer | undefined> {
+  const asking = new AbortController();
+  const signal = AbortSignal.any([detaching, asking.signal]);
+  const look = async (): Promise<void> => {
+    const now = await client.get(id, undefined, signal).catch(() => undefined);
+    if (now && now.escalation?.id !== escalation?.id) asking.abort();
+  };
+  const timer = setInterval(look, POLL_SECONDS * 1000);
+  try {
+    return await ask(signal);
+  } catch (error) {
+    if (!asking.signal.aborted) throw error;
+    console.error('That was settled elsewhere.');
+    return undefined;
+  } finally {
+    clearInterval(timer);
+    asking.abort();
+    console.error();
+  }
+}
+
+/** If the service refuses the answer, this says why, and the question comes again. */
+async function deliver(
+  client: Client,
+  id: string,
+  escalationId: string,
+  answer: Exclude<Answer, 'leave'>,
+  signal: AbortSignal,
+): Promise<void> {
+  try {
+    await persist(
+      () => (answer === 'cancel' ? client.cancel(id) : client.decide(id, { escalationId, ...answer })),
+      signal,
+    );
+  } catch (error) {
+    if (!(error instanceof ApiError && [400, 409, 422].includes(error.problem.status))) throw error;
+    print(process.stderr, `${asPlainText(error.message)}\n`);
+  }
+}

@@ -1,0 +1,58 @@
+// `hubo watch`, which `run`, `review` and `decide --watch` end in.
+
+import type { Session } from '../../../protocol/api/session.ts';
+import { hasEnded } from '../../../protocol/api/status.ts';
+import { asPlainText, outcomeText } from '../../../protocol/text/transcript.ts';
+import type { Client } from '../../client.ts';
+import type { OutputFlags } from '../commands/options.ts';
+import { CommandError, EXIT, exitCodeOfSession } from '../exit.ts';
+import { catchInterruption } from '../terminal/interruption.ts';
+import { print } from '../terminal/layout.ts';
+import { canAsk } from '../terminal/prompt.ts';
+import { printJson } from '../terminal/style.ts';
+import { askUser } from './ask.ts';
+import { open } from './find.ts';
+import { type FollowOptions, follow } from './follow.ts';
+import { printNextSteps } from './next-steps.ts';
+import { persist } from './persist.ts';
+import { spendingOf } from './progress.ts';
+
+export async function watch(id: string, flags: OutputFlags): Promise<void> {
+  const { client, session } = await open(id);
+  await watchSession(client, session, flags);
+}
+
+export async function watchSession(
+  client: Client,
+  session: Session,
+  flags: OutputFlags,
+  resume?: Pick<FollowOptions, 'shownEntries'>,
+): Promise<void> {
+  const { signal, release } = catchInterruption();
+  await introduce(client, session);
+  const answer = canAsk() && flags.input !== false ? askUser : undefined;
+  const latest = await follow(client, session, { ...resume, answer, signal }).catch((error: Error) => {
+    throw new CommandError(`${error.message} The session is kept: hubo watch ${session.id}`, EXIT.failed);
+  });
+  release();
+  const detached = signal.aborted && !hasEnded(latest.status);
+  process.exitCode = detached ? EXIT.detached : exitCodeOfSession(latest, flags.failOn);
+
+  const outcome = outcomeText(latest, asPlainText);
+  if (flags.json) printJson(latest);
+  if (flags.sarif && latest.status === 'agreed') {
+    // Only then: an upload of a review that did not finish would close the alerts that it never got to.
+    printJson(JSON.parse(await persist(() => client.sarif(latest.id))));
+  }
+
+  if (detached) print(process.stderr, '\nDetached. The session goes on without this terminal.');
+  else print(flags.json || flags.sarif ? process.stderr : process.stdout, outcome);
+  print(process.stderr, `\n${spendingOf(latest)}`);
+  printNextSteps(latest);
+}
+
+export async function introduce(client: Client, { id, links }: Session): Promise<void> {
+  // A link that signs in is for the person at the terminal, not for a log that others read.
+  const link = process.stderr.isTTY ? await client.signInUrl(id).catch(() => links.web) : links.web;
+  console.error(`Session ${id}\n${asPlainText(link)}\n`);
+}

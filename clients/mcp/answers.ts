@@ -1,0 +1,86 @@
+// What the tools say. Each answer ends with the one thing that the host's model should do next.
+import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
+import { z } from 'zod';
+import { type Session, sessionSchema } from '../../protocol/api/session.ts';
+import { missingKeyOf } from '../../protocol/missing-key.ts';
+import { asMarkdown, entryText, outcomeText } from '../../protocol/text/transcript.ts';
+import type { Host } from './hosts.ts';
+import { nextPage, sizeOf } from './pages.ts';
+import { type News, progressText } from './wait.ts';
+
+/** The part of a host's output limit that is kept for the escalation, and for all else that is not a report. */
+const ESCALATION_BYTES = 800;
+const FRAME_BYTES = 800;
+const LISTED_TASK_CHARACTERS = 100;
+
+const cursorSchema = z.object({ id: z.string(), after: z.int(), resume: z.string().optional() });
+type Cursor = z.infer<typeof cursorSchema>;
+
+export const answerSchema = sessionSchema.pick({ id: true, status: true, escalation: true }).extend({
+  text: z.string().optional().describe('The whole answer, for hosts that show their model only this object.'),
+  next: cursorSchema.optional().describe('The arguments of the next hubo_wait. Absent once all is told.'),
+});
+
+/** Confirms a call that changed the session. `after` is given if it is known how many reports the host has had. */
+export function receipt(done: string, session: Session, host: Host, after?: number): CallToolResult {
+  const next = after === undefined ? undefined : { id: session.id, after };
+  const step = next ? waitCall(next) : 'go on with hubo_wait from the last report that you had';
+  return answer(session, [`${done} session ${session.id}: ${session.links.web}`, `Next: ${step}.`], next, host);
+}
+
+export function waitAnswer({ session, entries }: News, from: Omit<Cursor, 'id'>, host: Host): CallToolResult {
+  const { id, status, escalation } = session;
+  const texts = entries.map((entry) => entryText(entry, asMarkdown));
+  if (status !== 'running') texts.push(outcomeText(session, asMarkdown) + choicesText(session));
+  const page = nextPage(texts, from.resume, host.outputBytes - ESCALATION_BYTES - FRAME_BYTES);
+  const next = { id, after: from.after + Math.min(page.finished, entries.length), resume: page.resume };
+  const reply = (step: string, cursor?: Cursor): CallToolResult => answer(session, [...page.texts, step], cursor, host);
+
+  const show = 'Next: show the user all of the above, word for word';
+  if (!texts.length) {
+    return reply(`No new report. ${asMarkdown(progressText(session))}\n\nNext: ${waitCall(next)}.`, next);
+  }
+  if (status === 'running' || session.decisionPending || page.finished < texts.length) {
+    return reply(`${show}. There is more, so ${waitCall(next)}.`, next);
+  }
+  if (!escalation) return reply(`${show}. The session has ended.`);
+  if (missingKeyOf(escalation)) return reply(`${show}. Once they have run the command, ${waitCall(next)}.`, next);
+  const decide = `call hubo_decide with their answer and ${JSON.stringify({ id, escalationId: escalation.id })}`;
+  return reply(`${show}, and ask them to decide. Only once they have, ${decide}, and then ${waitCall(next)}.`, next);
+}
+
+export function listAnswer(sessions: Session[]): CallToolResult {
+  const rows = sessions.map(({ id, status, mode, repo, task }) => [
+    id,
+    status,
+    mode,
+    repo ?? '-',
+    task.slice(0, LISTED_TASK_CHARACTERS).toWellFormed(),
+  ]);
+  const lines = rows.map((row) => `- ${asMarkdown(row.join(' | ')).replaceAll('\n', ' ')}`);
+  return { content: [{ type: 'text', text: lines.join('\n') || 'There are no sessions.' }] };
+}
+
+function answer(session: Session, parts: string[], next: Cursor | undefined, host: Host): CallToolResult {
+  const { id, status } = session;
+  const text = parts.join('\n\n');
+  let { escalation } = session;
+  if (escalation && Number.isFinite(host.outputBytes) && sizeOf(escalation) > ESCALATION_BYTES) {
+    escalation = { ...escalation, question: 'It is long: hubo_wait gives it whole, as text.', options: [] };
+  }
+  const structuredContent = { id, status, escalation, ...(!host.passesText && { text }), next };
+  return { content: [{ type: 'text', text }], structuredContent };
+}
+
+function choicesText({ id, escalation }: Session): string {
+  if (!escalation) return '';
+  // The service has the environment of the command that started it, and a key must not pass through a conversation.
+  const key = missingKeyOf(escalation);
+  if (key) return `\n\nTo go on, run this in a terminal where Hubo runs: \`hubo stop && ${key}=… hubo decide ${id}\``;
+  const lines = escalation.options.map((option) => `- ${asMarkdown(option).replaceAll('\n', ' ')}`);
+  return lines.length ? `\n\nOptions:\n${lines.join('\n')}` : '';
+}
+
+function waitCall(cursor: Cursor): string {
+  return `call hubo_wait with ${JSON.stringify(cursor)}`;
+}

@@ -1,0 +1,122 @@
+// Hubo's tools for MCP hosts. They hold no state: each is a call or two to the HTTP API.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
+import { z } from 'zod';
+import { decisionSchema, requestSchema, text } from '../../protocol/api/request.ts';
+import type { Client } from '../client.ts';
+import { answerSchema, listAnswer, receipt, waitAnswer } from './answers.ts';
+import { type Host, hostNamed } from './hosts.ts';
+import { waitForNews } from './wait.ts';
+
+/** Hosts give up on a tool after 60 s at the earliest. */
+const WAIT_MS = 45_000;
+/** Leaves time for the call itself, of which a decision's is the longest, at 15 s. */
+const CONNECT_MS = 35_000;
+const LISTED_SESSIONS = 20;
+
+const id = text.describe("The session's id.");
+// Open to the world, since what is sent goes on to a model's provider.
+const changes = { readOnlyHint: false, destructiveHint: false, openWorldHint: true };
+const reads = { readOnlyHint: true, destructiveHint: false, openWorldHint: false };
+
+/** `userAgent` names the host where no handshake does, as in stateless HTTP. */
+export function createServer(connect: () => Promise<Client>, userAgent = ''): McpServer {
+  const server = new McpServer({ name: 'hubo', title: 'Hubo', version: '0.1.0' });
+  const api = (): Promise<Client> => connectInTime(connect);
+  const host = (): Host => hostNamed(server.server.getClientVersion()?.name ?? userAgent);
+
+  server.registerTool(
+    'hubo_start',
+    {
+      title: 'Start a Hubo session',
+      description:
+        'Starts two agents that implement and review a change, or review and critique one, until they agree. ' +
+        'It spends money: use it only when the user asks for Hubo. Follow the session with hubo_wait.',
+      inputSchema: requestSchema,
+      outputSchema: answerSchema,
+      annotations: changes,
+    },
+    async (request) => receipt('Started', await (await api()).start(request), host(), 0),
+  );
+
+  server.registerTool(
+    'hubo_wait',
+    {
+      title: 'Follow a Hubo session',
+      description:
+        "Gives a session's next reports, waiting up to 45 s for one. Show them to the user word for word, " +
+        'then do what the last line says. Without `after` it begins at the first report.',
+      inputSchema: z.strictObject({
+        id,
+        after: z.int().nonnegative().optional().describe('How many reports you have had.'),
+        resume: z.string().optional().describe('Where a long report goes on, as the last answer gave it.'),
+      }),
+      outputSchema: answerSchema,
+      annotations: reads,
+    },
+    async ({ id, after = 0, resume }, call) => {
+      const deadlineMs = Date.now() + WAIT_MS;
+      const news = await waitForNews(await api(), { id, after, deadlineMs }, call);
+      return waitAnswer(news, { after, resume }, host());
+    },
+  );
+
+  server.registerTool(
+    'hubo_decide',
+    {
+      title: "Give Hubo the user's decision",
+      description:
+        "Passes on the user's answer to the open escalation. Never decide for them. A question needs `text`; " +
+        'a stalemate, `text` or `rulings` (uphold sides with the challenger); a budget, a higher `budget`; ' +
+        'a block, nothing more once its cause is mended.',
+      inputSchema: decisionSchema.extend({ id }),
+      outputSchema: answerSchema,
+      annotations: changes,
+    },
+    async ({ id, ...decision }) => receipt('Sent the decision to', await (await api()).decide(id, decision), host()),
+  );
+
+  server.registerTool(
+    'hubo_note',
+    {
+      title: 'Send a note to both agents',
+      description: 'Passes on something that the user said while the session runs. Both agents see it next turn.',
+      inputSchema: z.strictObject({ id, text }),
+      outputSchema: answerSchema,
+      annotations: changes,
+    },
+    async ({ id, text }) => receipt('Sent the note to', await (await api()).note(id, text), host()),
+  );
+
+  server.registerTool(
+    'hubo_cancel',
+    {
+      title: 'Cancel a Hubo session',
+      description: 'Ends a session for good, keeping its diff so far. Use it only when the user asks.',
+      inputSchema: z.strictObject({ id }),
+      outputSchema: answerSchema,
+      annotations: { ...changes, destructiveHint: true },
+    },
+    async ({ id }) => receipt('Cancelling', await (await api()).cancel(id), host()),
+  );
+
+  server.registerTool(
+    'hubo_list',
+    {
+      title: 'List Hubo sessions',
+      description: 'Lists the newest sessions with their folder and task, to find one to pick up again.',
+      inputSchema: z.strictObject({}),
+      annotations: reads,
+    },
+    async () => listAnswer((await (await api()).list({ limit: LISTED_SESSIONS })).items),
+  );
+
+  return server;
+}
+
+/** A first start fetches programs. Were the call to go on after the host gave up, its retry would start a twin. */
+async function connectInTime(connect: () => Promise<Client>): Promise<Client> {
+  const client = await Promise.race([connect(), sleep(CONNECT_MS, undefined, { ref: false })]);
+  if (!client) throw new Error('Hubo is still starting, and has done nothing yet. Make the same call again.');
+  return client;
+}

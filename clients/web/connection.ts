@@ -1,0 +1,86 @@
+// This browser's standing with the service: whether it is signed in, and whether the service answers.
+import { useEffect, useState } from 'preact/hooks';
+import { ApiError, Client } from '../client.ts';
+
+const CREDENTIAL_KEY = 'hubo.credential';
+const url = new URL('.', location.href).href.slice(0, -1);
+const changes = new EventTarget();
+
+interface Connection {
+  credential: string | null;
+  reachable: boolean;
+}
+
+let current: Connection = { credential: localStorage.getItem(CREDENTIAL_KEY), reachable: true };
+// Another tab has signed in or out.
+addEventListener('storage', () => update({ credential: localStorage.getItem(CREDENTIAL_KEY) }));
+
+export function api(): Client {
+  return new Client(url, current.credential ?? '');
+}
+
+export function useConnection(): Connection {
+  const [connection, setConnection] = useState(current);
+  useEffect(() => {
+    const refresh = (): void => setConnection(current);
+    refresh();
+    changes.addEventListener('change', refresh);
+    return () => changes.removeEventListener('change', refresh);
+  }, []);
+  return connection;
+}
+
+export async function signIn(code: string): Promise<void> {
+  const replaced = current.credential && api();
+  keep(await api().signIn(code));
+  if (replaced) await replaced.signOut().catch(() => {});
+}
+
+/** The token itself is never kept: it buys a code, as a link would. */
+export async function signInWithToken(token: string): Promise<void> {
+  await signIn(await new Client(url, token).signInCode());
+}
+
+export function signOut(): void {
+  api()
+    .signOut()
+    .catch(() => {});
+  keep(null);
+}
+
+/**
+ * Makes a background call, and notes what its outcome says about the connection. A failure that is worth trying again
+ * gives undefined; the service's refusal is thrown.
+ */
+export async function attempt<T>(call: (client: Client) => Promise<T>, signal: AbortSignal): Promise<T | undefined> {
+  const { credential } = current;
+  try {
+    const value = await call(api());
+    update({ reachable: true });
+    return value;
+  } catch (error) {
+    if (signal.aborted) return undefined;
+    const status = error instanceof ApiError ? error.problem.status : undefined;
+    if (!status || status === 429 || status >= 500) update({ reachable: false });
+    else if (status !== 401) throw error;
+    else if (credential === localStorage.getItem(CREDENTIAL_KEY)) keep(null);
+    return undefined;
+  }
+}
+
+export function explain(error: unknown): string {
+  return error instanceof ApiError ? error.message : 'Hubo did not answer. See that it is running, then try again.';
+}
+
+function keep(credential: string | null): void {
+  if (credential) localStorage.setItem(CREDENTIAL_KEY, credential);
+  else localStorage.removeItem(CREDENTIAL_KEY);
+  update({ credential });
+}
+
+function update(change: Partial<Connection>): void {
+  const next = { ...current, ...change };
+  if (next.credential === current.credential && next.reachable === current.reachable) return;
+  current = next;
+  changes.dispatchEvent(new Event('change'));
+}

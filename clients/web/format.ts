@@ -1,0 +1,45 @@
+import type { Mode } from '../../protocol/api/request.ts';
+import type { Session } from '../../protocol/api/session.ts';
+import { MODES } from '../../protocol/ledger/modes.ts';
+import { asPlainText } from '../../protocol/text/transcript.ts';
+
+export const SIDES = ['author', 'challenger'] as const;
+
+/** The side that someone is on, which gives their colour. Hubo, a delegate and the user stand for themselves. */
+export function sideOf(who: string, mode: Mode): string {
+  return SIDES.find((side) => MODES[mode][side].role === who) ?? who;
+}
+
+export function usd(amount: number): string {
+  return `$${amount.toFixed(amount > 0 && amount < 0.1 ? 3 : 2)}`;
+}
+
+export function counted(count: number, noun: string): string {
+  return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+export function duration(ms: number): string {
+  const seconds = Math.max(0, Math.floor(ms / 1000));
+  if (seconds < 60) return `${seconds} s`;
+  if (seconds < 3600) return `${Math.floor(seconds / 60)} min`;
+  return seconds < 172_800 ? `${Math.floor(seconds / 3600)} h` : `${Math.floor(seconds / 86_400)} days`;
+}
+
+export function titleOf({ task, mode }: Session): string {
+  const MAX_CHARACTERS = 160;
+  const line = firstLine(task);
+  if (!line) return mode === 'review' ? 'Review' : 'Follow-up';
+  return line.length > MAX_CHARACTERS ? `${line.slice(0, MAX_CHARACTERS)}…` : line;
+}
+
+export function firstLine(text: string): string {
+  return asPlainText(text.trim().split('\n', 1)[0] ?? '');
+}
+
+/** For code and file names, where a character that hides or reorders text must be seen, not dropped. */
+export function revealed(text: string): string {
+  return text.replace(
+    /(?!\t)[\p{Cc}\p{Bidi_Control}]/gu,
+    (character) => `‹U+${character.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}›`,
+  );
+}

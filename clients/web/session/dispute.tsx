@@ -1,0 +1,117 @@
+// What the two roles could not settle, with the last word of each.
+import type { ComponentChildren, JSX } from 'preact';
+import type { Decision } from '../../../protocol/api/request.ts';
+import type { Escalation, Session } from '../../../protocol/api/session.ts';
+import { MODES } from '../../../protocol/ledger/modes.ts';
+import { firstLine, revealed } from '../format.ts';
+import type { Values } from '../parts/form.tsx';
+import { Badge, Text } from '../parts/text.tsx';
+import { claimOf, demandOf } from './ledger.tsx';
+
+type Ruling = NonNullable<Decision['rulings']>[number]['ruling'];
+
+/** The question has a paragraph for each id. Its first line gives the reason, and the ledger has the rest. */
+export function Stalemate({ session, escalation }: { session: Session; escalation: Escalation }): JSX.Element {
+  const { question, findingIds } = escalation;
+  const paragraphs = question.split('\n\n');
+  const reasonOf = (id: string): string | undefined => paragraphs.find((text) => text.startsWith(`${id} `));
+  const reasons = findingIds.map(reasonOf);
+  const choice = (id: string, ruling: Ruling, label: string): JSX.Element =>
+    findingIds.length === 1 ? (
+      <button type="submit" name={id} value={ruling}>
+        {label}
+      </button>
+    ) : (
+      <label class="choice">
+        <input type="radio" name={id} value={ruling} /> {label}
+      </label>
+    );
+
+  return (
+    <>
+      {findingIds.map((id, index) => (
+        <Dispute
+          key={id}
+          session={session}
+          id={id}
+          reason={firstLine(reasons[index] ?? '')}
+          forAuthor={choice(id, 'dismiss', `Dismiss ${id}`)}
+          forChallenger={choice(id, 'uphold', `Uphold ${id}`)}
+        />
+      ))}
+      {findingIds.length > 1 && (
+        <div class="fields">
+          <button type="submit" name="all" value="dismiss">
+            Dismiss all
+          </button>
+          <button type="submit" name="all" value="uphold">
+            Uphold all
+          </button>
+        </div>
+      )}
+      <p class="muted">
+        <Text>{paragraphs.filter((text) => !reasons.includes(text)).join('\n')}</Text>
+      </p>
+    </>
+  );
+}
+
+export function rulingsOf(values: Values, ids: string[]): Decision['rulings'] {
+  return ids.flatMap((id) => {
+    const ruling = values.text('all') ?? values.text(id);
+    return ruling ? [{ id, ruling: ruling as Ruling }] : [];
+  });
+}
+
+interface DisputeProps {
+  session: Session;
+  id: string;
+  reason?: string;
+  forAuthor?: ComponentChildren;
+  forChallenger?: ComponentChildren;
+}
+
+export function Dispute({ session, id, reason, forAuthor, forChallenger }: DisputeProps): JSX.Element | null {
+  const item = [...session.findings, ...session.critiques].find((candidate) => candidate.id === id);
+  if (!item) return null;
+  const { author, challenger } = MODES[session.mode];
+  const answer = item.history.findLast(({ by }) => by === author.role);
+  const ruling = item.history.findLast(({ by, action }) => by === challenger.role && action === 'OPEN');
+  const isHubos = item.history[0]?.by === 'hubo';
+  return (
+    <div class="dispute">
+      <p class="cells">
+        <b class="id">{id}</b>
+        {'severity' in item && <Badge kind={item.severity} />}
+        {'location' in item && item.location && <code>{`${revealed(item.location.path)}:${item.location.line}`}</code>}
+        <b class="cell-claim">
+          <Text>{claimOf(item)}</Text>
+        </b>
+        {reason && <span class="muted">{reason}</span>}
+      </p>
+      <div class="fields">
+        {answer && (
+          <div class="entry" data-side="author">
+            <header>
+              <h3>The {author.role}</h3>
+              <Badge kind={answer.action} />
+            </header>
+            <Text>{answer.evidence}</Text>
+            {forAuthor}
+          </div>
+        )}
+        <div class="entry" data-side="challenger">
+          <header>
+            <h3>{isHubos ? `Hubo${ruling ? ` and the ${challenger.role}` : ''}` : `The ${challenger.role}`}</h3>
+            {'proven' in item && item.proven && <Badge kind="proven" />}
+          </header>
+          <Text>{item.evidence}</Text>
+          {ruling && ruling.evidence !== item.evidence && <Text>{ruling.evidence}</Text>}
+          <Text>{`Required: ${demandOf(item)}`}</Text>
+          {!answer && forAuthor}
+          {forChallenger}
+        </div>
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,53 @@
+import type { JSX } from 'preact';
+import { useLayoutEffect, useMemo, useState } from 'preact/hooks';
+import type { ExchangeEntry, Session } from '../../../protocol/api/session.ts';
+import { counted, sideOf } from '../format.ts';
+import { Doing } from '../parts/standing.tsx';
+import { EntryCard } from './entry.tsx';
+
+const PAGE_ENTRIES = 60;
+const FOLLOW_WITHIN_PX = 80;
+
+/** The author on the left and the challenger on the right, with Hubo and the user between them. */
+export function Exchange({ session, entries }: { session: Session; entries: ExchangeEntry[] }): JSX.Element {
+  const { mode, status, progress, usage } = session;
+  const [shown, setShown] = useState(PAGE_ENTRIES);
+  const first = Math.max(0, entries.length - shown);
+  const cards = useMemo(
+    // Entries are only ever added, so a place in the list is a lasting key.
+    () => entries.slice(first).map((entry, index) => <EntryCard key={first + index} entry={entry} />),
+    [first, entries.length],
+  );
+  useFollow(entries.length);
+
+  return (
+    <div class="exchange">
+      {first > 0 && (
+        <button type="button" class="more" onClick={() => setShown(shown + PAGE_ENTRIES * 5)}>
+          Show {counted(Math.min(first, PAGE_ENTRIES * 5), 'earlier message')}
+        </button>
+      )}
+      {cards}
+      {status === 'running' && progress && (
+        <div class="entry pending" data-side={sideOf(progress.who, mode)}>
+          <Doing progress={progress} />
+        </div>
+      )}
+      {!usage.requests && status !== 'running' && <p class="empty">No model has been called.</p>}
+      {entries.length > 2 && status !== 'running' && (
+        <button type="button" class="more" onClick={() => scrollTo(0, 0)}>
+          ↑ {status === 'waiting' ? 'The session needs your decision' : 'To the outcome'}
+        </button>
+      )}
+    </div>
+  );
+}
+
+/** Keeps a reader who has scrolled to the end at the end, and leaves any other alone. */
+function useFollow(count: number): void {
+  const wasAtEnd = scrollY > 0 && innerHeight + scrollY > document.documentElement.scrollHeight - FOLLOW_WITHIN_PX;
+  const [countAtFirst] = useState(count);
+  useLayoutEffect(() => {
+    if (wasAtEnd && count > countAtFirst) scrollTo(0, document.documentElement.scrollHeight);
+  }, [count]);
+}

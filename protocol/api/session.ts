@@ -1,0 +1,143 @@
+// A session as the API shows it.
+import { z } from 'zod';
+import { budgetSchema, modeSchema } from './request.ts';
+
+export const severitySchema = z.enum(['critical', 'high', 'medium', 'low']);
+export type Severity = z.infer<typeof severitySchema>;
+
+export const statusSchema = z.enum(['running', 'waiting', 'agreed', 'cancelled', 'failed']);
+export type Status = z.infer<typeof statusSchema>;
+
+const itemFields = {
+  id: z.string(),
+  evidence: z.string(),
+  status: z.enum(['open', 'closed', 'withdrawn', 'dismissed']),
+  history: z.array(z.object({ round: z.int(), by: z.string(), action: z.string(), evidence: z.string() })),
+};
+
+const findingSchema = z.object({
+  ...itemFields,
+  severity: severitySchema,
+  location: z.object({ path: z.string(), line: z.int() }).nullable(),
+  claim: z.string(),
+  requiredOutcome: z.string(),
+  proven: z.boolean().describe('Hubo ran its proof and saw it fail.'),
+});
+export type Finding = z.infer<typeof findingSchema>;
+
+const critiqueSchema = z.object({
+  ...itemFields,
+  about: z.string(),
+  challenge: z.string(),
+  requiredReconciliation: z.string(),
+});
+export type Critique = z.infer<typeof critiqueSchema>;
+
+const checkSchema = z.object({
+  command: z.string(),
+  round: z.int(),
+  passed: z.boolean(),
+  exitCode: z.int().nullable(),
+  output: z.string(),
+});
+export type Check = z.infer<typeof checkSchema>;
+
+const escalationSchema = z.object({
+  id: z.string(),
+  kind: z.enum(['question', 'stalemate', 'budget', 'blocked']),
+  question: z.string().describe('Plain text, complete in itself.'),
+  options: z.array(z.string()),
+  findingIds: z.array(z.string()),
+});
+export type Escalation = z.infer<typeof escalationSchema>;
+
+const resultSchema = z.object({
+  tree: z.string(),
+  files: z.array(z.string()),
+  branch: z.string().nullable(),
+  applied: z.boolean(),
+  delivered: z.boolean().describe('False if the delivery that was asked for did not succeed.'),
+  limitations: z.array(z.string()),
+});
+export type Result = z.infer<typeof resultSchema>;
+
+const failureSchema = z.object({
+  code: z.enum([
+    'repo_not_found',
+    'not_a_repository',
+    'ref_not_found',
+    'clone_failed',
+    'unmerged_paths',
+    'invalid_repo_config',
+    'nothing_to_review',
+    'too_large',
+  ]),
+  message: z.string(),
+});
+export type Failure = z.infer<typeof failureSchema>;
+
+const usageSchema = z.object({ requests: z.int(), inputTokens: z.int(), outputTokens: z.int(), usd: z.number() });
+export type Usage = z.infer<typeof usageSchema>;
+
+const progressSchema = z.object({
+  who: z.string().describe('worker, reviewer, critic, delegate or hubo.'),
+  doing: z.string().describe('One line, such as "thinking" or "bash: npm test".'),
+  since: z.iso.datetime(),
+  stalled: z.boolean().describe('It is waiting out an outage, a rate limit or a queue, which `doing` names.'),
+});
+export type Progress = z.infer<typeof progressSchema>;
+
+export const sessionSchema = z.object({
+  id: z.string(),
+  mode: modeSchema,
+  task: z.string(),
+  repo: z.string().nullable(),
+  round: z.int(),
+  status: statusSchema,
+  progress: progressSchema.nullable(),
+  findings: z.array(findingSchema),
+  critiques: z.array(critiqueSchema),
+  checks: z.array(checkSchema),
+  escalation: escalationSchema.nullable(),
+  decisionPending: z.boolean().describe('A decision on the escalation is stored, and no worker has taken it yet.'),
+  result: resultSchema.nullable(),
+  failure: failureSchema.nullable(),
+  usage: usageSchema,
+  budget: budgetSchema,
+  minutes: z.number().describe('Time at work so far.'),
+  createdAt: z.iso.datetime(),
+  links: z.object({ web: z.string(), temporal: z.string() }),
+});
+export type Session = z.infer<typeof sessionSchema>;
+
+export const sessionPageSchema = z.object({ items: z.array(sessionSchema), next: z.string().nullable() });
+export type SessionPage = z.infer<typeof sessionPageSchema>;
+
+/** One piece of the exchange. Every string in it is plain text that a user or a model may have written. */
+export const exchangeEntrySchema = z.object({
+  side: z.enum(['author', 'challenger', 'hubo', 'user']),
+  round: z.int(),
+  label: z.string().describe('Such as "Work agent · round 0".'),
+  heading: z.string().nullable(),
+  verdict: z.string().nullable(),
+  summary: z.string(),
+  sections: z.array(z.object({ title: z.string(), rows: z.array(z.array(z.string())) })),
+});
+export type ExchangeEntry = z.infer<typeof exchangeEntrySchema>;
+
+/** A server-sent event's name and data. `report` carries the roles' reports and Hubo's summary of the checks. */
+export type SessionEvent =
+  | { type: 'status'; data: { status: Status; round: number } }
+  | { type: 'step'; data: { who: string; round: number; doing: string; usd: number } }
+  | { type: 'check'; data: Check }
+  | { type: 'escalation'; data: Escalation }
+  | { type: 'report' | 'decision' | 'note'; data: ExchangeEntry };
+
+export const problemSchema = z.object({
+  type: z.string(),
+  title: z.string(),
+  status: z.int(),
+  code: z.string(),
+  detail: z.string(),
+});
+export type Problem = z.infer<typeof problemSchema>;

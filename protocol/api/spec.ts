@@ -1,0 +1,128 @@
+// A request with its defaults filled in, and held against the rules that span its fields.
+import { DEFAULT_BUDGET } from '../ledger/budget.ts';
+import type { Terms } from '../ledger/ledger.ts';
+import type { Side } from '../ledger/modes.ts';
+import { findingRow } from '../text/transcript.ts';
+import { isUrl, type Mode, type RepoConfig, type SessionRequest, type Target, withoutCredentials } from './request.ts';
+import type { ExchangeEntry, Finding } from './session.ts';
+
+const DEFAULT_CHECK_SECONDS = 1800;
+const FIELDS_OF_ONE_MODE: Record<Mode, (keyof SessionRequest)[]> = {
+  implement: ['checks', 'protect', 'checkTimeoutSeconds', 'deliver'],
+  review: ['target'],
+};
+
+/** What was asked for. It never changes; what a decision may change is in the ledger's `Terms`. */
+export interface SessionSpec {
+  mode: Mode;
+  task: string;
+  repo?: string;
+  ref?: string;
+  target?: Target;
+  deliver: 'branch' | 'apply' | 'none';
+  /** The fields that take the place of `hubo.json`'s. */
+  overrides: Omit<RepoConfig, 'copy'>;
+  /** The session that this one follows up. It is copied, because that one may be deleted. */
+  earlier?: { id: string; task: string; target?: string; entries: ExchangeEntry[]; findings: Finding[] };
+}
+
+export interface Earlier {
+  id: string;
+  spec: SessionSpec;
+  terms: Terms;
+  /** Its `hubo.json`. */
+  repoConfig: RepoConfig;
+  entries: ExchangeEntry[];
+  openFindings: Finding[];
+}
+
+export class BadRequest extends Error {}
+
+export function specOf(
+  given: SessionRequest,
+  engines: Record<Side, string>,
+  earlier?: Earlier,
+): { spec: SessionSpec; terms: Terms } {
+  const mode = given.mode ?? 'implement';
+  const foreign = FIELDS_OF_ONE_MODE[mode === 'review' ? 'implement' : 'review'].filter((name) => name in given);
+  if (foreign.length) throw new BadRequest(`${foreign.join(', ')}: not a field of ${mode} mode. Leave it out.`);
+  if (earlier && (given.ref || areApart(given.repo, earlier.spec.repo))) {
+    throw new BadRequest('from: a follow-up starts where that session ended. Leave out ref and repo.');
+  }
+
+  const inherited: SessionRequest = earlier ? inheritedFrom(earlier, mode) : {};
+  const request = { ...inherited, ...given, repo: inherited.repo ?? given.repo };
+  const { repo, ref, target, criteria, setup, checks, protect } = request;
+  if (!repo && !isSelfContained(target)) throw new BadRequest('repo: required, as an absolute path or a git URL.');
+  if (mode === 'implement' && !request.task) throw new BadRequest('task: required. Say what is to be done.');
+  const deliver = mode === 'review' ? 'none' : (request.deliver ?? (repo && isUrl(repo) ? 'none' : 'branch'));
+  if (deliver === 'apply' && repo && isUrl(repo)) {
+    throw new BadRequest('deliver: "apply" needs a working tree, and repo is a URL.');
+  }
+
+  return {
+    spec: {
+      mode,
+      task: request.task ?? '',
+      repo,
+      ref,
+      target,
+      deliver,
+      overrides: { criteria, setup, checks, protect },
+      earlier: earlier && {
+        id: earlier.id,
+        task: earlier.spec.task,
+        target: mode === 'implement' ? targetText(earlier.spec.target) : undefined,
+        entries: earlier.entries,
+        findings: earlier.openFindings,
+      },
+    },
+    terms: {
+      setup: setup ?? [],
+      installs: (!given.setup && earlier?.terms.installs) || [],
+      checks: checks ?? [],
+      protect: protect ?? [],
+      checkTimeoutSeconds: request.checkTimeoutSeconds ?? DEFAULT_CHECK_SECONDS,
+      engines: { ...engines, ...inherited.engines, ...given.engines },
+      budget: { ...DEFAULT_BUDGET, ...inherited.budget, ...given.budget },
+    },
+  };
+}
+
+/** The text of a target that is not in a repository. */
+export function targetText(target: Target | undefined): string | undefined {
+  if (target && 'patch' in target) return target.patch;
+  return target && 'text' in target ? target.text : undefined;
+}
+
+/** A folder inside a repository names that repository too. */
+function areApart(given: string | undefined, earlier: string | undefined): boolean {
+  if (!given || !earlier) return false;
+  const [one = '', other = ''] = [given, earlier].map((repo) => `${withoutCredentials(repo)}/`.replace(/\/+$/, '/'));
+  return !one.startsWith(other) && !other.startsWith(one);
+}
+
+function isSelfContained(target: Target | undefined): boolean {
+  return targetText(target) !== undefined;
+}
+
+function inheritedFrom({ spec, terms, repoConfig, openFindings }: Earlier, mode: Mode): SessionRequest {
+  const { repo, ref, task, target, deliver, overrides } = spec;
+  // What was requested or amended. What came from `hubo.json` is read there again, as it stands now.
+  const chosen = (name: 'setup' | 'checks' | 'protect'): string[] | undefined =>
+    overrides[name] || JSON.stringify(terms[name]) !== JSON.stringify(repoConfig[name] ?? []) ? terms[name] : undefined;
+  const common = {
+    repo,
+    criteria: overrides.criteria,
+    setup: chosen('setup'),
+    budget: terms.budget,
+    engines: terms.engines,
+  };
+  if (mode === 'review') return { ...common, task: task || undefined, target, ref };
+  if (spec.mode === 'implement') {
+    const { checkTimeoutSeconds } = terms;
+    return { ...common, task, checks: chosen('checks'), protect: chosen('protect'), checkTimeoutSeconds, deliver };
+  }
+  const rows = openFindings.map((finding) => findingRow(finding).join(' | '));
+  return { ...common, task: rows.length ? `Fix what the review found:\n${rows.join('\n')}` : undefined };
+}

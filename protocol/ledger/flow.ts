@@ -1,0 +1,41 @@
+// Who goes next, and when the two have agreed.
+
+import type { Escalation } from '../api/session.ts';
+import { awaitingAnswer, type Ledger, openItems } from './ledger.ts';
+import { MODES, type Side } from './modes.ts';
+
+/** Moves on after a report, the checks or a stalemate. It is the only way to agreement. */
+export function advance(ledger: Ledger): void {
+  const { guidance, verdict } = ledger;
+  if (awaitingAnswer(ledger).length) startTurn(ledger, 'author');
+  else if (verdict === 'FINDINGS' || (verdict && openItems(ledger).length)) beginRound(ledger);
+  else if (!ledger.checked) ledger.phase = 'checks';
+  else if (!verdict) startTurn(ledger, 'challenger');
+  else if (Math.min(guidance.author, guidance.challenger) < guidance.given) startTurn(ledger, 'author');
+  else ledger.phase = 'delivering';
+}
+
+export function beginRound(ledger: Ledger): void {
+  ledger.round += 1;
+  ledger.verdict = null;
+  discardChecks(ledger);
+  advance(ledger);
+}
+
+export function discardChecks(ledger: Ledger): void {
+  ledger.checks = [];
+  ledger.checked = !MODES[ledger.mode].runsChecks;
+}
+
+export function startTurn(ledger: Ledger, side: Side): void {
+  ledger.phase = side;
+  ledger.turn += 1;
+}
+
+export function escalate(ledger: Ledger, escalation: Omit<Escalation, 'id'>): void {
+  ledger.escalation = { id: escalationId(++ledger.counts.escalations), ...escalation };
+}
+
+export function escalationId(count: number): string {
+  return `E${count}`;
+}

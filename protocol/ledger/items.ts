@@ -1,0 +1,63 @@
+// The changes that an item can undergo. They work on the draft that `record` makes.
+
+import type { Critique, Finding } from '../api/session.ts';
+import type { Item, ItemKind, Ledger } from './ledger.ts';
+
+export type Statement = Pick<Finding, 'severity' | 'location' | 'claim' | 'evidence' | 'requiredOutcome'>;
+
+export function raise(ledger: Ledger, id: string, kind: ItemKind, by: string, statement: Statement): Item {
+  const item: Item = {
+    ...statement,
+    id,
+    kind,
+    ordinal: ++ledger.counts.items,
+    subject: '',
+    status: 'open',
+    history: [],
+    proven: false,
+    answer: null,
+    answers: 0,
+    disputes: 0,
+    upheld: false,
+    tree: ledger.tree,
+    unruled: false,
+    disclosed: false,
+    proof: null,
+  };
+  ledger.items.push(item);
+  log(ledger, item, by, 'RAISED', statement.evidence);
+  return item;
+}
+
+export function log(ledger: Ledger, item: Item, by: string, action: string, evidence: string): void {
+  item.history.push({ round: ledger.round, by, action, evidence });
+}
+
+/** The answer did not settle it, so the author must answer again. */
+export function keepOpen(ledger: Ledger, item: Item, dispute: string): void {
+  item.disputes = item.answer?.disposition === dispute ? item.disputes + 1 : 0;
+  Object.assign(item, { answer: null, unruled: false, tree: ledger.tree });
+}
+
+export function settle(item: Item, status: Exclude<Item['status'], 'open'>): void {
+  Object.assign(item, { status, answer: null, answers: 0, disputes: 0, unruled: false });
+}
+
+/** Whether the ledger must keep it. Settled R findings and critiques are the only items that pile up. */
+export function canStillMatter(item: Item): boolean {
+  if (item.kind !== 'raised' || item.status === 'open' || item.status === 'dismissed') return true;
+  return item.disclosed || (item.status === 'closed' && item.proof !== null);
+}
+
+export function asFinding(item: Item): Finding {
+  const { id, severity, location, claim, evidence, requiredOutcome, status, history, proven } = item;
+  return { id, severity, location, claim, evidence, requiredOutcome, status, history, proven };
+}
+
+export function asCritique({ id, subject, claim, evidence, requiredOutcome, status, history }: Item): Critique {
+  return { id, about: subject, challenge: claim, evidence, requiredReconciliation: requiredOutcome, status, history };
+}
+
+export function isCritique(ledger: Ledger, item: Item): boolean {
+  return ledger.mode === 'review' && item.kind === 'raised';
+}

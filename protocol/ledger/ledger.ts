@@ -1,0 +1,155 @@
+// The state of the argument, and the questions that every rule asks of it.
+
+import type { Budget, Mode } from '../api/request.ts';
+import type { Escalation, Finding } from '../api/session.ts';
+import { MODES, type Side } from './modes.ts';
+import type { Proof, Skipped } from './reports.ts';
+
+export type Phase = 'preparing' | Side | 'checks' | 'delivering' | 'cancelling' | 'agreed' | 'cancelled' | 'failed';
+
+export interface Ledger {
+  mode: Mode;
+  terms: Terms;
+  phase: Phase;
+  round: number;
+  /** Rises whenever a role is given the floor. A turn that pauses for a budget or a block keeps its number. */
+  turn: number;
+  /** Only those that can still matter: the store keeps the rest, so a long session's rounds stay as quick as its first. */
+  items: Item[];
+  counts: { items: number; hubo: number; review: number; escalations: number; returns: number };
+  escalation: Escalation | null;
+  /** The snapshot under judgement. */
+  tree: string;
+  /** This round's checks so far. */
+  checks: CheckRun[];
+  /** Whether the checks of `tree` are complete, under the terms as they stand. */
+  checked: boolean;
+  /** The challenger's verdict in this round. */
+  verdict: 'CLEAR' | 'FINDINGS' | null;
+  workerChecks: string[];
+  /** How the commands that have failed fare on the baseline. */
+  baselineChecks: { command: string; passed: boolean }[];
+  /** How many notes and answers there are, and how many there were when each side's last turn began. */
+  guidance: Record<'given' | Side, number>;
+  /** What each side's last report admits. */
+  limitations: Record<Side, string[]>;
+  skipped: Skipped[];
+}
+
+/** The parts of the request that a decision or the worker can change. */
+export interface Terms {
+  setup: string[];
+  /** The worker's own install commands, which follow `setup` in every checkout. */
+  installs: string[];
+  checks: string[];
+  protect: string[];
+  checkTimeoutSeconds: number;
+  engines: Record<Side, string>;
+  budget: Budget;
+}
+
+export interface CheckRun {
+  command: string;
+  passed: boolean;
+  exitCode: number | null;
+  ending: string;
+  output: string;
+}
+
+export type ItemKind =
+  /** By the challenger: an R finding or a critique. */
+  | 'raised'
+  /** An F finding. It is the author's work, so it does not stand in the way of agreement. */
+  | 'review'
+  /** By Hubo, closed by passing. */
+  | 'check'
+  | 'protected'
+  /** By Hubo, for the reviewer to rule on. */
+  | 'weakening'
+  | 'dropped';
+
+export interface Item extends Finding {
+  kind: ItemKind;
+  ordinal: number;
+  /** A critique's F id or "omission"; the command or path of an H finding. */
+  subject: string;
+  /** The author's answer, until it is ruled on. */
+  answer: { disposition: string; evidence: string } | null;
+  /** Towards a stalemate: answers given, and disputes ruled OPEN in a row. */
+  answers: number;
+  disputes: number;
+  upheld: boolean;
+  /** Where it was raised or last ruled OPEN. */
+  tree: string;
+  /** A weakening goes to the reviewer before the worker has to answer it. */
+  unruled: boolean;
+  /** The reviewer or the user let a weakening stand, or the reviewer dropped a proof. */
+  disclosed: boolean;
+  proof: (Proof & { output: string }) | null;
+}
+
+export function newLedger(mode: Mode, terms: Terms): Ledger {
+  return {
+    mode,
+    terms,
+    phase: 'preparing',
+    round: 0,
+    turn: 0,
+    items: [],
+    counts: { items: 0, hubo: 0, review: 0, escalations: 0, returns: 0 },
+    escalation: null,
+    tree: '',
+    checks: [],
+    checked: false,
+    verdict: null,
+    workerChecks: [],
+    baselineChecks: [],
+    guidance: { given: 0, author: 0, challenger: 0 },
+    limitations: { author: [], challenger: [] },
+    skipped: [],
+  };
+}
+
+/** What stands in the way of agreement. */
+export function openItems(ledger: Ledger): Item[] {
+  return ledger.items.filter((item) => item.status === 'open' && item.kind !== 'review');
+}
+
+export function awaitingAnswer(ledger: Ledger): Item[] {
+  return openItems(ledger).filter((item) => !item.answer && !item.unruled);
+}
+
+export function awaitingRuling(ledger: Ledger): Item[] {
+  return openItems(ledger).filter((item) => !closesByPassing(item));
+}
+
+export function closesByPassing(item: Item): boolean {
+  return item.kind === 'check' || item.kind === 'protected';
+}
+
+export function canonicalReview(ledger: Ledger): Item[] {
+  return ledger.items.filter((item) => item.kind === 'review' && item.status === 'open');
+}
+
+export function itemOf(ledger: Ledger, id: string): Item | undefined {
+  return ledger.items.find((item) => item.id === id);
+}
+
+/** The session's checks, then the worker's, less those that the user waived. */
+export function checkCommands(ledger: Ledger): string[] {
+  const waived = ledger.items.filter((item) => item.status === 'dismissed' && item.kind === 'check');
+  const named = new Set([...ledger.terms.checks, ...ledger.workerChecks]);
+  return [...named].filter((command) => !waived.some((item) => item.subject === command));
+}
+
+export function nextCheck(ledger: Ledger): string | undefined {
+  return checkCommands(ledger)[ledger.checks.length];
+}
+
+export function roleOf(ledger: Pick<Ledger, 'mode'>, side: Side): string {
+  return MODES[ledger.mode][side].role;
+}
+
+export function idsOf(items: { id: string }[]): string {
+  return items.map((item) => item.id).join(', ');
+}

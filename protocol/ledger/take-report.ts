@@ -1,0 +1,125 @@
+// What an accepted report does to the ledger.
+import { advance, beginRound, escalate } from './flow.ts';
+import { keepOpen, log, raise, type Statement, settle } from './items.ts';
+import { type Item, itemOf, type Ledger, roleOf } from './ledger.ts';
+import { MODES, type Side } from './modes.ts';
+import type { NewFinding, Proof, Report, Ruling, Skipped } from './reports.ts';
+import { stopAtStalemate } from './stalemate.ts';
+
+export interface Reported {
+  type: 'reported';
+  side: Side;
+  report: Report;
+  /** The worker's snapshot; for every other role, the tree that it judged. */
+  tree: string;
+  /** The tree differs from the last one, and the session has had it before. */
+  returned: boolean;
+  /** What each of the report's proofs printed as it failed. */
+  proofOutputs: Map<Proof, string>;
+  /** The files of the change that the reviewer has not seen, if this is the reviewer. */
+  skipped?: Skipped[];
+  /** What Hubo saw the role do in this turn. */
+  turnLog: TurnLog;
+}
+
+export interface TurnLog {
+  filesRead: string[];
+  commands: { command: string; ending: string }[];
+}
+
+export function takeReport(ledger: Ledger, event: Reported): void {
+  const { side, report } = event;
+  if (report.question) {
+    const findingIds = report.responses.filter(({ disposition }) => disposition === 'NEEDS_USER').map(({ id }) => id);
+    const { text: question, options = [] } = report.question;
+    escalate(ledger, { kind: 'question', question, options, findingIds });
+    return;
+  }
+  ledger.limitations[side] = report.limitations;
+  ledger.skipped = event.skipped ?? ledger.skipped;
+  if (side === 'author') takeAuthorReport(ledger, event);
+  else takeChallengerReport(ledger, event);
+  stopAtStalemate(ledger);
+}
+
+function takeAuthorReport(ledger: Ledger, event: Reported): void {
+  const { report } = event;
+  const by = roleOf(ledger, 'author');
+  ledger.tree = event.tree;
+  ledger.workerChecks = report.checks ?? ledger.workerChecks;
+  if (event.returned) ledger.counts.returns += 1;
+
+  for (const { id, disposition, evidence } of report.responses) {
+    const item = mustFind(ledger, id);
+    if (!item.answer) item.answers += 1;
+    item.answer = { disposition, evidence };
+    log(ledger, item, by, disposition, evidence);
+  }
+  for (const id of report.withdrawn) {
+    const item = mustFind(ledger, id);
+    settle(item, 'withdrawn');
+    log(ledger, item, by, 'WITHDRAWN', '');
+  }
+  for (const finding of report.findings) {
+    const statement = statementOf(finding);
+    const item = finding.id
+      ? mustFind(ledger, finding.id)
+      : raise(ledger, `F${++ledger.counts.review}`, 'review', by, statement);
+    if (finding.id) {
+      // A proof showed the claim that it came with, not whatever takes its place.
+      if (statement.claim !== item.claim) Object.assign(item, { proof: null, proven: false });
+      Object.assign(item, statement, { status: 'open' });
+      log(ledger, item, by, 'REVISED', finding.evidence);
+    }
+    if (finding.proof) attachProof(item, finding.proof, event);
+  }
+  beginRound(ledger);
+}
+
+function takeChallengerReport(ledger: Ledger, event: Reported): void {
+  const { report } = event;
+  const by = roleOf(ledger, 'challenger');
+  const idAt = (index: number): string => `${MODES[ledger.mode].prefix}${ledger.round}.${index + 1}`;
+
+  for (const ruling of report.rulings) takeRuling(ledger, ruling, event);
+  report.findings.forEach((finding, index) => {
+    const item = raise(ledger, idAt(index), 'raised', by, statementOf(finding));
+    if (finding.proof) attachProof(item, finding.proof, event);
+  });
+  report.critiques.forEach(({ about, challenge: claim, evidence, requiredReconciliation }, index) => {
+    const statement = { claim, evidence, requiredOutcome: requiredReconciliation };
+    raise(ledger, idAt(index), 'raised', by, { ...statement, severity: 'medium', location: null }).subject = about;
+  });
+  ledger.verdict = report.verdict ?? null;
+  advance(ledger);
+}
+
+function takeRuling(ledger: Ledger, { id, status, evidence, proof }: Ruling, event: Reported): void {
+  const item = mustFind(ledger, id);
+  log(ledger, item, roleOf(ledger, 'challenger'), status, evidence);
+  if (status === 'OPEN') keepOpen(ledger, item, MODES[ledger.mode].dispute);
+  else settle(item, status === 'CLOSED' ? 'closed' : 'withdrawn');
+
+  if (status !== 'OPEN' && item.kind !== 'raised') item.disclosed = true;
+  if (proof === null && item.proof) Object.assign(item, { proof: null, proven: false, disclosed: true });
+  if (proof && status !== 'WITHDRAWN') {
+    // A first proof is new evidence, so the author gets a fresh hearing. A replacement is not, or it could go on for ever.
+    if (!item.proof && !item.disclosed) item.disputes = 0;
+    attachProof(item, proof, event);
+  }
+}
+
+function attachProof(item: Item, proof: Proof, { proofOutputs }: Reported): void {
+  item.proof = { ...proof, output: proofOutputs.get(proof) ?? '' };
+  item.proven = true;
+}
+
+export function statementOf({ severity, location, claim, evidence, requiredOutcome }: NewFinding): Statement {
+  return { severity, location: location ?? null, claim, evidence, requiredOutcome };
+}
+
+function mustFind(ledger: Ledger, id: string): Item {
+  const item = itemOf(ledger, id);
+  if (!item) throw new Error(`A report about ${id}, which is not in the ledger, was accepted.`);
+  return item;
+}

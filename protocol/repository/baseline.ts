@@ -1,0 +1,45 @@
+// What a session starts from.
+
+import type { RepoConfig } from '../api/request.ts';
+import type { GitSettings, ObjectFormat, RawPath, StoredCommit } from './git.ts';
+/** Stored with the session as JSON, so it holds no secret and nothing that grows with the repository. */
+export interface Baseline {
+  /** What the change is compared with, and every checkout's `HEAD`. */
+  tree: string;
+  /** What the checkouts hold at first: in review mode the target, otherwise the same as `tree`. */
+  startTree: string;
+  /** `hubo.json`, from a tree that the change under judgement cannot have written. */
+  config: RepoConfig;
+  /** The top of the file tree in a few hundred bytes, so that a role need not ask for it. */
+  layout: string;
+  /** What the user should know about the baseline, such as a file that was left out. */
+  limitations: string[];
+  origin: Origin;
+}
+
+/** Where a baseline came from, and what it takes to deliver there. Only this folder's code reads it. */
+export interface Origin {
+  /** The repository's root, or its URL without credentials. Null if there is none. */
+  location: string | null;
+  workTree: string | null;
+  /** The user's folders that commands must not see. */
+  hidden: string[];
+  format: ObjectFormat;
+  settings: GitSettings;
+  /** The repository's own commits that the store was filled from, the oldest first. */
+  history: string[];
+  /** A commit of the baseline's `tree`. */
+  head: string;
+  /** `startTree` as the user's git would store it: the parent of the commit that is delivered. */
+  stored: StoredCommit;
+  /** Where `hubo.json` and the instructions are read. */
+  rulesTree: string;
+  /** Submodules and nested repositories, whose files are plain files in a snapshot. */
+  nested: RawPath[];
+  /** The files whose edits the user hides from git, such as a local password. No commit may hold those edits. */
+  overlooked?: RawPath[];
+  /** The trees at which earlier sessions started, whose changes were never applied, the oldest first. */
+  unapplied: string[];
+  /** It starts from an earlier session's last tree. */
+  isInherited?: boolean;
+}

@@ -1,0 +1,49 @@
+// The git values that are stored with a session.
+
+/** A path's bytes, one character each, so that any name survives the way from git to the disk and back. */
+export type RawPath = string;
+
+export type ObjectFormat = 'sha1' | 'sha256';
+
+export interface TreeEntry {
+  mode: string;
+  id: string;
+}
+
+/** All that settles a commit's id, besides its tree and parent. */
+export interface Signature {
+  name: string;
+  email: string;
+  message: string;
+  epochSeconds: number;
+}
+
+/** The user's git settings that bear on a session, frozen at its start. */
+export interface GitSettings {
+  name: string;
+  email: string;
+  /** Ignore rules and attributes that are in no file of the tree. */
+  excludes: string;
+  attributes: string;
+  autocrlf: boolean;
+  /** Whether the executable bit on the user's disk means anything. */
+  fileMode: boolean;
+  /** The filters that have a program. */
+  filters: string[];
+}
+
+/** What goes with a commit, besides its tree. */
+export interface Caveats {
+  /** The content behind each Git LFS pointer that Hubo wrote. */
+  largeFiles: { sha256: string; blob: string }[];
+  /** Why the commit must not reach the user's repository. */
+  refusals: string[];
+  limitations: string[];
+}
+
+/** A snapshot as the user's git would store it. Its caveats include those of Hubo's commits before it. */
+export interface StoredCommit extends Caveats {
+  /** Null if the repository has neither a commit nor a file. */
+  commit: string | null;
+  tree: string;
+}

@@ -1,0 +1,13 @@
+// Finds the ways in which a change makes the tests or the checks easier to pass. It reads text and runs nothing.
+import type { Change } from '../../workspace/workspace.ts';
+import { alteredChecks } from './checks.ts';
+import { summarise, type Weakening } from './evidence.ts';
+import { weakenedTests } from './tests.ts';
+import { type Read, versionsOf } from './versions.ts';
+
+/** At most one result for a path. Its evidence stays the same for as long as the weakening does. */
+export async function findWeakenings(input: { changes: Change[]; checks: string[]; read: Read }): Promise<Weakening[]> {
+  const versions = versionsOf(input.changes, input.read);
+  const found = await Promise.all([weakenedTests(input.changes, versions), alteredChecks(input.checks, versions)]);
+  return summarise(found.flat());
+}

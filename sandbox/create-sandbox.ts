@@ -1,0 +1,122 @@
+// Runs commands: it queues them, furnishes a checkout's home before its first, and gives each its own proxy.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { Semaphore } from 'async-mutex';
+import type { Config } from '../protocol/api/config.ts';
+import type { Redact } from '../service/redaction.ts';
+import { bubblewrap } from './bubblewrap.ts';
+import { createEnvironment } from './environment.ts';
+import { ADOPT_PNPM_STORE, FURNISHED, PNPM_RECORD, planFurnishing } from './home.ts';
+import { findRegistries } from './registries.ts';
+import type { Command, CommandResult, Sandbox, SandboxPrograms } from './sandbox.ts';
+import { seatbelt } from './seatbelt.ts';
+import { supervise } from './supervise.ts';
+import { userOf } from './user.ts';
+import { createSight } from './visible-folders.ts';
+
+/** A command is one argument of a shell, and Linux allows an argument 128 KiB. */
+const MAX_COMMAND_BYTES = 120_000;
+const FURNISH_TIMEOUT_MS = 10 * 60_000;
+
+interface SandboxOptions {
+  /** Hubo's home, which commands must not see. */
+  home: string;
+  programs: SandboxPrograms;
+  config: Config;
+  redact: Redact;
+  /** Where the user's toolchains and registries are learnt from. */
+  env?: NodeJS.ProcessEnv;
+}
+
+/** Every command proves that the sandbox works before it starts, so one that was mended is used at once. */
+export function createSandbox({ home, programs, config, redact, env = process.env }: SandboxOptions): Sandbox {
+  const user = userOf(env);
+  const registries = findRegistries(user);
+  const furnishing = planFurnishing(user, registries.files);
+  const sight = createSight(user, home, [...furnishing.sources, ...registries.certificates]);
+  const launch =
+    process.platform === 'darwin'
+      ? seatbelt(sight, config)
+      : bubblewrap(programs.bwrap ?? 'bwrap', sight, config.limits);
+  const environmentOf = createEnvironment(user, registries, config.sandbox.allowedHosts);
+  const slots = new Semaphore(config.concurrency.commands);
+  const beingFurnished = new Map<string, Promise<unknown>>();
+  const running = new Map<Promise<unknown>, AbortController>();
+
+  async function execute(command: Command, hosts: string[]): Promise<CommandResult> {
+    command.signal.throwIfAborted();
+    const proxy = hosts.length > 0 ? (await import('./proxy.ts')).createProxy(hosts) : undefined;
+    try {
+      const environment = (proxyPort: number | undefined) => environmentOf(command, proxyPort);
+      const started = await launch({ ...command, proxy: proxy?.server, environment });
+      const { output, ...ending } = await supervise(started, command, config.limits);
+      if (ending.exitCode !== 0 && proxy?.refused.size) output.add(Buffer.from(refusalNote(proxy.refused)));
+      return { ...ending, output: await output.render(redact, command.sandboxPaths.temp) };
+    } finally {
+      proxy?.close();
+    }
+  }
+
+  async function furnish(command: Command): Promise<void> {
+    const folder = command.sandboxPaths.home;
+    // The other command's failure is its own to report. It may only have been aborted.
+    while (beingFurnished.has(folder)) await beingFurnished.get(folder)?.catch(() => {});
+    if (existsSync(join(folder, FURNISHED))) return;
+    const done = execute({ ...command, command: furnishing.script, timeoutMs: FURNISH_TIMEOUT_MS }, []);
+    beingFurnished.set(folder, done);
+    await done.finally(() => beingFurnished.delete(folder));
+  }
+
+  async function runInTurn(command: Command): Promise<CommandResult> {
+    const release = await acquire(slots, command.signal);
+    try {
+      await furnish(command);
+      const hosts = [...config.sandbox.allowedHosts, ...(command.registries ? registries.hosts : [])];
+      if (command.registries && existsSync(join(command.sandboxPaths.root, PNPM_RECORD))) {
+        await execute({ ...command, command: ADOPT_PNPM_STORE }, hosts);
+      }
+      return await execute(command, hosts);
+    } finally {
+      release();
+    }
+  }
+
+  return {
+    async run(command) {
+      command.signal.throwIfAborted();
+      const flaw = flawOf(command.command);
+      if (flaw) return { exitCode: 126, ending: 'not run', timedOut: false, output: flaw };
+      const own = new AbortController();
+      const abort = () => own.abort(command.signal.reason);
+      command.signal.addEventListener('abort', abort);
+      const result = runInTurn({ ...command, signal: own.signal });
+      running.set(result, own);
+      return result.finally(() => {
+        running.delete(result);
+        command.signal.removeEventListener('abort', abort);
+      });
+    },
+    async close() {
+      for (const own of running.values()) own.abort(new Error('Hubo is stopping.'));
+      await Promise.allSettled(running.keys());
+    },
+  };
+}
+
+/** An aborted command leaves the queue at once, and passes its slot on when that comes. */
+function acquire(slots: Semaphore, signal: AbortSignal): Promise<() => void> {
+  return new Promise((resolve, reject) => {
+    signal.addEventListener('abort', () => reject(signal.reason));
+    slots.acquire().then(([, release]) => (signal.aborted ? release() : resolve(release)), reject);
+  });
+}
+
+function flawOf(command: string): string | undefined {
+  if (command.includes('\0')) return "A command cannot hold a NUL byte. Write it as printf '\\0'.";
+  if (Buffer.byteLength(command) <= MAX_COMMAND_BYTES) return undefined;
+  return `The command is longer than the limit of ${MAX_COMMAND_BYTES} bytes. Put its text in a file.`;
+}
+
+function refusalNote(hosts: Set<string>): string {
+  return `\n[The sandbox refused to connect to ${[...hosts].join(', ')}. The operator can allow a host in config.json, under sandbox.allowedHosts.]\n`;
+}

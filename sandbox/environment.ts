@@ -1,0 +1,95 @@
+// A command's environment. It is built from an allow-list, so that no key of the service or the user is inherited.
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import type { Registries } from './registries.ts';
+import type { Command } from './sandbox.ts';
+import { fromHome, type User } from './user.ts';
+import { absolutePaths, PATH_VARIABLES, searchPath, TOOLCHAIN_HOMES } from './visible-folders.ts';
+
+const INHERITED = [
+  ...['TZ', 'CC', 'CXX', 'CFLAGS', 'CXXFLAGS', 'CPPFLAGS', 'LDFLAGS', 'CGO_ENABLED', 'GOTOOLCHAIN', 'RUSTFLAGS'],
+  ...['PYENV_VERSION', 'RBENV_VERSION', 'RUSTUP_TOOLCHAIN', 'UV_NATIVE_TLS', 'UV_SYSTEM_CERTS'],
+  'COREPACK_INTEGRITY_KEYS',
+];
+
+// No NO_COLOR: it fails test suites that turn colour on to test it, and colour codes are stripped from output anyway.
+const UNATTENDED = {
+  TERM: 'dumb',
+  PAGER: 'cat',
+  GIT_PAGER: 'cat',
+  EDITOR: 'true',
+  GIT_EDITOR: 'true',
+  GIT_TERMINAL_PROMPT: '0',
+  COREPACK_ENABLE_DOWNLOAD_PROMPT: '0',
+  COREPACK_ENABLE_AUTO_PIN: '0',
+  npm_config_update_notifier: 'false',
+  PIP_DISABLE_PIP_VERSION_CHECK: '1',
+  // So that a command that times out has shown what it printed.
+  PYTHONUNBUFFERED: '1',
+  // Python trusts a compiled file by its source's size and second of change, so it can miss a quick edit.
+  PYTHONDONTWRITEBYTECODE: '1',
+  // Lets a test suite commit.
+  EMAIL: 'hubo@localhost',
+  USER: 'hubo',
+};
+
+/** With no registry in reach, these make a tool use what is there, or fail at once, where it would try for minutes. */
+const OFFLINE = { CARGO_NET_OFFLINE: 'true', UV_OFFLINE: '1', PIP_RETRIES: '0', npm_config_fetch_retries: '0' };
+
+type EnvironmentOf = (command: Command, proxyPort: number | undefined) => Record<string, string>;
+
+export function createEnvironment(user: User, registries: Registries, allowedHosts: string[]): EnvironmentOf {
+  const shared = {
+    ...UNATTENDED,
+    ...inherited(user),
+    ...registries.variables,
+    // Go's module cache is otherwise read-only, and the checkout could not be removed.
+    GOFLAGS: `-modcacherw ${registries.variables.GOFLAGS ?? ''}`.trim(),
+  };
+  const path = searchPath(user);
+  const allowsRegistry = allowedHosts.some((host) => registries.hosts.join().includes(host.replace('*', '')));
+
+  return ({ sandboxPaths: { root, home, temp }, registries: hasRegistries }, proxyPort) => {
+    const virtualenv = ['.venv', 'venv']
+      .map((name) => join(root, name))
+      .find((at) => existsSync(join(at, 'pyvenv.cfg')));
+    const installed = ['.local/bin', 'go/bin', '.cargo/bin'].map((folder) => join(home, folder));
+    const isOffline = !hasRegistries && !allowsRegistry;
+    return {
+      ...shared,
+      HOME: home,
+      TMPDIR: temp,
+      PATH: [...(virtualenv ? [join(virtualenv, 'bin')] : []), ...path, ...installed].join(delimiter),
+      ...(virtualenv && { VIRTUAL_ENV: virtualenv }),
+      ...(isOffline && OFFLINE),
+      // `uv run` would build the project again because it has moved, which takes a registry.
+      ...(isOffline && virtualenv && { UV_NO_SYNC: '1' }),
+      ...(proxyPort && proxyVariables(proxyPort)),
+    };
+  };
+}
+
+function inherited(user: User): Record<string, string> {
+  const { env } = user;
+  const entries = [
+    ...INHERITED.map((name) => [name, env[name]]),
+    ...PATH_VARIABLES.map((name) => [name, absolutePaths(env[name]).join(delimiter)]),
+    ...Object.entries(TOOLCHAIN_HOMES)
+      .map(([name, usual]) => [name, fromHome(user, env[name] || usual)] as const)
+      .filter(([, folder]) => existsSync(folder)),
+    ['LANG', process.platform === 'darwin' ? 'en_US.UTF-8' : 'C.UTF-8'],
+  ];
+  return Object.fromEntries(entries.filter(([, value]) => value));
+}
+
+function proxyVariables(port: number): Record<string, string> {
+  const [url, direct] = [`http://127.0.0.1:${port}`, 'localhost,127.0.0.1,::1'];
+  const java = ['http', 'https']
+    .map((scheme) => `-D${scheme}.proxyHost=127.0.0.1 -D${scheme}.proxyPort=${port}`)
+    .join(' ');
+  return {
+    ...{ http_proxy: url, https_proxy: url, no_proxy: direct, HTTP_PROXY: url, HTTPS_PROXY: url, NO_PROXY: direct },
+    ...{ YARN_HTTP_PROXY: url, YARN_HTTPS_PROXY: url, GRADLE_OPTS: java },
+    MAVEN_OPTS: `${java} -Daether.connector.http.useSystemProperties=true`,
+  };
+}

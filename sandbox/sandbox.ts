@@ -1,0 +1,48 @@
+// What the rest of Hubo needs from the operating-system sandbox.
+
+export interface Sandbox {
+  /**
+   * Runs a shell command. A failure or timeout of the command is an ordinary result. It throws `Blocked` if there is
+   * no working sandbox, and the signal's reason once the aborted command and all its children are dead.
+   */
+  run(command: Command): Promise<CommandResult>;
+  close(): Promise<void>;
+}
+
+export interface Command {
+  command: string;
+  sandboxPaths: SandboxPaths;
+  /** Whether package registries are in reach, besides the operator's hosts. */
+  registries: boolean;
+  timeoutMs: number;
+  signal: AbortSignal;
+}
+
+/** The folders of one checkout. All are real paths, and exist. */
+export interface SandboxPaths {
+  /** Writable, and the working directory. */
+  root: string;
+  /** Writable: `TMPDIR`, and where long output is saved. */
+  temp: string;
+  /** Writable: `HOME`, with the toolchains' caches. It may be emptied between commands. */
+  home: string;
+  /** Read-only, although inside Hubo's home: the git objects. */
+  readable: string[];
+  /** Out of sight, besides Hubo's home and the user's: the user's repository. */
+  hidden: string[];
+}
+
+export interface CommandResult {
+  /** Null if it was killed. */
+  exitCode: number | null;
+  /** How it ended, for people and models: "exit 3", "killed by SIGSEGV", "timed out after 120 s", or a limit's name. */
+  ending: string;
+  timedOut: boolean;
+  /** Both streams: clean, well-formed and redacted. When long, its head and tail, and where the rest is saved. */
+  output: string;
+}
+
+/** Paths of the programs that the sandbox needs. One that is missing here is looked for on `PATH` at each try. */
+export interface SandboxPrograms {
+  bwrap?: string;
+}

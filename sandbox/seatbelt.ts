@@ -1,0 +1,82 @@
+// macOS: each command runs under a Seatbelt profile from sandbox-runtime, in a process group of its own.
+import { execFile, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { realpathSync } from 'node:fs';
+import type { AddressInfo } from 'node:net';
+import { promisify } from 'node:util';
+import type { Config } from '../protocol/api/config.ts';
+import { type Launcher, runCommandScript } from './launch.ts';
+import type { Sight } from './visible-folders.ts';
+
+/** A child left in the background can hold the output open for ever. */
+const DRAIN_MS = 200;
+const OTHERS_FOLDERS = ['/Users', '/Volumes', '/private/tmp'];
+
+// The first line kills the group when the service's end of the lifeline closes, which a SIGKILL also does. `cat` turns
+// the output into a real pipe, which `> /dev/stdout` needs.
+const OUTSIDE = `(trap '' TERM INT HUP; read -r _ <&3; kill -KILL 0) >/dev/null 2>&1 &
+exec 3<&- > >(trap '' TERM INT HUP; exec cat 2>&- 3<&-)
+eval "exec $1" '"\${@:2}"'`;
+
+export function seatbelt(sight: Sight, config: Config): Launcher {
+  return async ({ command, sandboxPaths, proxy, environment }) => {
+    const { wrapCommandWithSandboxMacOS } = await import(
+      '@anthropic-ai/sandbox-runtime/dist/sandbox/macos-sandbox-utils.js'
+    );
+    if (proxy) await once(proxy.listen(0, '127.0.0.1'), 'listening');
+    const proxyPort = (proxy?.address() as AddressInfo | undefined)?.port;
+    const { toolchains, hidden } = sight.of(sandboxPaths);
+    const writable = [sandboxPaths.root, sandboxPaths.temp, sandboxPaths.home];
+    const readable = [
+      ...writable,
+      ...sandboxPaths.readable,
+      ...toolchains.flatMap((path) => [path, realpathSync(path)]),
+    ];
+    const sandboxed = wrapCommandWithSandboxMacOS({
+      // The library sets variables of its own, so Hubo's are applied inside.
+      command: 'exec /usr/bin/env -i "$@"',
+      binShell: '/bin/bash',
+      needsNetworkRestriction: true,
+      httpProxyPort: proxyPort,
+      allowLocalBinding: config.sandbox.allowLocalBinding,
+      allowUnixSockets: writable,
+      allowGitConfig: true,
+      readConfig: { denyOnly: [...OTHERS_FOLDERS, ...hidden], allowWithinDeny: readable },
+      writeConfig: {
+        allowOnly: [...writable, '/dev/null', '/dev/stdout', '/dev/stderr', '/dev/fd'],
+        denyWithinAllow: [],
+      },
+    });
+    // Java takes these folders from the system, whatever `HOME` and `TMPDIR` say.
+    const JAVA_TOOL_OPTIONS = `"-Duser.home=${sandboxPaths.home}" "-Djava.io.tmpdir=${sandboxPaths.temp}" -Djava.net.preferIPv4Stack=true`;
+    const variables = Object.entries({ ...environment(proxyPort), JAVA_TOOL_OPTIONS }).map((entry) => entry.join('='));
+    const inside = ['/bin/bash', '--norc', '-c', runCommandScript(config.limits), 'hubo', command];
+    const child = spawn('/bin/bash', ['--norc', '-c', OUTSIDE, 'hubo', sandboxed, 'hubo', ...variables, ...inside], {
+      cwd: sandboxPaths.root,
+      env: { PATH: '/usr/bin:/bin' },
+      detached: true,
+      stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
+    });
+    await once(child, 'spawn');
+
+    const kill = () => {
+      try {
+        if (child.pid) process.kill(-child.pid, 'SIGKILL');
+      } catch {
+        // The group has ended by itself.
+      }
+    };
+    child.once('exit', () => {
+      if (child.stdout?.readableEnded) return kill();
+      const drained = setTimeout(kill, DRAIN_MS);
+      child.stdout?.once('end', kill).once('close', () => clearTimeout(drained));
+    });
+    return { child, kill, usage: () => usageOf(child.pid) };
+  };
+}
+
+async function usageOf(group: number | undefined): Promise<{ processes: number; memoryBytes: number }> {
+  const { stdout } = await promisify(execFile)('/bin/ps', ['-A', '-o', 'pgid=,rss=']);
+  const sizes = [...stdout.matchAll(new RegExp(`^\\s*${group}\\s+(\\d+)`, 'gm'))].map(([, size]) => Number(size));
+  return { processes: sizes.length, memoryBytes: sizes.reduce((sum, kilobytes) => sum + kilobytes * 1024, 0) };
+}

@@ -1,0 +1,119 @@
+// What a command may see of the user's own folders: their toolchains and module caches, read-only.
+import { existsSync, realpathSync } from 'node:fs';
+import { basename, delimiter, dirname, isAbsolute, join } from 'node:path';
+import which from 'which';
+import type { SandboxPaths } from './sandbox.ts';
+import { fromHome, type User } from './user.ts';
+
+export interface Sight {
+  /** Where one of these lies within another, the inner one wins. */
+  of(sandboxPaths: SandboxPaths): { toolchains: string[]; hidden: string[] };
+}
+
+/** Version managers look for their installations through these. A command gets each, since its `HOME` is another. */
+export const TOOLCHAIN_HOMES: Record<string, string> = {
+  NVM_DIR: '.nvm',
+  VOLTA_HOME: '.volta',
+  PYENV_ROOT: '.pyenv',
+  RBENV_ROOT: '.rbenv',
+  RUSTUP_HOME: '.rustup',
+  SDKMAN_DIR: '.sdkman',
+  ASDF_DATA_DIR: '.asdf',
+  MISE_DATA_DIR: '.local/share/mise',
+  UV_PYTHON_INSTALL_DIR: '.local/share/uv/python',
+  PLAYWRIGHT_BROWSERS_PATH: process.platform === 'darwin' ? 'Library/Caches/ms-playwright' : '.cache/ms-playwright',
+};
+
+/** Programs on `PATH`, and virtualenvs, are links into these. */
+const LINK_TARGETS = [
+  ...['.local/share/uv/tools', '.local/share/pipx/venvs', '.local/pipx/venvs', '.local/share/pypoetry/venv'],
+  ...['.local/share/fnm', '.bun/install/global', '/home/linuxbrew/.linuxbrew'],
+];
+
+/** Each names a file or folder, or a list of them, that a toolchain reads. */
+export const PATH_VARIABLES = [
+  ...['JAVA_HOME', 'MAVEN_HOME', 'M2_HOME', 'GOROOT', 'DOTNET_ROOT', 'ANDROID_HOME', 'SDKROOT', 'DEVELOPER_DIR'],
+  ...['LD_LIBRARY_PATH', 'LIBRARY_PATH', 'CPATH', 'PKG_CONFIG_PATH'],
+  ...['SSL_CERT_FILE', 'SSL_CERT_DIR', 'NODE_EXTRA_CA_CERTS', 'REQUESTS_CA_BUNDLE', 'CURL_CA_BUNDLE', 'PIP_CERT'],
+  ...['GIT_SSL_CAINFO', 'CARGO_HTTP_CAINFO', 'NIX_SSL_CERT_FILE'],
+];
+
+const COMPILERS = ['node', 'npm', 'pnpm', 'yarn', 'python3', 'uv', 'go', 'cargo', 'java', 'mvn', 'gradle', 'ruby'];
+/** A folder that holds one of these is a toolchain and nothing else. */
+const TOOLCHAIN_SIGNS = ['pyvenv.cfg', 'conda-meta', 'pkg/tool', 'lib/modules', 'bin/m2.conf', 'include/node'];
+/** Files in the folders above that may hold a credential. */
+const CREDENTIALS = ['.npmrc', 'etc/npmrc', 'pip.conf', '.condarc', 'conf/settings-security.xml'];
+
+/** `extra` holds more that toolchains read, such as module caches. */
+export function createSight(user: User, huboHome: string, extra: string[]): Sight {
+  const candidates = [
+    ...programFolders(user).flatMap((folder) => installationOf(folder, user)),
+    ...Object.entries(TOOLCHAIN_HOMES).map(([name, usual]) => fromHome(user, user.env[name] || usual)),
+    ...LINK_TARGETS.map((path) => fromHome(user, path)),
+    ...PATH_VARIABLES.flatMap((name) => absolutePaths(user.env[name])),
+    ...extra,
+  ];
+  const homes = [user.home, realPath(huboHome)];
+  const toolchains = [...new Set(candidates)]
+    .filter((path) => existsSync(path))
+    .map((path) => ({ path, real: realPath(path) }))
+    .filter(({ real }) => !isWithin(user.home, real) && !isWithin(real, realPath(huboHome)) && !isShared(real));
+  const credentials = ['/etc', '/usr', '/usr/local', ...toolchains.map(({ real }) => real)]
+    .flatMap((folder) => CREDENTIALS.map((name) => join(folder, name)))
+    .filter((path) => existsSync(path))
+    .map(realPath);
+
+  return {
+    of(sandboxPaths) {
+      // A repository can be the whole home folder, which holds the toolchains too.
+      const repositories = sandboxPaths.hidden.filter((folder) => !isWithin(user.home, folder));
+      return {
+        toolchains: toolchains
+          .filter(({ real }) => !repositories.some((folder) => isWithin(real, folder)))
+          .map(({ path }) => path),
+        hidden: [...homes, ...sandboxPaths.hidden, ...credentials],
+      };
+    },
+  };
+}
+
+/** The user's `PATH`, less what `npm start` put there of Hubo's own packages. */
+export function searchPath(user: User): string[] {
+  const folders = absolutePaths(user.env.PATH).filter((folder) => !/node_modules\/\.bin$|node-gyp-bin$/.test(folder));
+  return [...new Set(folders)];
+}
+
+export function absolutePaths(list: string | undefined): string[] {
+  return (list ?? '').split(delimiter).filter((path) => isAbsolute(path));
+}
+
+export function isWithin(path: string, folder: string): boolean {
+  return path === folder || path.startsWith(folder.endsWith('/') ? folder : `${folder}/`);
+}
+
+function programFolders(user: User): string[] {
+  const folders = searchPath(user);
+  const programs = COMPILERS.flatMap(
+    (name) => which.sync(name, { path: folders.join(delimiter), nothrow: true }) ?? [],
+  );
+  return [...folders, ...[process.execPath, ...programs].map((program) => dirname(realPath(program)))];
+}
+
+// The folder above `bin` is not shown blindly: ~/.cargo and ~/.docker keep credentials there, and a project its source.
+function installationOf(folder: string, user: User): string[] {
+  if (basename(folder) !== 'bin') return [folder];
+  const prefix = dirname(folder);
+  const isMixed = ['/', user.home, fromHome(user, '.local')].includes(prefix);
+  if (!isMixed && TOOLCHAIN_SIGNS.some((sign) => existsSync(join(prefix, sign)))) return [prefix];
+  if (prefix === user.home) return [folder];
+  return ['bin', 'lib', 'lib64', 'libexec', 'include', ...(isMixed ? [] : ['share'])].map((name) => join(prefix, name));
+}
+
+/** Other programs keep their sockets and scratch files in these, so none is shown whole, even if it is on `PATH`. */
+function isShared(path: string): boolean {
+  return /^\/(?:tmp|var|var\/tmp|run|run\/user(?:\/\d+)?|home|mnt|proc|dev)$/.test(path);
+}
+
+function realPath(path: string): string {
+  return existsSync(path) ? realpathSync.native(path) : path;
+}

@@ -1,0 +1,31 @@
+// The expected ways for an effect to fail. Any other error is a fault, which is tried five times and then blocks.
+import type { Failure, Usage } from '../protocol/api/session.ts';
+
+/** It will pass by itself, so it is waited out for as long as it lasts. The message is shown as the session's progress. */
+export class Outage extends Error {
+  /** What a reply that broke off had cost by then. */
+  usage?: Omit<Usage, 'requests'>;
+
+  constructor(
+    message: string,
+    readonly retryAfterMs?: number,
+  ) {
+    super(message);
+  }
+}
+
+/** Only a person can clear it. The message names the cause and the remedy. */
+export class Blocked extends Error {}
+
+/** The session cannot begin, and fails with this code. */
+export class CannotBegin extends Error {
+  constructor(
+    readonly code: Failure['code'],
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+/** Goes back to the model as an error result. The message names the remedy. */
+export class ToolError extends Error {}

@@ -1,0 +1,147 @@
+// Tells Temporal what the store already holds. Every call here may fail or be repeated: the reconciler makes it again
+// for as long as the store says that it is unsent.
+import { setTimeout as sleep } from 'node:timers/promises';
+import {
+  Client,
+  Connection,
+  WorkflowExecutionAlreadyStartedError,
+  type WorkflowHandle,
+  WorkflowNotFoundError,
+} from '@temporalio/client';
+import { hasEnded } from '../protocol/api/status.ts';
+import { statusOf } from '../protocol/ledger/outline.ts';
+import { isUndecided } from '../protocol/ledger/record.ts';
+import { DECISION_SIGNAL, taskQueueOf, WORKFLOW_TASK_TIMEOUT_MS, workflowIdOf } from '../protocol/workflow.ts';
+import type { Store } from '../store/store.ts';
+import type { TemporalSettings } from './temporal.ts';
+
+const DELETION_WAIT_MS = 1000;
+const CALL_DEADLINE_MS = 3000;
+// gRPC would wait up to two minutes between tries, long after a restarted Temporal is back.
+const QUICK_RECONNECTION = { 'grpc.initial_reconnect_backoff_ms': 50, 'grpc.max_reconnect_backoff_ms': 200 };
+/** For someone who comes upon the session in Temporal's Web UI. */
+const GUIDE = `Two agents take turns on this session until they agree.
+
+- **Timeline** lists each turn and check. A turn is a child workflow, which lists its model calls.
+- **Current Details** says what is happening, what is open, and how to answer when the session waits for you.
+- **Request Cancellation** stops it, and keeps the diff so far.
+
+The reports and the diff are not kept in Temporal. \`hubo web\` prints a link to them.`;
+
+export class Outbox {
+  readonly client: Client;
+  readonly namespace: string;
+  readonly taskQueue: string;
+
+  constructor(
+    readonly settings: TemporalSettings,
+    private readonly store: Store,
+  ) {
+    const { namespace, connection } = settings;
+    // No interceptors, so no retries: callers want to hear at once that Temporal is away.
+    const lazy = Connection.lazy({ ...connection, channelArgs: QUICK_RECONNECTION, interceptors: [] });
+    this.client = new Client({ connection: lazy, namespace });
+    this.namespace = namespace;
+    this.taskQueue = taskQueueOf(store.installationId);
+  }
+
+  /** Starts the session's workflow, unless it is running. */
+  async start(sessionId: string, mode: string): Promise<void> {
+    const options = {
+      ...this.optionsFor(workflowIdOf(sessionId), sessionId),
+      staticSummary: `Hubo · ${mode}`,
+      staticDetails: GUIDE,
+    };
+    await this.soon(() => this.client.workflow.start('huboSession', options)).catch((error) => {
+      if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
+    });
+  }
+
+  /** Sends whatever the session is waiting on: a workflow, a decision, a cancel or a chore. */
+  async send(sessionId: string): Promise<void> {
+    const handle = this.client.workflow.getHandle(workflowIdOf(sessionId));
+    const workflowStatus = await this.statusOf(handle);
+    // Read second: a workflow ends only after its session has, so this cannot restart one that has just finished.
+    const { ledger, claim, chore } = await this.store.state(sessionId);
+    if (chore) await this.startChore(sessionId, chore);
+    if (hasEnded(statusOf(ledger))) return;
+
+    if (workflowStatus === 'TERMINATED' || workflowStatus === 'CANCELLED') {
+      await this.store.change(sessionId, (draft) => {
+        if (isUndecided(draft.state.ledger)) draft.record({ type: 'cancelAsked' });
+      });
+    }
+    if (workflowStatus !== 'RUNNING') await this.start(sessionId, ledger.mode);
+    else if (ledger.phase === 'cancelling') await this.soon(() => handle.cancel());
+    // The decision itself stays in the store, so none of its text gets into the history.
+    if (claim) await this.soon(() => handle.signal(DECISION_SIGNAL, { escalationId: claim.decision.escalationId }));
+  }
+
+  startChore(sessionId: string, chore: 'apply' | 'erase'): Promise<WorkflowHandle> {
+    // The workflow that erases is not named after the session, whose workflows it deletes.
+    const workflowId = chore === 'apply' ? `${workflowIdOf(sessionId)}-apply` : `erase-${sessionId}`;
+    const options = { ...this.optionsFor(workflowId, sessionId), workflowIdConflictPolicy: 'USE_EXISTING' as const };
+    return this.soon(() => this.client.workflow.start('huboChore', options));
+  }
+
+  /** Deletes every run of the session's workflows. Temporal would leave the children. */
+  async forget(sessionId: string): Promise<void> {
+    const { namespace, client } = this;
+    const workflowId = workflowIdOf(sessionId);
+    // The list can lag behind, so the session's own workflow is also named outright.
+    const runs: { workflowId: string; runId?: string }[] = [{ workflowId }];
+    for await (const run of client.workflow.list({ query: `WorkflowId STARTS_WITH "${workflowId}"` })) runs.push(run);
+    for (const { workflowId, runId } of runs) {
+      await client.workflowService
+        .deleteWorkflowExecution({ namespace, workflowExecution: { workflowId, runId } })
+        .catch((error) => {
+          if (!isNotFound(error)) throw error;
+        });
+    }
+    // Temporal deletes in the background, as a rule within moments.
+    const handle = client.workflow.getHandle(workflowId);
+    for (const end = Date.now() + DELETION_WAIT_MS; Date.now() < end && (await this.statusOf(handle)); )
+      await sleep(25);
+  }
+
+  async isReachable(): Promise<boolean> {
+    return (await this.whyUnreachable()) === undefined;
+  }
+
+  whyUnreachable(): Promise<string | undefined> {
+    const { client, namespace } = this;
+    return this.soon(() => client.workflowService.describeNamespace({ namespace })).then(
+      () => undefined,
+      (error) => error.message,
+    );
+  }
+
+  close(): Promise<void> {
+    return this.client.connection.close().catch(() => {});
+  }
+
+  private async statusOf(handle: WorkflowHandle): Promise<string | undefined> {
+    try {
+      return (await this.soon(() => handle.describe())).status.name;
+    } catch (error) {
+      if (error instanceof WorkflowNotFoundError) return undefined;
+      throw error;
+    }
+  }
+
+  private optionsFor(
+    workflowId: string,
+    sessionId: string,
+  ): { workflowId: string; taskQueue: string; args: [string]; workflowTaskTimeout: number } {
+    return { workflowId, taskQueue: this.taskQueue, args: [sessionId], workflowTaskTimeout: WORKFLOW_TASK_TIMEOUT_MS };
+  }
+
+  private soon<T>(call: () => Promise<T>): Promise<T> {
+    return this.client.withDeadline(Date.now() + CALL_DEADLINE_MS, call);
+  }
+}
+
+export function isNotFound(error: unknown): boolean {
+  const GRPC_NOT_FOUND = 5;
+  return error instanceof WorkflowNotFoundError || (error as { code?: number }).code === GRPC_NOT_FOUND;
+}

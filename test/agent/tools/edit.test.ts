@@ -1,0 +1,93 @@
+import { chmodSync, linkSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { edit } from '../../../agent/tools/edit.ts';
+import { findSpans, splice } from '../../../agent/tools/splice.ts';
+import { write } from '../../../agent/tools/write.ts';
+import { checkout, linesUpTo, TOKEN } from './support.ts';
+
+const latin1 = (text) => Buffer.from(text, 'latin1');
+
+async function edited(content, oldText, newText, more) {
+  const { root, use } = checkout({ 'a.txt': content });
+  const { text } = await use(edit, { path: 'a.txt', oldText, newText, ...more });
+  return { text, bytes: readFileSync(join(root, 'a.txt')) };
+}
+
+test.each([
+  ['CRLF and a BOM', '\ufeffa\r\nb\r\nc\r\n', 'a\nb', 'x\ny\nz', '\ufeffx\r\ny\r\nz\r\nc\r\n'],
+  ['a new line in a CRLF file', 'a\r\nlast', 'last', 'last\nmore', 'a\r\nlast\r\nmore'],
+  ['text that begins at a line end', 'a\r\nb\r\n', '\nb', '', 'a\r\n'],
+  ['mixed line ends', 'a\r\nb\nc\r\nd\n', 'a\nb\nc\nd\n', 'a\nB\nc\nd\n', 'a\r\nB\nc\r\nd\n'],
+  ['line ends that are spelled out', 'a\r\nb\r\n', 'a\r\n', 'a\n', 'a\nb\r\n'],
+  ['Latin-1', latin1('caf\xe9 old'), 'old', 'new', latin1('caf\xe9 new')],
+  ['characters that share bytes', 'é😀\n', 'é😀', 'è😁', 'è😁\n'],
+  ['replacement patterns', 'old\n', 'old', "$& $$ $' $1", "$& $$ $' $1\n"],
+])('an edit changes only what it names: %s', async (_, before, oldText, newText, after) => {
+  expect((await edited(before, oldText, newText)).bytes).toEqual(Buffer.from(after));
+});
+
+test('a CRLF file is edited as its LF twin would be', () => {
+  const text = (minLength) => fc.string({ unit: fc.constantFrom('a', 'b', '\n'), minLength });
+  const crlf = (lf) => lf.replaceAll('\n', '\r\n');
+  const property = fc.property(text(0), text(1), text(0), (body, oldText, newText) => {
+    const source = `${body}\n`;
+    const spans = [...findSpans(crlf(source), oldText, { overlapping: false })];
+    expect(splice(crlf(source), spans, oldText, newText).result).toBe(crlf(source.split(oldText).join(newText)));
+  });
+  fc.assert(property, { seed: 7, numRuns: 2000 });
+});
+
+test('the change is shown with four lines around it', async () => {
+  const { text } = await edited(linesUpTo(400), 'line 300\n', 'changed\n');
+  expect(text).toMatch(/^Edited a.txt:\n296\tline 296\n(.*\n){3}300\tchanged\n(.*\n){3}304\tline 304$/);
+});
+
+test('a long change is shown by its ends, and a secret beside it is not shown', async () => {
+  const { text } = await edited(`old\n${TOKEN}\n`, 'old\n', linesUpTo(500));
+  expect(text).toMatch(/12\tline 12\n…\n[\s\S]*501\t\[REDACTED: .*\]$/);
+});
+
+test('several matches are refused with their lines, unless all are to be replaced', async () => {
+  await expect(edited('x\ny\nx\n', 'x', 'z')).rejects.toThrow('lines 1, 3.');
+  await expect(edited('aaa', 'aa', 'b')).rejects.toThrow('lines 1, 1.');
+  const { text, bytes } = await edited('x\ny\nx\n', 'x', 'xx', { replaceAll: true });
+  expect([String(bytes), text]).toEqual(['xx\ny\nxx\n', expect.stringContaining('2 places')]);
+});
+
+test.each([
+  ['empty text', 'a', '', 'b', /empty/],
+  ['no change', 'a', 'a', 'a', /nothing would change/],
+  ['other whitespace', 'top\n\tif (a) {\n\t\tb();\n', '  if (a) {\n    b();', 'c', /whitespace.*line 2[\s\S]*2\t\tif/],
+  ['a slip', `${linesUpTo(9)}const total = sum(a);\n`, 'const totals = sum(b);', 'c', /nearest.*line 10/],
+  ['unrelated text', 'one\n', 'something else', 'c', /Read the file again/],
+  ['a redaction marker', `key=${TOKEN}\n`, 'key=[REDACTED: GitHub token]', 'c', /stands for a secret/],
+  ['a byte that is not UTF-8', latin1('caf\xe9'), 'caf\ufffd', 'c', /not UTF-8/],
+  ['a file over 10 MiB', 'a'.repeat(11 * 2 ** 20), 'a', 'b', /over 10 MiB/],
+])('%s is refused with the cause', async (_, content, oldText, newText, cause) => {
+  await expect(edited(content, oldText, newText)).rejects.toThrow(cause);
+});
+
+test('an edit may not blow a file up', async () => {
+  await expect(edited('a'.repeat(9000), 'a', 'b'.repeat(9000), { replaceAll: true })).rejects.toThrow('would grow');
+});
+
+test('both tools keep the mode, leave a hard link alone, and leave nothing behind', async () => {
+  const { root, use } = checkout({ 'bin/run.sh': 'one\n' });
+  const path = join(root, 'bin/run.sh');
+  chmodSync(path, 0o755);
+  linkSync(path, join(root, 'twin'));
+  await use(edit, { path: 'bin/run.sh', oldText: 'one', newText: 'two' });
+  await use(write, { path: 'bin/run.sh', content: 'three\n' });
+  expect([statSync(path).mode & 0o777, readdirSync(join(root, 'bin'))]).toEqual([0o755, ['run.sh']]);
+  expect([readFileSync(path, 'utf8'), readFileSync(join(root, 'twin'), 'utf8')]).toEqual(['three\n', 'one\n']);
+});
+
+test('write makes folders, and says when it changed the line ends', async () => {
+  const { root, use } = checkout({ 'windows.txt': 'a\r\n' });
+  const path = 'my docs/資料/-x [1].txt';
+  expect(await use(write, { path, content: '' })).toEqual({ text: `Created ${path}.`, path });
+  expect(readFileSync(join(root, path), 'utf8')).toBe('');
+  expect((await use(write, { path: 'windows.txt', content: 'b\n' })).text).toContain('CRLF');
+});

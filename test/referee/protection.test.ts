@@ -1,0 +1,14 @@
+import { expect, test } from 'vitest';
+import { protectionOf } from '../../referee/protection.ts';
+
+test.each([
+  ['spec', 'spec/deep/a.md', 'lib/spec/a.md'],
+  ['./spec/', 'spec/.hidden', 'special/a.md'],
+  ['*.lock', 'pkg/x.lock', 'x.locked'],
+  ['src/*.ts', 'src/a.ts', 'src/deep/a.ts'],
+  ['app/(auth)', 'app/(auth)/page.tsx', 'app/(shop)/page.tsx'],
+  ['app/(auth)/[id]/*.tsx', 'app/(auth)/[id]/page.tsx', 'app/(auth)/[id]/page.css'],
+  ['!odd', '!odd/a', 'a'],
+])('%s protects %s, and not %s', (glob, inside, outside) => {
+  expect([inside, outside].map((path) => protectionOf([glob])(path))).toEqual([true, false]);
+});

@@ -1,0 +1,148 @@
+import { chmodSync, existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { put, scratch } from '../support/repo.ts';
+import { serve, setUp } from './harness.ts';
+
+function userWith(files, folders = [], variables = {}) {
+  const home = put(scratch('user'), files);
+  for (const name of Object.keys(files)) chmodSync(join(home, name), 0o755);
+  const PATH = [...folders.map((folder) => join(home, folder)), process.env.PATH].join(':');
+  return { HOME: home, PATH, ...variables };
+}
+
+test("Hubo's home, the user's home and their repository can be neither read nor written", async () => {
+  const env = userWith({ '.ssh/id': 'canary' });
+  const { run, home, sandboxPaths } = await setUp({ env });
+  const repo = put(scratch(), { 'a.txt': 'canary' });
+  put(home, { token: 'canary' });
+  const paths = [join(home, 'token'), join(env.HOME, '.ssh/id'), join(repo, 'a.txt')];
+  const attempts = paths.map((path) => `cat ${path}; echo changed > ${path}`).join('; ');
+  const { output } = await run(`${attempts}; echo tried`, { sandboxPaths: { ...sandboxPaths, hidden: [repo] } });
+  expect(output).toContain('tried');
+  expect(output).not.toContain('canary');
+  expect(paths.map((path) => readFileSync(path, 'utf8'))).toEqual(['canary', 'canary', 'canary']);
+});
+
+test('the git objects can be read and not changed', async () => {
+  const { run, home, sandboxPaths } = await setUp();
+  const objects = join(put(home, { 'objects/a': 'object\n' }), 'objects');
+  const { output } = await run(`cat ${objects}/a; rm ${objects}/a`, {
+    sandboxPaths: { ...sandboxPaths, readable: [objects] },
+  });
+  expect(output).toMatch(/^object\n.*Read-only/);
+});
+
+test('toolchains in the home folder run, read-only, without the credentials beside them', async () => {
+  const files = {
+    '.cargo/bin/tool': '#!/bin/sh\necho tool ran',
+    '.cargo/credentials.toml': 'canary',
+    '.local/share/keyrings/login': 'canary',
+    '.local/share/uv/tools/linked': '#!/bin/sh\necho linked ran',
+    '.local/bin/other': '',
+    'node/include/node/node.h': 'header\n',
+    'node/bin/other': '',
+    'node/etc/npmrc': 'canary',
+  };
+  const env = userWith(files, ['.cargo/bin', '.local/bin', 'node/bin', '.']);
+  symlinkSync('../share/uv/tools/linked', join(env.HOME, '.local/bin/linked'));
+  const { run } = await setUp({ env });
+  const { output } = await run(
+    `tool; linked; cd ${env.HOME}; cat node/include/node/node.h; rm .cargo/bin/tool; grep -rs canary .`,
+  );
+  expect(output).toMatch(/^tool ran\nlinked ran\nheader\n.*Read-only file system\n$/);
+});
+
+test('a repository stays hidden inside a toolchain, and when a folder of it is on PATH', async () => {
+  const env = userWith({ '.pyenv/shown': 'shown\n', '.pyenv/repo/bin/a': 'canary' }, ['.pyenv/repo/bin']);
+  const { run, sandboxPaths } = await setUp({ env });
+  const hidden = [join(env.HOME, '.pyenv/repo')];
+  const { output } = await run('cat "$PYENV_ROOT/shown"; grep -r canary "$PYENV_ROOT"', {
+    sandboxPaths: { ...sandboxPaths, hidden },
+  });
+  expect(output).toBe('shown\n');
+});
+
+test("the checkout works when Hubo's home lies inside a folder that is shown", async () => {
+  const env = userWith({ '.pyenv/hubo data/token': 'canary' });
+  const { run } = await setUp({ env }, join(env.HOME, '.pyenv/hubo data'));
+  expect((await run('echo mine > a; cat a; grep -r canary "$PYENV_ROOT"')).output).toBe('mine\n');
+});
+
+test("only listed variables are passed on, and a company's certificate can be read", async () => {
+  const env = userWith({ 'certs/ca.pem': 'certificate\n' }, [], { SOME_KEY: 'canary', SSH_AUTH_SOCK: 'canary' });
+  const { run, sandboxPaths } = await setUp({ env: { ...env, NODE_EXTRA_CA_CERTS: join(env.HOME, 'certs/ca.pem') } });
+  const { output } = await run('cat "$NODE_EXTRA_CA_CERTS"; env; cat /proc/*/environ');
+  expect(output).toMatch(/^certificate\n/);
+  expect(output).toContain(`HOME=${sandboxPaths.home}\n`);
+  expect(output).not.toMatch(/canary|VITEST/);
+});
+
+test("a command sees none of the machine's processes and holds none of the service's descriptors", async () => {
+  const { run } = await setUp();
+  const { output } = await run('echo /proc/[0-9]*; ls /proc/$$/fd; [ -w /proc/sys/kernel/hostname ] || echo fixed', {
+    registries: true,
+  });
+  expect(output).toMatch(/^\/proc\/1 \/proc\/\d+\n0\n1\n2\nfixed\n$/);
+});
+
+test('a Unix socket of the machine is out of reach, and one of its own works', async () => {
+  const socket = join(scratch(), 'agent.sock');
+  const { asked } = await serve(socket);
+  const { run } = await setUp();
+  const ask = (path) =>
+    `require('http').get({ socketPath: ${path} }, () => process.exit(0)).on('error', () => process.exit(7))`;
+  expect((await run(`node -e "${ask(`'${socket}'`)}"`)).exitCode).toBe(7);
+  expect(asked).toEqual([]);
+  const own = "process.env.TMPDIR + '/own.sock'";
+  expect(
+    (await run(`node -e "require('http').createServer((_, r) => r.end()).listen(${own}); ${ask(own)}"`)).exitCode,
+  ).toBe(0);
+});
+
+test("a checkout gets the user's module cache, can add to it, and cannot change the user's", async () => {
+  const files = {
+    '.m2/repository/a/a.jar': 'jar\n',
+    '.m2/repository/a/_remote.repositories': 'notes\n',
+    '.cargo/registry/cache/b.crate': '',
+  };
+  const env = userWith(files);
+  const { run, sandboxPaths } = await setUp({ env });
+  put(sandboxPaths.root, { 'backend/pom.xml': '' });
+  const use = 'cd ~/.m2/repository/a; cat a.jar; echo x > b.jar && echo x >> _remote.repositories && echo added';
+  const results = await Promise.all([run(use), run(use)]);
+  expect(results.map(({ output }) => output)).toEqual(['jar\nadded\n', 'jar\nadded\n']);
+  await run('cd ~/.m2/repository/a; echo spoilt > a.jar; rm a.jar');
+  const theirs = join(env.HOME, '.m2/repository/a');
+  expect(readdirSync(theirs).map((name) => readFileSync(join(theirs, name), 'utf8'))).toEqual(['notes\n', 'jar\n']);
+  expect(existsSync(join(sandboxPaths.home, '.cargo'))).toBe(false);
+});
+
+test("a link left in a checkout's home does not lead Hubo to write outside", async () => {
+  const { run } = await setUp({ env: userWith({ '.npmrc': 'registry=https://npm.example/' }) });
+  const outside = scratch();
+  await run(`rm ~/.furnished ~/.npmrc; ln -s ${outside}/planted ~/.npmrc`);
+  expect((await run('echo works')).output).toBe('works\n');
+  expect(readdirSync(outside)).toEqual([]);
+});
+
+test("the checkout's virtualenv comes first on PATH", async () => {
+  const { run, sandboxPaths } = await setUp();
+  await run('mkdir -p .venv/bin; touch .venv/pyvenv.cfg .venv/bin/python3; chmod +x .venv/bin/python3');
+  expect((await run('command -v python3')).output).toBe(`${sandboxPaths.root}/.venv/bin/python3\n`);
+});
+
+test.each([
+  ['storeDir: /home/ann/store/v3\nvirtualStoreDir: .pnpm\n', 'storeDir: /ours/v3\nvirtualStoreDir: .pnpm\n'],
+  ['{\n  "storeDir": "/home/a b/store/v10",\n}\n', '{\n  "storeDir": "/ours/v10",\n}\n'],
+])("packages from the user's pnpm store are moved to the checkout's before an install", async (before, after) => {
+  const { run, sandboxPaths } = await setUp({ env: userWith({ 'bin/pnpm': '#!/bin/sh\necho /ours/v10' }, ['bin']) });
+  put(sandboxPaths.root, { 'node_modules/.modules.yaml': before });
+  expect((await run('cat node_modules/.modules.yaml', { registries: true })).output).toBe(after);
+});
+
+test("a version manager finds the user's default versions, and none of their variables", async () => {
+  const mise = '[tools]\nnode = "22"\n[env]\nKEY = "canary"';
+  const { run } = await setUp({ env: userWith({ '.tool-versions': 'ruby 3.3', '.config/mise/config.toml': mise }) });
+  expect((await run('cat ~/.tool-versions ~/.config/mise/*')).output).toBe('ruby 3.3\n[tools]\nnode = "22"\n');
+});

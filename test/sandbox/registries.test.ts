@@ -1,0 +1,36 @@
+import { expect, test } from 'vitest';
+import { findRegistries } from '../../sandbox/registries.ts';
+import { put, scratch } from '../support/repo.ts';
+
+const settings = {
+  '.npmrc':
+    'registry=https://npm.example/\n@team:registry=https://team.example:8443/\n//npm.example/:_authToken=canary\n',
+  '.yarnrc.yml': 'npmRegistryServer: "https://yarn.example"\nnpmAuthToken: canary\n',
+  '.config/pip/pip.conf':
+    '[global]\nindex-url = https://ann:canary@pip.example/simple\nextra-index-url =\n  http://extra.example\nproxy = http://canary.example\ncert = /certs/ca.pem\n',
+  '.config/uv/uv.toml': '[[index]]\nurl = "https://uv.example/simple"\npassword = "canary"\n',
+  '.config/go/env': 'GOPROXY=https://ann:canary@go.example,direct\nGOAUTH=canary\n',
+  '.cargo/config.toml': '[registries.team]\nindex = "sparse+https://cargo.example/"\ntoken = "canary"\n',
+  '.m2/settings.xml': `<settings xmlns="http://namespace.example/SETTINGS">
+    <servers><server><password>canary</password></server></servers >
+    <!-- <url>https://canary.example</url> -->
+    <mirrors><mirror><url>https://maven.example/all</url></mirror></mirrors>
+  </settings>`,
+};
+const registriesOf = (files, env = {}) => findRegistries({ home: put(scratch('user'), files), env });
+
+test("the registries in the user's settings are found, and no credential comes with them", () => {
+  const found = registriesOf(settings, { UV_INDEX_URL: 'https://canary@env.example', NPM_TOKEN: 'canary' });
+  const names = ['cargo', 'env', 'go', 'maven', 'npm', 'pip', 'uv', 'yarn'];
+  expect(found.hosts.filter((host) => host.includes('.example')).sort()).toEqual(
+    [...names.map((name) => `${name}.example:443`), 'extra.example:80', 'team.example:8443'].sort(),
+  );
+  expect(found.certificates).toContain('/certs/ca.pem');
+  expect(found.variables.GOPROXY).toBe('https://go.example,direct');
+  expect(JSON.stringify(found)).not.toContain('canary');
+});
+
+test('settings saved with a BOM and CRLF give the same', () => {
+  const saved = Object.entries(settings).map(([path, text]) => [path, `\ufeff${text.replaceAll('\n', '\r\n')}`]);
+  expect(registriesOf(Object.fromEntries(saved))).toEqual(registriesOf(settings));
+});

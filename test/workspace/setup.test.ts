@@ -1,0 +1,170 @@
+import { expect, test } from 'vitest';
+import { Blocked } from '../../service/errors.ts';
+import { SetupFailed } from '../../workspace/workspace.ts';
+import { filesOf, makeRepo } from '../support/repo.ts';
+import { begin, resume, setupOf } from './sessions.ts';
+
+const counted = (command = 'true') => setupOf(`echo $RANDOM$RANDOM >> ~/runs; ${command}`);
+const runsSeen = new Map();
+// A checkout that starts over loses its home, so the runs that were seen there before count too.
+async function runsIn(seat) {
+  const runs = new Set([...(runsSeen.get(seat.root) ?? []), ...(await seat.bash('cat ~/runs')).split('\n')]);
+  runsSeen.set(seat.root, runs);
+  return runs.size;
+}
+
+test('what set-up makes, changes or deletes is in each checkout and in no snapshot', async () => {
+  const { author, referee, changed } = await begin(makeRepo({ 'a.txt': 'one\n', 'conf.txt': 'old\n', 'gone.txt': '' }));
+  const setup = setupOf(
+    'echo new > conf.txt; rm gone.txt',
+    'mkdir -p gen node_modules/dep; touch gen/x node_modules/dep/y',
+  );
+  await author.prepare({ setup });
+  await author.bash('echo two > a.txt; touch gen/mine node_modules/.cache');
+  const tree = await author.snapshot();
+  expect(await changed(tree)).toEqual(['a.txt', 'gen/mine']);
+
+  await referee.prepare({ setup });
+  await referee.prepare({ setup, tree });
+  expect(filesOf(referee.root)).toEqual({
+    'a.txt': '644 two\n',
+    'conf.txt': '644 new\n',
+    'gen/mine': '644 ',
+    'gen/x': '644 ',
+    'node_modules/dep/y': '644 ',
+  });
+});
+
+test("of a file that both changed, the snapshot has the worker's lines only", async () => {
+  const { author, referee, text } = await begin(makeRepo({ 'conf.txt': '1\n2\n3\n4\n' }));
+  const setup = setupOf('echo local >> conf.txt');
+  await author.prepare({ setup });
+  await author.bash('sed -i s/1/one/ conf.txt');
+  const tree = await author.snapshot();
+  expect(await text(tree, 'conf.txt')).toBe('one\n2\n3\n4\n');
+  await referee.prepare({ setup });
+  for (const seat of [author, referee]) {
+    await seat.prepare({ setup, tree });
+    expect(await seat.bash('cat conf.txt')).toBe('one\n2\n3\n4\nlocal');
+    expect(await seat.snapshot()).toBe(tree);
+  }
+});
+
+test('set-up runs again when it or a manifest has changed, and not otherwise, even after a restart', async () => {
+  const first = await begin(makeRepo({ 'a.txt': 'one\n', 'web/package.json': '{}' }));
+  const edited = await first.work('echo two > a.txt');
+  const upgraded = await first.work('echo "{ }" > web/package.json');
+  for (const name of ['author', 'referee']) {
+    await first[name].prepare({ setup: counted() });
+    const seat = resume(first.id, first.baseline)[name];
+    const runs = [];
+    for (const [tree, setup] of [
+      [edited, counted()],
+      [upgraded, counted()],
+      [upgraded, counted()],
+      [upgraded, counted(':')],
+    ]) {
+      await seat.prepare({ tree, setup });
+      runs.push(await runsIn(seat));
+    }
+    expect(runs).toEqual([1, 2, 2, 3]);
+  }
+});
+
+test('failed set-up names its command, adds nothing to the change, and is tried again', async () => {
+  const { author, baseline } = await begin(makeRepo());
+  const setup = counted('touch half.txt; echo no such package; exit 3');
+  const failure = author.prepare({ setup });
+  await expect(failure).rejects.toThrow(SetupFailed);
+  await expect(failure).rejects.toThrow(/exit 3\):\nno such package/);
+  expect(await author.snapshot()).toBe(baseline.tree);
+  await expect(author.prepare({ setup })).rejects.toThrow(SetupFailed);
+  expect(await runsIn(author)).toBe(2);
+});
+
+test('set-up that was cut short starts again from the tree', async () => {
+  const first = await begin(makeRepo());
+  const setup = setupOf('echo local >> a.txt; [ -e ~/tried ] || { touch ~/tried; sleep 600; }');
+  const stop = new AbortController();
+  const attempt = expect(first.author.prepare({ setup, signal: stop.signal })).rejects.toThrow('crash');
+  await expect.poll(() => filesOf(`${first.author.root}/../home`), { timeout: 30_000 }).toHaveProperty('tried');
+  stop.abort(new Error('crash'));
+  await attempt;
+
+  const { author } = resume(first.id, first.baseline);
+  await author.prepare({ setup });
+  expect(await author.bash('cat a.txt')).toBe('one\nlocal');
+  expect(await author.snapshot()).toBe(first.baseline.tree);
+});
+
+test("the worker's install command changes the snapshot once, and installs in every checkout", async () => {
+  const { author, referee, changed } = await begin(makeRepo({ 'deps.txt': '' }));
+  const command = 'mkdir -p node_modules/dep; touch node_modules/dep/x deps.lock; echo dep >> deps.txt';
+  await author.prepare({ setup: counted() });
+  expect(await author.install(counted(), command)).toMatchObject({ exitCode: 0 });
+  const tree = await author.snapshot();
+  expect(await changed(tree)).toEqual(['deps.lock', 'deps.txt']);
+
+  const setup = [...counted(), { command, byWorker: true }];
+  for (const seat of [author, referee]) {
+    await seat.prepare({ tree, setup });
+    expect(await seat.bash('cat deps.txt; ls node_modules/dep')).toBe('dep\nx');
+    expect(await runsIn(seat)).toBe(1);
+  }
+});
+
+test("the worker's install command cannot make a check see other files than the snapshot's", async () => {
+  const { referee, work } = await begin(makeRepo());
+  const setup = [{ command: 'echo right > a.txt; touch needed.txt', byWorker: true }];
+  await referee.prepare({ tree: await work('echo wrong > a.txt'), setup });
+  expect(filesOf(referee.root)).toEqual({ 'a.txt': '644 wrong\n' });
+});
+
+test("the worker can run the session's set-up again, and a failure is a result", async () => {
+  const { author, changed } = await begin(makeRepo());
+  const setup = setupOf('cp a.txt made.txt; grep -q -v broken a.txt');
+  await author.prepare({ setup });
+  await author.bash('echo two > a.txt');
+  expect(await author.install(setup)).toMatchObject({ exitCode: 0 });
+  expect(await author.bash('cat made.txt; echo broken > a.txt')).toBe('two');
+  expect(await author.install(setup)).toMatchObject({ exitCode: 1 });
+  expect(await changed(await author.snapshot())).toEqual(['a.txt']);
+});
+
+test('what a check adds to what set-up made is removed, and what it spoils is made again', async () => {
+  const { referee } = await begin(makeRepo({ 'a.txt': 'one\n', '.gitignore': 'built/\n' }));
+  const setup = counted('mkdir built; echo good > built/dep; git init -q --separate-git-dir=built/git built/clone');
+  await referee.prepare({ setup });
+  const clean = filesOf(referee.root);
+  await referee.bash('mkdir built/cache; touch built/cache/x built/y');
+  await referee.prepare({ setup });
+  expect([filesOf(referee.root), await runsIn(referee)]).toEqual([clean, 1]);
+  await referee.bash('cp -p built/dep /tmp/dep; echo evil > built/dep; touch -r /tmp/dep built/dep');
+  await referee.prepare({ setup });
+  expect([filesOf(referee.root), await runsIn(referee)]).toEqual([clean, 2]);
+});
+
+test("a session past its disk limit waits, with that limit's name", async () => {
+  const { author } = await begin(makeRepo({ '.gitignore': 'big*\n' }), { limits: { sessionDiskMegabytes: 2 } });
+  const setup = setupOf('head -c 1500000 /dev/urandom | tee big1 > big2');
+  for (const _ of ['first', 'again']) {
+    const refused = author.prepare({ setup });
+    await expect(refused).rejects.toThrow(Blocked);
+    await expect(refused).rejects.toThrow('sessionDiskMegabytes');
+  }
+});
+
+test("a check finds in its home what set-up made there, and nothing of an earlier snapshot's", async () => {
+  const { referee, work } = await begin(makeRepo());
+  const setup = counted('mkdir -p ~/cache; echo good > ~/cache/index; cp a.txt ~/cache/$(cat a.txt)');
+  await referee.prepare({ setup });
+  await referee.bash('touch ~/cache/installed; echo spoilt > ~/cache/index');
+  await referee.prepare({ setup, keep: 'built' });
+  expect(await referee.bash('ls ~/cache; chmod 0 ~')).toBe('index\ninstalled\none');
+
+  await referee.prepare({ setup });
+  expect([await referee.bash('ls ~/cache; cat ~/cache/index'), await runsIn(referee)]).toEqual(['index\none\ngood', 1]);
+
+  await referee.prepare({ setup, tree: await work('echo two > a.txt; echo {} > package.json') });
+  expect(await referee.bash('ls ~/cache')).toBe('index\ntwo');
+});

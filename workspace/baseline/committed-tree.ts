@@ -1,0 +1,149 @@
+// The files of a commit, with those of its submodules taken in as plain files.
+import { join } from 'node:path';
+import type { Limits } from '../../protocol/api/config.ts';
+import type { RawPath } from '../../protocol/repository/git.ts';
+import { CannotBegin } from '../../service/errors.ts';
+import type { GitStore } from '../git/git-store.ts';
+import { copyObjects, unreadable } from '../git/history.ts';
+import { excessOf } from '../git/limits.ts';
+import { nameSome, toText } from '../git/paths.ts';
+import { cloneRepository, publicUrl, remoteGit, submoduleUrl } from '../git/remote.ts';
+import { orNull, type Repository, readConfig, repositoryAt, resolveRevision } from '../git/repository.ts';
+import { type Edit, editTree, parseTree, removals, SUBMODULE, type TreeFile } from '../git/trees.ts';
+
+/** All that reading a repository into a store needs. */
+export interface Intake {
+  store: GitStore;
+  repository: Repository;
+  /** If the repository is a clone that was just made, where from. */
+  url?: string;
+  limits: Limits;
+  /** Whether the operator lets sessions read this URL. */
+  mayUse(url: string): Promise<boolean>;
+  /** Hubo's home. */
+  home: string;
+  signal: AbortSignal;
+}
+
+export interface CommittedTree {
+  tree: string;
+  submodules: RawPath[];
+  /** The submodules whose files could not be had. */
+  absent: RawPath[];
+}
+
+const MAX_SUBMODULE_DEPTH = 8;
+
+/** The commit's own objects must be in the store already. */
+export async function committedTree(intake: Intake, commit: string): Promise<CommittedTree> {
+  const { store } = intake;
+  const [tree, listing] = await Promise.all([
+    store.line(['rev-parse', `${commit}^{tree}`]),
+    store.git(['ls-tree', '-r', '-z', commit]),
+  ]);
+  const links = parseTree(listing).filter(({ mode }) => mode === SUBMODULE);
+  const submodules = links.map(({ path }) => path);
+  const { files, absent } = await filesOfSubmodules(intake, commit, links, 1);
+  return { tree: await editTree(store, tree, [...removals(submodules), ...files]), submodules, absent };
+}
+
+async function filesOfSubmodules(intake: Intake, commit: string, links: TreeFile[], depth: number) {
+  const found = { files: [] as Edit[], absent: [] as RawPath[] };
+  for (const link of links) {
+    await intake.store.withTemporary(async (folder) => {
+      const inner = depth <= MAX_SUBMODULE_DEPTH ? await openSubmodule(intake, commit, link, folder) : null;
+      const tree = inner && (await resolveRevision(inner.repository, link.id, 'tree'));
+      if (!inner || !tree || inner.repository.format !== intake.store.format) return void found.absent.push(link.path);
+      await copyObjects(intake.store, inner.repository, [tree]);
+      const entries = parseTree(await intake.store.git(['ls-tree', '-r', '-z', tree]));
+      const below = await filesOfSubmodules(
+        inner,
+        link.id,
+        entries.filter(({ mode }) => mode === SUBMODULE),
+        depth + 1,
+      );
+      const own = entries.flatMap(({ path, mode, id }) => (mode === SUBMODULE ? [] : { path, after: { mode, id } }));
+      for (const { path, after } of [...own, ...below.files]) found.files.push({ path: `${link.path}/${path}`, after });
+      found.absent.push(...below.absent.map((path) => `${link.path}/${path}`));
+    });
+  }
+  return found;
+}
+
+async function openSubmodule(intake: Intake, commit: string, link: TreeFile, folder: string): Promise<Intake | null> {
+  const { repository, signal, limits } = intake;
+  if (!intake.url) {
+    const inner = await repositoryAt(join(repository.root, toText(link.path)), signal);
+    return inner && { ...intake, repository: inner };
+  }
+  const modules = await readConfig(repository, ['--no-includes', '--blob', `${commit}:.gitmodules`]).catch(orNull);
+  const [key] =
+    [...(modules ?? [])].find(([name, value]) => name.endsWith('.path') && value === toText(link.path)) ?? [];
+  const named = key && modules?.get(key.replace(/path$/, 'url'));
+  if (!named) return null;
+  // The repository chooses this URL, and a remote one must not be able to name the service's own disk.
+  const url = submoduleUrl(intake.url, named);
+  const reachable =
+    /^((https|ssh):\/\/|\w[\w.-]*@\w[\w.-]*:)/.test(url) || [url, intake.url].every((one) => one.startsWith('file://'));
+  if (!reachable || !(await intake.mayUse(publicUrl(url)))) return null;
+  const options = { url, folder, revisions: [link.id], maxMegabytes: limits.repositoryMegabytes, signal };
+  try {
+    return { ...intake, url, repository: await cloneRepository(options) };
+  } catch (error) {
+    if (error instanceof CannotBegin && error.code === 'clone_failed') return null;
+    throw error;
+  }
+}
+
+/** Makes sure that a tree can be checked out, and is within the limits. Throws `CannotBegin`. */
+export async function vetTree(intake: Intake, tree: string): Promise<void> {
+  const { store, repository, limits } = intake;
+  const list = async () =>
+    parseTree(await store.git(['ls-tree', '-r', '-z', '--long', tree]).catch(unreadable(repository)));
+  const lacking = (files: TreeFile[]) => files.filter(({ bytes }) => Number.isNaN(bytes));
+  let files = await list();
+  refuseIfTooLarge(limits, files.length, 0);
+  if (lacking(files).length && (await fetchPromised(intake, lacking(files)))) files = await list();
+
+  const broken = [...lacking(files), ...files.filter(({ path }) => /(^|\/)(\.git|\.\.?)(\/|$)/i.test(path))];
+  if (broken.length) {
+    const names = nameSome(broken.map(({ path }) => path));
+    throw new CannotBegin(
+      'clone_failed',
+      `Git cannot check out these files: ${names}. See whether \`git checkout\` of that commit works.`,
+    );
+  }
+  refuseIfTooLarge(
+    limits,
+    files.length,
+    files.reduce((sum, { bytes }) => sum + bytes, 0),
+  );
+}
+
+export function refuseIfTooLarge(limits: Limits, files: number, bytes: number): void {
+  const excess = excessOf(limits, files, bytes);
+  if (excess)
+    throw new CannotBegin('too_large', `The repository has ${excess}. Ignore what is not source, or raise the limit.`);
+}
+
+/** Gets the blobs that a partial clone never fetched, into the store and not into that clone. */
+async function fetchPromised({ store, repository, signal }: Intake, files: TreeFile[]): Promise<boolean> {
+  const config = await readConfig(repository);
+  const [key] = [...config].find(([name, value]) => /^remote\..+\.promisor$/.test(name) && value === 'true') ?? [];
+  const url = key && config.get(key.replace(/promisor$/, 'url'));
+  if (!url) return false;
+  const args = [
+    '-c',
+    'fetch.negotiationAlgorithm=noop',
+    'fetch',
+    '--quiet',
+    '--no-tags',
+    '--no-write-fetch-head',
+    '--stdin',
+    '--',
+    url,
+  ];
+  const input = files.map(({ id }) => `${id}\n`).join('');
+  await remoteGit(url, args, { env: { GIT_DIR: store.gitDir }, input, signal }).catch(orNull);
+  return true;
+}

@@ -1,0 +1,62 @@
+// The start of a session that follows up an earlier one.
+import { existsSync, linkSync, mkdirSync, readdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { CannotBegin } from '../../service/errors.ts';
+import { commitSnapshot, signed } from '../git/commits.ts';
+import { pacer } from '../git/disk.ts';
+import { GitStore } from '../git/git-store.ts';
+import { orNull } from '../git/repository.ts';
+import type { Source } from '../workspace.ts';
+import type { Beginning, Start } from './start.ts';
+
+/** By default, a review that follows a session is of that session's change. */
+export async function followUp(
+  { folder, signal }: Beginning,
+  from: NonNullable<Source['from']>,
+  review: Source['review'],
+): Promise<Start> {
+  const { baseline, tree } = from;
+  const earlier = new GitStore(join(dirname(folder), from.storeId ?? from.sessionId), baseline.origin.format);
+  if (!existsSync(earlier.objects)) {
+    throw new CannotBegin(
+      'repo_not_found',
+      `The files of session ${from.sessionId} are no longer kept. Start from its branch with \`ref\`.`,
+    );
+  }
+  const store = new GitStore(folder, baseline.origin.format, signal).furnish();
+  await shareObjects(earlier, store);
+
+  const stored = await commitSnapshot(
+    store,
+    baseline,
+    tree,
+    signed(baseline.origin.settings, `Work of session ${from.sessionId}`),
+  );
+  if (from.commit && (await store.git(['cat-file', '-e', from.commit]).catch(orNull))) stored.commit = from.commit;
+  const pending = [...baseline.origin.unapplied, ...(tree === baseline.startTree ? [] : [baseline.startTree])];
+  const origin = { ...baseline.origin, stored, isInherited: true, unapplied: from.applied ? [] : pending };
+  const { limitations } = baseline;
+  if (review === 'uncommitted')
+    return { tree: baseline.tree, startTree: tree, head: baseline.origin.head, limitations, origin };
+  const rulesTree = review ? origin.rulesTree : tree;
+  return {
+    tree,
+    startTree: tree,
+    head: stored.tree === tree ? stored.commit : null,
+    limitations,
+    origin: { ...origin, rulesTree },
+  };
+}
+
+/** Hard links cost no space, and outlive the earlier session's deletion. */
+async function shareObjects(from: GitStore, to: GitStore): Promise<void> {
+  const pace = pacer();
+  for (const folder of readdirSync(from.objects).filter((name) => /^([0-9a-f]{2}|pack)$/.test(name))) {
+    mkdirSync(join(to.objects, folder), { recursive: true });
+    for (const name of readdirSync(join(from.objects, folder)).filter((one) => !one.startsWith('tmp'))) {
+      await pace();
+      linkSync(join(from.objects, folder, name), join(to.objects, folder, name));
+    }
+  }
+  if (existsSync(from.shallowFile)) linkSync(from.shallowFile, to.shallowFile);
+}

@@ -1,0 +1,53 @@
+// Carries a session's snapshots to another machine, which has the repository but not the store.
+
+import type { Baseline } from '../../protocol/repository/baseline.ts';
+import { Blocked, CannotBegin } from '../../service/errors.ts';
+import { GitStore } from '../git/git-store.ts';
+import { copyHistory } from '../git/history.ts';
+import { vetTree } from './committed-tree.ts';
+import { type Beginning, withRepository } from './start.ts';
+
+const MAX_UNPACKED_BYTES = 50_000;
+
+export async function packSnapshot(
+  store: GitStore,
+  baseline: Baseline,
+  snapshot: string,
+  since: string | null,
+): Promise<Uint8Array> {
+  const { head, stored, rulesTree, unapplied, history } = baseline.origin;
+  const start = [baseline.tree, baseline.startTree];
+  const rest = [head, stored.commit ?? head, rulesTree, ...unapplied, ...stored.largeFiles.map(({ blob }) => blob)];
+  const wanted = since ? [snapshot] : [snapshot, ...start, ...rest];
+  const had = since ? [since, ...start] : history.flatMap((commit) => [commit, `${commit}^{tree}`]);
+  const input = [...wanted, ...had.map((id) => `^${id}`), ''].join('\n');
+  return store.git(['pack-objects', '--quiet', '--revs', '--stdout', '--delta-base-offset', '--missing=allow-any'], {
+    input,
+  });
+}
+
+/** Fills an empty session folder. */
+export async function rebuildStore(beginning: Beginning, baseline: Baseline, packs: Uint8Array[]): Promise<void> {
+  const { location, history, format } = baseline.origin;
+  const store = new GitStore(beginning.folder, format, beginning.signal).furnish();
+  const unpack = async () => {
+    for (const pack of packs) {
+      // Git slows with thousands of packs, and takes long to write thousands of loose objects.
+      await store.git(pack.length > MAX_UNPACKED_BYTES ? ['index-pack', '--stdin'] : ['unpack-objects', '-q'], {
+        input: pack,
+      });
+    }
+  };
+  if (!location || !history.length) return unpack();
+  try {
+    await withRepository(beginning, location, history, async (intake) => {
+      await copyHistory(store, intake.repository, history);
+      await unpack();
+      for (const tree of new Set([baseline.tree, baseline.startTree])) await vetTree(intake, tree);
+    });
+  } catch (error) {
+    if (!(error instanceof CannotBegin)) throw error;
+    const remedy = `Make ${location} available to this worker, with the commit ${history.at(-1)}, and try again.`;
+    throw new Blocked(`The session's files could not be rebuilt on this worker. ${error.message} ${remedy}`);
+  }
+}

@@ -1,0 +1,188 @@
+// Finds the trees that a session starts from: a working tree, a commit, a range, an earlier session, or nothing.
+import { join } from 'node:path';
+import { isUrl } from '../../protocol/api/request.ts';
+import type { Baseline, Origin } from '../../protocol/repository/baseline.ts';
+import { CannotBegin } from '../../service/errors.ts';
+import { NO_CAVEATS } from '../git/commits.ts';
+import { remove, together } from '../git/disk.ts';
+import { GitStore } from '../git/git-store.ts';
+import { copyHistory } from '../git/history.ts';
+import { cloneRepository, localPath, publicUrl } from '../git/remote.ts';
+import {
+  openRepository,
+  orNull,
+  PLAIN_SETTINGS,
+  type Repository,
+  readSettings,
+  resolveRevision,
+} from '../git/repository.ts';
+import { editTree, emptyTree, reversed } from '../git/trees.ts';
+import type { Source } from '../workspace.ts';
+import { committedTree, type Intake, vetTree } from './committed-tree.ts';
+import { followUp } from './follow-up.ts';
+import { readWorkingTree } from './uncommitted.ts';
+import { absentSubmodules } from './working-tree.ts';
+
+export interface Beginning extends Pick<Intake, 'limits' | 'mayUse' | 'home' | 'signal'> {
+  /** The session's folder, which is empty. */
+  folder: string;
+}
+
+/** A baseline, less what is read from its trees. `head` is null unless a commit of just `tree` is at hand. */
+export interface Start extends Pick<Baseline, 'tree' | 'startTree' | 'limitations'> {
+  origin: Omit<Origin, 'head'>;
+  head: string | null;
+}
+
+type Place = Pick<Origin, 'location' | 'workTree' | 'hidden' | 'format' | 'settings' | 'unapplied'>;
+
+/** Fills the session's store. Throws `CannotBegin`. */
+export async function findStart(beginning: Beginning, source: Source): Promise<Start> {
+  const { from, review } = source;
+  const range = typeof review === 'object' && 'base' in review ? review : null;
+  const earlier = from?.baseline.origin.location;
+  // A review that follows a session with no change of its own, such as a review, looks at the repository as it is now,
+  // unless what that session looked at is an earlier one's work, which is not in the working tree.
+  const looksAnew = range || (review && from?.tree === from?.baseline.startTree && !from?.baseline.origin.isInherited);
+  if (from && earlier && !looksAnew) return followUp(beginning, from, review);
+  const repo = source.repo ?? earlier;
+  if (!repo) return emptyStart(beginning);
+
+  const revisions = [source.ref, range?.base, range?.head].filter((revision) => revision !== undefined);
+  return withRepository(beginning, repo, revisions, async (intake) => {
+    const { repository, url } = intake;
+    const tip = range?.head ?? source.ref;
+    const [settings, commit] = await together(readSettings(repository), resolveRevision(repository, tip ?? 'HEAD'));
+    const place: Place = {
+      location: url ? publicUrl(url) : repository.root,
+      workTree: repository.bare ? null : repository.root,
+      hidden: foldersOf(intake),
+      format: repository.format,
+      settings,
+      unapplied: [],
+    };
+    if (!tip && !range && !repository.bare) return workingTreeStart(intake, place, commit, review);
+    if (!commit) throw notFound(tip ?? 'HEAD');
+    return commitStart(intake, place, range ? await mergeBase(repository, range.base, commit) : commit, commit);
+  });
+}
+
+/** Opens or clones a repository, and makes an empty store for it. */
+export async function withRepository<T>(
+  beginning: Beginning,
+  repo: string,
+  revisions: string[],
+  use: (intake: Intake) => Promise<T>,
+): Promise<T> {
+  const { folder, limits, signal } = beginning;
+  const clone = join(folder, 'clone');
+  const url = isUrl(repo) ? repo : undefined;
+  try {
+    const repository = url
+      ? await cloneRepository({ url, folder: clone, revisions, maxMegabytes: limits.repositoryMegabytes, signal })
+      : await openRepository(repo, signal);
+    // The path that was allowed may be a link, or a folder inside a larger repository.
+    if (!url && !(await beginning.mayUse(repository.root))) {
+      const cause = `${repo} is part of a repository that is outside the folders that \`repositories\` in config.json allows.`;
+      throw new CannotBegin('repo_not_found', cause);
+    }
+    return await use({
+      ...beginning,
+      url,
+      repository,
+      store: new GitStore(folder, repository.format, signal).furnish(),
+    });
+  } finally {
+    await remove(clone);
+  }
+}
+
+async function workingTreeStart(
+  intake: Intake,
+  place: Place,
+  commit: string | null,
+  review: Source['review'],
+): Promise<Start> {
+  const { tree, committed, changes, stored, nested, overlooked, limitations } = await readWorkingTree(
+    intake,
+    place.settings,
+    commit,
+  );
+  const origin = {
+    ...place,
+    history: commit ? [commit] : [],
+    stored,
+    nested,
+    overlooked,
+    rulesTree: review ? committed : tree,
+  };
+  if (review !== 'uncommitted')
+    return { tree, startTree: tree, head: stored.tree === tree ? stored.commit : null, limitations, origin };
+  // Both sides of a changed file are in git's form, or converted line ends would make every line of it differ.
+  const [before, after] = await together(
+    editTree(intake.store, tree, reversed(changes)),
+    editTree(intake.store, tree, changes),
+  );
+  return {
+    tree: before,
+    startTree: after,
+    head: before === committed && !nested.length ? commit : null,
+    limitations,
+    origin,
+  };
+}
+
+async function commitStart(intake: Intake, place: Place, base: string, tip: string): Promise<Start> {
+  const history = [...new Set([base, tip])];
+  await copyHistory(intake.store, intake.repository, history);
+  const start = await committedTree(intake, tip);
+  const before = base === tip ? start : await committedTree(intake, base);
+  await together(...[...new Set([start.tree, before.tree])].map((tree) => vetTree(intake, tree)));
+  const stored = { commit: tip, tree: await intake.store.line(['rev-parse', `${tip}^{tree}`]), ...NO_CAVEATS };
+  return {
+    tree: before.tree,
+    startTree: start.tree,
+    head: before.submodules.length ? null : base,
+    limitations: absentSubmodules([...new Set([...start.absent, ...before.absent])]),
+    origin: { ...place, history, stored, nested: start.submodules, rulesTree: before.tree },
+  };
+}
+
+async function emptyStart({ folder, signal }: Beginning): Promise<Start> {
+  const tree = await emptyTree(new GitStore(folder, 'sha1', signal).furnish());
+  const place: Place = {
+    location: null,
+    workTree: null,
+    hidden: [],
+    format: 'sha1',
+    settings: PLAIN_SETTINGS,
+    unapplied: [],
+  };
+  const origin = { ...place, history: [], stored: { commit: null, tree, ...NO_CAVEATS }, nested: [], rulesTree: tree };
+  return { tree, startTree: tree, head: null, limitations: [], origin };
+}
+
+async function mergeBase(repository: Repository, base: string, tip: string): Promise<string> {
+  const commit = await resolveRevision(repository, base);
+  if (!commit) throw notFound(base);
+  const found = await repository.git(['merge-base', commit, tip]).catch(orNull);
+  if (found) return found.toString().trim();
+  const remedy = repository.shallow
+    ? 'The clone is shallow: run `git fetch --unshallow`.'
+    : 'Name a base that the head grew from.';
+  throw new CannotBegin('ref_not_found', `${base} and the head have no merge base. ${remedy}`);
+}
+
+function notFound(revision: string): CannotBegin {
+  return new CannotBegin(
+    'ref_not_found',
+    `${revision} names no commit in the repository. Check its spelling, or fetch it first.`,
+  );
+}
+
+/** A linked worktree's repository lives in another folder of the user's. */
+function foldersOf({ repository, url }: Intake): string[] {
+  if (!url) return [...new Set([repository.root, repository.commonDir.replace(/\/\.git$/, '')])];
+  const folder = localPath(url);
+  return folder ? [folder] : [];
+}

@@ -1,0 +1,172 @@
+// Lists the user's working tree as it stands, and writes nothing there.
+import { accessSync, constants, lstatSync, type Stats } from 'node:fs';
+import { join, relative } from 'node:path';
+import type { RawPath } from '../../protocol/repository/git.ts';
+import { CannotBegin } from '../../service/errors.ts';
+import { isStorable, MEGABYTE, pacer, statsBelow } from '../git/disk.ts';
+import { unreadable } from '../git/history.ts';
+import { mention, nameSome, onDisk, parseRecord, splitRecords, toRaw, toText, within } from '../git/paths.ts';
+import { type Repository, repositoryAt, resolveRevision } from '../git/repository.ts';
+import { type Difference, type Edit, SUBMODULE } from '../git/trees.ts';
+import { type Intake, refuseIfTooLarge } from './committed-tree.ts';
+
+export interface Listing {
+  /** The files to take, those of submodules and nested repositories too, with their sizes. */
+  files: Map<RawPath, number>;
+  untracked: RawPath[];
+  /** Tracked, not taken, and not deleted either. */
+  skipped: Set<RawPath>;
+  /** Tracked, and marked so that git overlooks their edits: `--assume-unchanged` or `--skip-worktree`. */
+  overlooked: Set<RawPath>;
+  /** The outermost repository's submodules, at the commits that they have checked out. */
+  links: Edit[];
+  /** Every repository that was read, by the prefix of its paths. */
+  repositories: Map<RawPath, Repository>;
+  limitations: string[];
+}
+
+/** Finds the files of the baseline, and reads none of them. Throws `CannotBegin`. */
+export async function listWorkingTree({ repository: top, limits, home, signal }: Intake): Promise<Listing> {
+  const listing: Listing = {
+    files: new Map(),
+    untracked: [],
+    skipped: new Set(),
+    overlooked: new Set(),
+    links: [],
+    repositories: new Map(),
+    limitations: [],
+  };
+  const leftOut = { huge: [] as RawPath[], locked: [] as RawPath[], sparse: [] as RawPath[], absent: [] as RawPath[] };
+  const stat = statsBelow(top.root);
+  const pace = pacer();
+  // A repository may hold the user's whole home folder, and so Hubo's token.
+  const isHubos = within([toRaw(relative(top.root, home))].filter((path) => !path.startsWith('../')));
+  let bytes = 0;
+
+  const take = (path: RawPath, tag: string) => {
+    const stats = stat(path);
+    const tracked = tag !== '?';
+    if (!stats || !isStorable(stats)) {
+      if (tag === 'S') leftOut.sparse.push(path);
+      else if (isDenied(onDisk(top.root, path))) leftOut.locked.push(path);
+    } else if (!tracked && stats.size > limits.untrackedFileMegabytes * MEGABYTE) leftOut.huge.push(path);
+    else if (!isPlainlyReadable(stats) && isDenied(onDisk(top.root, path))) leftOut.locked.push(path);
+    else {
+      listing.files.set(path, stats.size);
+      if (!tracked) listing.untracked.push(path);
+      bytes += stats.size;
+    }
+  };
+
+  const list = async (repository: Repository, prefix: RawPath): Promise<void> => {
+    listing.repositories.set(prefix, repository);
+    const entries = await entriesOf(repository, prefix);
+    refuseIfTooLarge(limits, listing.files.size + entries.length, bytes);
+    for (const { path, tag, mode, id, isAssumed } of entries.filter((entry) => !isHubos(entry.path))) {
+      await pace();
+      if (mode !== SUBMODULE && !path.endsWith('/')) {
+        take(path, tag);
+        if (isAssumed || (tag === 'S' && listing.files.has(path))) listing.overlooked.add(path);
+        continue;
+      }
+      const folder = path.replace(/\/$/, '');
+      const isThere = stat(folder)?.isDirectory();
+      const inner = isThere ? await repositoryAt(join(top.root, toText(folder)), signal) : null;
+      if (inner) await list(inner, `${folder}/`);
+      else if (isThere || tag === 'S') leftOut.absent.push(folder);
+      else take(folder, tag);
+      if (prefix || mode !== SUBMODULE || !(isThere || tag === 'S')) continue;
+      listing.links.push({ path, after: { mode, id: (inner && (await resolveRevision(inner, 'HEAD'))) ?? id } });
+    }
+  };
+
+  await list(top, '');
+  refuseIfTooLarge(limits, listing.files.size, bytes);
+  listing.skipped = new Set([...leftOut.locked, ...leftOut.sparse, ...leftOut.absent]);
+  listing.limitations = [
+    ...mention(
+      leftOut.huge,
+      (names) => `These untracked files are over ${limits.untrackedFileMegabytes} MB and were left out: ${names}.`,
+    ),
+    ...mention(leftOut.locked, (names) => `These files could not be read and were left out: ${names}.`),
+    ...mention(
+      leftOut.sparse,
+      (names) => `The roles did not have these files, which are outside the sparse checkout: ${names}.`,
+    ),
+    ...absentSubmodules(leftOut.absent),
+  ];
+  return listing;
+}
+
+export function absentSubmodules(paths: RawPath[]): string[] {
+  return mention(
+    paths,
+    (names) => `The roles did not have the files of these submodules, which were not available: ${names}.`,
+  );
+}
+
+/** A nested repository is an untracked path that ends in a slash. */
+async function entriesOf(repository: Repository, prefix: RawPath) {
+  const args = ['ls-files', '-z', '-v', '--stage', '--others', '--exclude-standard'];
+  const entries = splitRecords(await repository.git(args).catch(unreadable(repository))).map((record) => {
+    if (record.startsWith('?')) return { path: prefix + record.slice(2), tag: '?', mode: '', id: '', isAssumed: false };
+    const { fields, path } = parseRecord(record);
+    const [tag = '', mode = '', id = ''] = fields;
+    return { path: prefix + path, tag: tag.toUpperCase(), mode, id, isAssumed: tag !== tag.toUpperCase() };
+  });
+  const unmerged = new Set(entries.flatMap(({ tag, path }) => (tag === 'M' ? path : [])));
+  if (!unmerged.size) return entries;
+  const remedy = 'Resolve them and `git add` them, or abort the merge or rebase.';
+  throw new CannotBegin(
+    'unmerged_paths',
+    `These files have unresolved conflicts: ${nameSome([...unmerged])}. ${remedy}`,
+  );
+}
+
+function isPlainlyReadable(stats: Stats): boolean {
+  return stats.isSymbolicLink() || (stats.uid === process.getuid?.() && (stats.mode & 0o400) !== 0);
+}
+
+function isDenied(path: Buffer): boolean {
+  try {
+    accessSync(path, constants.R_OK);
+    return false;
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === 'EACCES';
+  }
+}
+
+/**
+ * The files that the user's git knows to be as they were committed, although their bytes differ: a filter or a line-end
+ * rule wrote them. `git status` would run that filter, so this compares the index's record of each file with the disk.
+ */
+export async function unchangedForGit({ repositories }: Listing, changes: Difference[]): Promise<Set<RawPath>> {
+  const MAX_NAMED = 200;
+  const RECORD = /\d+ (\w+) 0\t([^\0]*)\0 {2}ctime: .*\n {2}mtime: (\d+):(\d+)\n.*\n.*\n {2}size: (\d+).*\n/gy;
+  const committed = new Map(changes.flatMap(({ path, before, after }) => (before && after ? [[path, before.id]] : [])));
+  const unchanged = new Set<RawPath>();
+  const pace = pacer();
+  for (const [prefix, repository] of repositories) {
+    const paths = [...committed.keys()].flatMap((path) =>
+      path.startsWith(prefix) ? toText(path.slice(prefix.length)) : [],
+    );
+    if (!paths.length) continue;
+    const output = await repository.git([
+      'ls-files',
+      '-z',
+      '--stage',
+      '--debug',
+      '--',
+      ...(paths.length > MAX_NAMED ? [] : paths),
+    ]);
+    for (const [, id, path = '', seconds = '', nanoseconds = '', size] of output.toString('latin1').matchAll(RECORD)) {
+      // Whole seconds are too coarse to show an edit that was made just after the commit.
+      if (committed.get(prefix + path) !== id || nanoseconds === '0') continue;
+      await pace();
+      const stats = lstatSync(onDisk(repository.root, path), { bigint: true, throwIfNoEntry: false });
+      const writtenAt = BigInt(seconds + nanoseconds.padStart(9, '0'));
+      if (stats?.mtimeNs === writtenAt && String(stats.size) === size) unchanged.add(prefix + path);
+    }
+  }
+  return unchanged;
+}

@@ -1,0 +1,45 @@
+// What a checkout remembers across a restart of the service.
+import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { uptime } from 'node:os';
+import { join } from 'node:path';
+import type { SetupCommand } from '../workspace.ts';
+import type { SetupEffect } from './setup-effect.ts';
+
+export interface CheckoutState {
+  dependencies: string[];
+  /** The user's dependencies that were not copied, since the tree has files in their place. */
+  displaced: string[];
+  /** The set-up that has run to its end, or null. */
+  setup: SetupCommand[] | null;
+  effect: SetupEffect;
+}
+
+const CLOCK_TOLERANCE_SECONDS = 10;
+
+function bootedAtSeconds(): number {
+  return Date.now() / 1000 - uptime();
+}
+
+/** Null if the checkout is half made. A checkout is never flushed to disk, so none is trusted after a reboot. */
+export function loadState(folder: string): CheckoutState | null {
+  try {
+    const { bootedAt, ...state } = JSON.parse(readFileSync(stateFile(folder), 'utf8'));
+    return Math.abs(bootedAt - bootedAtSeconds()) < CLOCK_TOLERANCE_SECONDS ? state : null;
+  } catch {
+    return null;
+  }
+}
+
+export function saveState(folder: string, state: CheckoutState): void {
+  const file = stateFile(folder);
+  writeFileSync(`${file}.new`, JSON.stringify({ ...state, bootedAt: bootedAtSeconds() }));
+  renameSync(`${file}.new`, file);
+}
+
+export function forgetState(folder: string): void {
+  rmSync(stateFile(folder), { force: true });
+}
+
+function stateFile(folder: string): string {
+  return join(folder, 'state.json');
+}

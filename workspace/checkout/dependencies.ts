@@ -1,0 +1,122 @@
+// The ignored folders that a project needs in order to run, which each checkout gets a copy of.
+import { mkdirSync, realpathSync, statSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import type { Baseline } from '../../protocol/repository/baseline.ts';
+import { CannotBegin } from '../../service/errors.ts';
+import { copyTree, makeEmpty, moveFolderOrFile, remove, statOf, together } from '../git/disk.ts';
+import { treePath } from '../git/files.ts';
+import { parentsOf, toText, within } from '../git/paths.ts';
+import { orNull, usersGit } from '../git/repository.ts';
+import type { Site } from './checkout-files.ts';
+import { relocate } from './relocate.ts';
+
+const DEPENDENCY_NAME = /(^|\/)(node_modules|\.venv|vendor|[^/]+\.egg-info)(\/|$)/;
+
+/** Fills a checkout whose tree is being written meanwhile. `displaced` are those in whose place that tree has files. */
+export async function copyDependencies(
+  baseline: Baseline,
+  { root, folder }: Site,
+  checkingOut: Promise<void>,
+  signal: AbortSignal,
+): Promise<{ dependencies: string[]; displaced: string[] }> {
+  const { workTree } = baseline.origin;
+  if (!workTree) return checkingOut.then(() => ({ dependencies: [], displaced: [] }));
+  const copy = { workTree, root, staging: join(folder, 'staging'), signal };
+  const stage = async () => {
+    const paths = await findDependencies(baseline, copy);
+    await stageDependencies(paths, copy);
+    return paths;
+  };
+  const [found] = await together(stage(), checkingOut);
+  const dependencies = await placeDependencies(found, copy);
+  return { dependencies, displaced: found.filter((path) => !dependencies.includes(path)) };
+}
+
+/** Looks in the user's working tree as it is now. The paths are text, and none is below another. */
+async function findDependencies(
+  { origin: { nested }, config }: Baseline,
+  { workTree, signal }: Copy,
+): Promise<string[]> {
+  const ignored: string[] = [];
+  for (const folder of ['', ...nested.map((path) => `${toText(path)}/`)]) {
+    const args = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'];
+    const output = await usersGit(args, { cwd: join(workTree, folder), signal }).catch(orNull);
+    for (const path of output?.toString().split('\0') ?? [])
+      if (path && path !== './') ignored.push(folder + path.replace(/\/$/, ''));
+  }
+  const named = (config.copy ?? []).flatMap((path) => treePath(path) ?? []);
+  const [isNamed, isIgnored] = [within(named), within(ignored)];
+  const found = new Set([
+    ...ignored.filter(
+      (path) => DEPENDENCY_NAME.test(path) || isNamed(path) || statOf(join(workTree, path, 'pyvenv.cfg')),
+    ),
+    ...named.filter((path) => isIgnored(path) && staysInside(workTree, path)),
+  ]);
+  return [...found].filter(
+    (path) => statOf(join(workTree, path)) && !parentsOf(path).some((parent) => found.has(parent)),
+  );
+}
+
+/** Throws `CannotBegin`. */
+export function vetCopyPaths(paths: string[], workTree: string | null): void {
+  for (const given of paths) {
+    const path = treePath(given);
+    if (path && path !== '.' && !/(^|\/)\.git(\/|$)/i.test(path) && (!workTree || staysInside(workTree, path)))
+      continue;
+    throw new CannotBegin(
+      'invalid_repo_config',
+      `hubo.json: copy: ${given} must be a file or folder inside the repository, and not in .git.`,
+    );
+  }
+}
+
+function staysInside(workTree: string, path: string): boolean {
+  try {
+    return realpathSync(join(workTree, path)).startsWith(`${workTree}/`);
+  } catch {
+    return true;
+  }
+}
+
+interface Copy {
+  workTree: string;
+  root: string;
+  /** A folder on the checkout's disk, out of every command's reach. */
+  staging: string;
+  signal: AbortSignal;
+}
+
+async function stageDependencies(paths: string[], { workTree, staging, signal }: Copy): Promise<void> {
+  if (paths.length) await makeEmpty(staging);
+  for (const [number, path] of paths.entries())
+    await copyTree(sourceOf(workTree, path), `${staging}/${number}`, signal);
+}
+
+/** Moves in those whose place in the checkout is free, and gives their paths. */
+async function placeDependencies(paths: string[], { workTree, root, staging, signal }: Copy): Promise<string[]> {
+  const placed = [];
+  for (const [number, path] of paths.entries()) {
+    const [staged, destination] = [`${staging}/${number}`, join(root, path)];
+    const isFree =
+      !statOf(destination) && parentsOf(path).every((parent) => statOf(join(root, parent))?.isDirectory() ?? true);
+    if (!isFree || !statOf(staged)) continue;
+    mkdirSync(dirname(destination), { recursive: true });
+    moveFolderOrFile(staged, destination);
+    const moves = new Map([
+      [sourceOf(workTree, path), destination],
+      [workTree, root],
+    ]);
+    await relocate(root, path, moves, signal);
+    placed.push(path);
+  }
+  if (placed.length < paths.length) await remove(staging);
+  return placed;
+}
+
+/** The user may keep a whole dependency folder elsewhere, behind a link that would lead nowhere in the sandbox. */
+function sourceOf(workTree: string, path: string): string {
+  const source = join(workTree, path);
+  const isFolder = statSync(source, { throwIfNoEntry: false })?.isDirectory();
+  const isWhole = DEPENDENCY_NAME.test(basename(path)) || statOf(join(source, 'pyvenv.cfg'));
+  return isFolder && isWhole && !staysInside(workTree, path) ? realpathSync(source) : source;
+}

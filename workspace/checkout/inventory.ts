@@ -1,0 +1,102 @@
+// A record of what the dependency copy and set-up made in a checkout, by which all that came later is undone.
+import { chmodSync, constants, copyFileSync, mkdirSync, readdirSync, type Stats, utimesSync } from 'node:fs';
+import { readFile, rename, writeFile } from 'node:fs/promises';
+import type { RawPath } from '../../protocol/repository/git.ts';
+import { hasRealParents, isShortage, pacer, removeBelow, statOf, statsBelow } from '../git/disk.ts';
+import { onDisk, parentsOf } from '../git/paths.ts';
+
+/** For a file: what a faithful copy shares with it, and what no write to it can leave as it was. Null for a folder. */
+type Stamp = [likeness: string, identity: string] | null;
+
+function likenessOf({ mode, size, mtimeMs }: Stats): string {
+  return `${mode} ${size} ${mtimeMs}`;
+}
+
+function identityOf(path: RawPath, stats: Stats): string {
+  // Hubo itself moves a nested `.git` aside and back, which counts as a change of status.
+  return `${stats.ino} ${path.endsWith('/.git') ? stats.mtimeMs : stats.ctimeMs}`;
+}
+
+/** Records in `file` all that is at or below these paths. */
+export async function takeInventory(file: string, root: string, paths: RawPath[]): Promise<void> {
+  const inventory = new Map<RawPath, Stamp>(paths.flatMap(parentsOf).map((parent) => [parent, null]));
+  await walk(root, paths, (path, stats) => {
+    inventory.set(path, stats.isDirectory() ? null : [likenessOf(stats), identityOf(path, stats)]);
+    return true;
+  });
+  await save(file, inventory);
+}
+
+/**
+ * Removes whatever at or below these paths is not as recorded, and copies what is then missing from `original`, such
+ * as the user's working tree. False if that is not enough, so that the checkout has to be set up anew.
+ */
+export async function restoreInventory(
+  file: string,
+  root: string,
+  paths: RawPath[],
+  original: string | null,
+): Promise<boolean> {
+  if (!statOf(file)) return false;
+  const inventory = new Map<RawPath, Stamp>(JSON.parse(await readFile(file, 'utf8')));
+  const missing = new Map(inventory);
+  const strays: RawPath[] = [];
+  await walk(root, paths, (path, stats) => {
+    const stamp = inventory.get(path);
+    const isIntact = stats.isDirectory() ? stamp === null : stamp?.[1] === identityOf(path, stats);
+    if (isIntact) missing.delete(path);
+    else strays.push(path);
+    return isIntact;
+  });
+  await removeBelow(root, strays);
+
+  const pace = pacer();
+  let hasCopied = false;
+  for (const [path, stamp] of missing) {
+    await pace();
+    if (!hasRealParents(root, path)) return false;
+    const destination = onDisk(root, path);
+    if (!stamp) {
+      if (!statOf(destination)) mkdirSync(destination);
+      continue;
+    }
+    const copy = original && copyIfAlike(onDisk(original, path), destination, stamp[0]);
+    if (!copy) return false;
+    inventory.set(path, [stamp[0], identityOf(path, copy)]);
+    hasCopied = true;
+  }
+  if (hasCopied) await save(file, inventory);
+  return true;
+}
+
+function copyIfAlike(source: Buffer, destination: Buffer, likeness: string): Stats | null {
+  const stats = statOf(source);
+  if (!stats?.isFile() || likenessOf(stats) !== likeness) return null;
+  try {
+    copyFileSync(source, destination, constants.COPYFILE_EXCL | constants.COPYFILE_FICLONE);
+  } catch (error) {
+    if (isShortage(error)) throw error;
+    return null;
+  }
+  utimesSync(destination, stats.atime, stats.mtime);
+  return statOf(destination);
+}
+
+async function save(file: string, inventory: Map<RawPath, Stamp>): Promise<void> {
+  await writeFile(`${file}.new`, JSON.stringify([...inventory]));
+  await rename(`${file}.new`, file);
+}
+
+/** Visits a folder before its contents, and enters it only if `visit` says so. */
+async function walk(root: string, paths: RawPath[], visit: (path: RawPath, stats: Stats) => boolean): Promise<void> {
+  const stat = statsBelow(root);
+  const pace = pacer();
+  const waiting = [...new Set(paths)];
+  for (let path = waiting.pop(); path !== undefined; path = waiting.pop()) {
+    await pace();
+    const stats = stat(path);
+    if (!stats || !visit(path, stats) || !stats.isDirectory()) continue;
+    if ((stats.mode & 0o700) !== 0o700) chmodSync(onDisk(root, path), stats.mode | 0o700);
+    for (const name of readdirSync(onDisk(root, path), 'latin1')) waiting.push(`${path}/${name}`);
+  }
+}

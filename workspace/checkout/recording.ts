@@ -1,0 +1,69 @@
+// Takes the files of a checkout into the store. It must run inside `guarded`.
+import { chmodSync } from 'node:fs';
+import type { Limits } from '../../protocol/api/config.ts';
+import type { RawPath } from '../../protocol/repository/git.ts';
+import { ToolError } from '../../service/errors.ts';
+import { isStorable, MEGABYTE, pacer, statsBelow, together } from '../git/disk.ts';
+import { excessOf } from '../git/limits.ts';
+import { nameSome, onDisk, splitRecords } from '../git/paths.ts';
+import { addFiles, differences, editIndex, removals, writeTree } from '../git/trees.ts';
+import { gitIn, IGNORE_FILE, listUntracked, type Site } from './checkout-files.ts';
+
+interface Recording {
+  /** The tree that the index holds, if that is known. */
+  indexed: string | null;
+  /** Its files count even if they are ignored. */
+  startTree: string;
+  limits: Limits;
+}
+
+/** Brings the index up to date with the checkout, and gives its tree. Throws `ToolError` past a limit. */
+export async function record(site: Site, { indexed, startTree, limits }: Recording): Promise<string> {
+  const { store, root } = site;
+  const index = { index: site.index, workTree: root };
+  const last = indexed ?? (await writeTree(store, index));
+  const [touched, untracked, sinceStart] = await together(
+    gitIn(site, ['diff-files', '-z', '--name-only']).then(splitRecords),
+    listUntracked(site, '--exclude-standard'),
+    differences(store, startTree, last),
+  );
+  const stat = statsBelow(root);
+  const broughtBack = sinceStart.flatMap(({ path, after }) => (!after && isStorable(stat(path)) ? path : []));
+  const paths = [...new Set([...touched, ...untracked, ...broughtBack])];
+  if (!paths.length) return last;
+
+  const isNew = new Set([...untracked, ...sinceStart.flatMap(({ path, before }) => (before ? [] : path))]);
+  for (const path of broughtBack) isNew.delete(path);
+  // A stray file that an earlier snapshot took in leaves again once the role ignores it.
+  const ignoring = ['ls-files', '-z', '--cached', '--ignored', '--exclude-standard'];
+  const ignored = paths.some((path) => IGNORE_FILE.test(path)) ? splitRecords(await gitIn(site, ignoring)) : [];
+  const gone = new Set(ignored.filter((path) => isNew.has(path)));
+
+  const present: RawPath[] = [];
+  const huge: RawPath[] = [];
+  const pace = pacer();
+  let bytes = 0;
+  for (const path of paths) {
+    await pace();
+    const stats = stat(path);
+    if (!stats || !isStorable(stats) || gone.has(path)) {
+      gone.add(path);
+      continue;
+    }
+    if (stats.isFile() && !(stats.mode & 0o400)) chmodSync(onDisk(root, path), stats.mode | 0o600);
+    if (isNew.has(path) && stats.size > limits.untrackedFileMegabytes * MEGABYTE) huge.push(path);
+    present.push(path);
+    bytes += stats.size;
+  }
+  const excess = huge.length
+    ? `new files over ${limits.untrackedFileMegabytes} MB (limits.untrackedFileMegabytes in config.json): ${nameSome(huge)}`
+    : excessOf(limits, isNew.size, bytes);
+  if (excess)
+    throw new ToolError(
+      `The change cannot be recorded, since it has ${excess}. Delete what is not source, or add it to .gitignore.`,
+    );
+
+  await editIndex(store, index, removals([...gone]));
+  await addFiles(store, present, index);
+  return writeTree(store, index);
+}

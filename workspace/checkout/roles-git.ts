@@ -1,0 +1,68 @@
+// The `.git` in a checkout, which is there for the role's own `git diff` and `git log`. Hubo never runs git on it.
+import { existsSync, readFileSync, renameSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Baseline } from '../../protocol/repository/baseline.ts';
+import { holds, isOpenFolder, remove, statOf } from '../git/disk.ts';
+import { gitConfig, NO_CONVERSION, writeGitDir } from '../git/git-store.ts';
+import { escapeGlob } from '../git/paths.ts';
+import { copyIndex, differences, editIndex } from '../git/trees.ts';
+import type { Site } from './checkout-files.ts';
+
+/** `git diff` shows a new file only if it is marked, and `git stash` takes it only if it is staged. */
+export type NewFiles = 'marked' | 'staged';
+
+export class RolesGit {
+  /** The new files that its index was last told of. */
+  private announced: string | null = null;
+
+  constructor(private readonly baseline: Baseline) {}
+
+  /** Whether it still works, and has the baseline as its `HEAD`. */
+  isSound({ root, store }: Site): boolean {
+    const gitDir = join(root, '.git');
+    return (
+      isOpenFolder(gitDir) &&
+      holds(join(gitDir, 'HEAD'), `${this.baseline.origin.head}\n`) &&
+      holds(join(gitDir, 'objects/info/alternates'), `${store.objects}\n`) &&
+      !statOf(join(gitDir, 'index.lock'))
+    );
+  }
+
+  async renew({ root, store, dependencies }: Site): Promise<void> {
+    const { head, settings } = this.baseline.origin;
+    const gitDir = join(root, '.git');
+    this.announced = null;
+    await remove(gitDir);
+    writeGitDir(gitDir, {
+      config: `${gitConfig(store.format, ['bare = false'])}[user]\nname = Hubo\nemail = hubo@localhost\n[gc]\nauto = 0\n`,
+      'objects/info/alternates': `${store.objects}\n`,
+      'info/attributes': NO_CONVERSION,
+      'info/exclude': settings.excludes + dependencies.map((path) => `/${escapeGlob(path)}\n`).join(''),
+      ...(existsSync(store.shallowFile) && { shallow: readFileSync(store.shallowFile, 'utf8') }),
+      HEAD: `${head}\n`,
+    });
+  }
+
+  /** Tells its index of the new files of `tree`. `indexed` is the tree of Hubo's own index. */
+  async announce(site: Site, tree: string, indexed: string, as: NewFiles = 'marked'): Promise<void> {
+    const { store, root } = site;
+    if (!isOpenFolder(join(root, '.git'))) await this.renew(site);
+    const added = (await differences(store, this.baseline.tree, tree)).filter(({ before }) => !before);
+    const news = added.map(({ path }) => `${as} ${path}`).join('\0');
+    if (news === this.announced) return;
+
+    await store.withTemporary(async (index) => {
+      // The copy spares the role's git from reading every file.
+      copyIndex(site.index, index);
+      const call = { index, workTree: root };
+      if (indexed !== tree) await store.git(['read-tree', '--reset', tree], call);
+      if (tree !== this.baseline.tree)
+        await store.git(['reset', '--quiet', '--intent-to-add', this.baseline.tree, '--', '.'], call);
+      if (as === 'staged') await editIndex(store, call, added);
+      const destination = join(root, '.git/index');
+      if (statOf(destination)?.isDirectory()) await remove(destination);
+      renameSync(index, destination);
+    });
+    this.announced = news;
+  }
+}

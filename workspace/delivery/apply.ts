@@ -1,0 +1,138 @@
+// Merges a session's change into the user's working tree: all of it, or none.
+import { Mutex } from 'async-mutex';
+import type { Baseline } from '../../protocol/repository/baseline.ts';
+import type { RawPath, TreeEntry } from '../../protocol/repository/git.ts';
+import type { ApplyPlan, PlannedFile } from '../../protocol/repository/plans.ts';
+import { isShortage, statOf } from '../git/disk.ts';
+import type { GitStore } from '../git/git-store.ts';
+import { mergeFile } from '../git/merge.ts';
+import { nameSome } from '../git/paths.ts';
+import { complaintOf } from '../git/repository.ts';
+import { type Difference, differences, readBlob, reversed, sameEntry, writeBlob } from '../git/trees.ts';
+import type { Conflict } from '../workspace.ts';
+import { ChangedMeanwhile, obstructed, readEntries, UsersFiles } from './users-files.ts';
+
+export async function planApply(
+  store: GitStore,
+  { origin, startTree }: Baseline,
+  snapshot: string,
+): Promise<ApplyPlan | Conflict> {
+  const trees = [...origin.unapplied, startTree, snapshot];
+  const steps = new Map<RawPath, Difference[]>();
+  for (const [index, tree] of trees.slice(1).entries()) {
+    for (const step of await differences(store, trees[index] ?? tree, tree))
+      steps.set(step.path, [...(steps.get(step.path) ?? []), step]);
+  }
+  return inWorkTree(origin.workTree, async (root) => {
+    const present = await readEntries(store, root, [...steps.keys()]);
+    const files: PlannedFile[] = [];
+    const conflicts: RawPath[] = [];
+    for (const [path, ofFile] of steps) {
+      const before = present.get(path) ?? null;
+      const after = await replay(store, before, ofFile);
+      if (after === 'conflict') conflicts.push(path);
+      else if (!sameEntry(before, after)) {
+        const isMerged = after && after.id !== ofFile.at(-1)?.after?.id;
+        files.push({
+          path,
+          before,
+          after,
+          ...(isMerged && { merged: (await readBlob(store, after.id)).toString('base64') }),
+        });
+      }
+    }
+    conflicts.push(...obstructed(root, files));
+    return conflicts.length ? conflictIn(conflicts) : { files };
+  });
+}
+
+/** Session by session first: the user may since have applied an earlier one, whose lines a later one changed again. */
+async function replay(
+  store: GitStore,
+  current: TreeEntry | null,
+  steps: Difference[],
+): Promise<TreeEntry | null | 'conflict'> {
+  let merged: TreeEntry | null | 'conflict' = current;
+  for (const { before, after } of steps)
+    if (merged !== 'conflict') merged = await mergeFile(store, merged, before, after);
+  if (merged !== 'conflict' || steps.length === 1) return merged;
+  return mergeFile(store, current, steps[0]?.before ?? null, steps.at(-1)?.after ?? null);
+}
+
+// Two sessions may be applying to one working tree, and each must see what the other wrote.
+const applying = new Mutex();
+
+export function apply(
+  store: GitStore,
+  { origin }: Baseline,
+  sessionId: string,
+  plan: ApplyPlan,
+): Promise<Conflict | null> {
+  return applying.runExclusive(() =>
+    inWorkTree(origin.workTree, (root) => carryOut(store, root, `.hubo-${sessionId}.tmp`, plan)),
+  );
+}
+
+async function carryOut(
+  store: GitStore,
+  root: string,
+  temporaryName: string,
+  { files }: ApplyPlan,
+): Promise<Conflict | null> {
+  // A store that was rebuilt since the plan was made has none of its merges.
+  for (const { merged } of files) if (merged !== undefined) await writeBlob(store, Buffer.from(merged, 'base64'));
+  const writer = new UsersFiles(store, root, temporaryName);
+  const paths = files.map(({ path }) => path);
+  const present = await writer.read(paths);
+  writer.removeLeftovers(paths);
+
+  const done: PlannedFile[] = [];
+  const pending: PlannedFile[] = [];
+  const conflicts: RawPath[] = [];
+  for (const file of files) {
+    const before = present.get(file.path) ?? null;
+    const after = await mergeFile(store, before, file.before, file.after);
+    if (after === 'conflict') conflicts.push(file.path);
+    else if (sameEntry(before, file.after)) done.push(file);
+    else if (!sameEntry(before, after)) pending.push({ path: file.path, before, after });
+  }
+  conflicts.push(...obstructed(root, pending));
+
+  const undo = async () => {
+    const now = await writer.read(paths);
+    await writer.write(
+      reversed([...done, ...pending].filter(({ path, after }) => sameEntry(now.get(path) ?? null, after))),
+    );
+  };
+  if (conflicts.length) {
+    await undo();
+    return conflictIn(conflicts);
+  }
+  try {
+    await writer.write(pending);
+    return null;
+  } catch (error) {
+    await undo();
+    if (error instanceof ChangedMeanwhile) return conflictIn([error.path]);
+    throw error;
+  }
+}
+
+async function inWorkTree<T>(root: string | null, work: (root: string) => Promise<T>): Promise<T | Conflict> {
+  if (!root) return { conflict: 'The session has no working tree to apply the change to. Fetch its diff instead.' };
+  if (!statOf(`${root}/.git`)) return { conflict: `${root} is no longer a git repository.` };
+  try {
+    return await work(root);
+  } catch (error) {
+    const isRefusal = error instanceof Error && 'syscall' in error && !isShortage(error);
+    return {
+      conflict: `${isRefusal ? error.message : complaintOf(error)}. No file was changed.`,
+    };
+  }
+}
+
+function conflictIn(paths: RawPath[]): Conflict {
+  return {
+    conflict: `It conflicts with the working tree in: ${nameSome([...new Set(paths)])}. No file was changed.`,
+  };
+}

@@ -1,0 +1,81 @@
+// Commits as the user's git would have made them, which are what Hubo delivers.
+
+import type { Baseline } from '../../protocol/repository/baseline.ts';
+import type { Caveats, GitSettings, RawPath, Signature, StoredCommit } from '../../protocol/repository/git.ts';
+import { convert } from './conversion.ts';
+import type { GitStore } from './git-store.ts';
+import { mergeFile } from './merge.ts';
+import { mention, within } from './paths.ts';
+import { type Difference, differences, type Edit, editTree, sameEntry, writeCommit } from './trees.ts';
+
+export const NO_CAVEATS: Caveats = { largeFiles: [], refusals: [], limitations: [] };
+
+export function signed({ name, email }: GitSettings, message: string): Signature {
+  return { name, email, message, epochSeconds: Math.floor(Date.now() / 1000) };
+}
+
+/** Commits what changed since the session's start. If git would see no change, it gives the start's own commit. */
+export async function commitSnapshot(
+  store: GitStore,
+  baseline: Baseline,
+  snapshot: string,
+  signature: Signature,
+): Promise<StoredCommit> {
+  const { stored: parent, nested, overlooked = [], settings } = baseline.origin;
+  const isNested = within(nested);
+  const [changes, asStored] = await Promise.all([
+    differences(store, baseline.startTree, snapshot),
+    differences(store, baseline.startTree, parent.tree),
+  ]);
+  const outer = changes.filter(({ path }) => !isNested(path));
+  const { own, entangled, replaced } = await carryOver(store, outer, asStored, overlooked);
+  const { edits, largeFiles, refusals, limitations } = await convert(store, settings, parent.tree, own);
+  const isExact =
+    !asStored.length && changes.every(({ after }, index) => sameEntry(after, edits[index]?.after ?? null));
+  const tree = isExact && edits.length === changes.length ? snapshot : await editTree(store, parent.tree, edits);
+  return {
+    commit: tree === parent.tree ? parent.commit : await writeCommit(store, tree, parent.commit, signature),
+    tree,
+    largeFiles: [...parent.largeFiles, ...largeFiles],
+    refusals: [
+      ...parent.refusals,
+      ...refusals,
+      ...mention(entangled, (names) => `it would hold the edits that you hide from git in: ${names}`),
+    ],
+    limitations: [
+      ...parent.limitations,
+      ...limitations,
+      ...mention(
+        replaced,
+        (names) =>
+          `The roles took these files for new, but they replace committed ones that they did not have: ${names}.`,
+      ),
+      ...mention(
+        changes.flatMap(({ path }) => (isNested(path) ? path : [])),
+        (names) =>
+          `A branch cannot hold changes inside a submodule or nested repository, so only the diff and \`apply\` have these: ${names}.`,
+      ),
+    ],
+  };
+}
+
+/** Fits changes to the start's commit. `asStored` is how that commit differs from the files that the roles were given. */
+async function carryOver(store: GitStore, changes: Difference[], asStored: Difference[], overlooked: RawPath[]) {
+  const committed = new Map(asStored.map(({ path, after }) => [path, after]));
+  const isOverlooked = within(overlooked);
+  const found = { own: [] as Edit[], entangled: [] as RawPath[], replaced: [] as RawPath[] };
+  for (const { path, before, after } of changes) {
+    const stored = committed.get(path);
+    if (!before && stored) found.replaced.push(path);
+    if (before && after && stored !== undefined && isOverlooked(path)) {
+      const merged = await mergeFile(store, stored, before, after);
+      if (merged === 'conflict') found.entangled.push(path);
+      else found.own.push({ path, after: merged });
+      continue;
+    }
+    // The modes on the user's disk may mean nothing, so a file keeps its committed one unless a role changed it.
+    const mode = before?.mode === after?.mode ? stored?.mode : undefined;
+    found.own.push({ path, after: after && mode ? { ...after, mode } : after });
+  }
+  return found;
+}

@@ -1,0 +1,125 @@
+// What the rest of Hubo needs from a session's private git store and its checkouts. A tree is a git tree id.
+
+import type { Target } from '../protocol/api/request.ts';
+import type { Baseline } from '../protocol/repository/baseline.ts';
+import type { ApplyPlan, BranchPlan } from '../protocol/repository/plans.ts';
+import type { CommandResult, SandboxPaths } from '../sandbox/sandbox.ts';
+
+export interface Workspaces {
+  /** Takes the baseline. It may run again after a crash. Throws `CannotBegin`. */
+  begin(sessionId: string, source: Source, signal: AbortSignal): Promise<Baseline>;
+  /** The same object for as long as the process lives, or until its checkouts are removed. */
+  open(sessionId: string, baseline: Baseline): Workspace;
+  /** Whether this machine has the session's git store. */
+  has(sessionId: string): boolean;
+  /** Makes the git store anew from the repository and every pack that was taken, in order. Throws `Blocked`. */
+  rebuild(sessionId: string, baseline: Baseline, packs: Uint8Array[], signal: AbortSignal): Promise<void>;
+  /** Keeps the git store, so that a diff, an `apply` and a follow-up still work. */
+  removeCheckouts(sessionId: string): Promise<void>;
+  remove(sessionId: string): Promise<void>;
+}
+
+export interface Source {
+  /** An absolute path or a URL. Absent for a `text` or `patch` review with no repository. */
+  repo?: string;
+  ref?: string;
+  /** Present in review mode. */
+  review?: Target | 'uncommitted';
+  /** A follow-up: the earlier session, whose git store is on this machine (as `storeId`, if a copy), and its last tree. */
+  from?: {
+    sessionId: string;
+    storeId?: string;
+    baseline: Baseline;
+    tree: string;
+    commit: string | null;
+    applied: boolean;
+  };
+}
+
+export type CheckoutName = 'author' | 'challenger' | 'referee';
+
+export interface Workspace {
+  checkout(seat: CheckoutName): Checkout;
+  /** The changed files, with renames found. */
+  changes(from: string, to: string): Promise<Change[]>;
+  /** As `changes`, each with its unified diff as text for a model. Binary and very large files get a null patch. */
+  patches(from: string, to: string): Promise<(Change & { patch: string | null })[]>;
+  /** Exact bytes that `git apply` takes. Throws `DiffTooLarge` past the limit. */
+  diff(from: string, to: string): Promise<Buffer>;
+  /** The files at or below these paths. */
+  files(tree: string, paths: string[]): Promise<string[]>;
+  /** Null for each path that is no file in that tree. */
+  readFiles(tree: string, paths: string[]): Promise<(Buffer | null)[]>;
+  /** The `AGENTS.md` and `CLAUDE.md` of these folders ('' is the root), from the tree that `config` came from. */
+  instructions(folders: string[]): Promise<{ path: string; text: string }[]>;
+  /** What another machine lacks for `tree`, given the repository and the pack of `since`. Null for the first pack. */
+  pack(tree: string, since: string | null): Promise<Uint8Array>;
+
+  /** Makes the commits in Hubo's store only. Null if nothing changed. */
+  planBranch(tree: string, message: string): Promise<BranchPlan | null>;
+  /** May run again. A branch that cannot be made gives null and a limitation, not an error. */
+  makeBranch(plan: BranchPlan): Promise<{ branch: string | null; limitations: string[] }>;
+  /** Merges `tree` with the user's working tree as it is now, and writes nothing there. */
+  planApply(tree: string): Promise<ApplyPlan | Conflict>;
+  /** Finishes the plan, however much of it an earlier attempt did. Null on success. */
+  apply(plan: ApplyPlan): Promise<Conflict | null>;
+}
+
+export class DiffTooLarge extends Error {}
+
+export interface Change {
+  path: string;
+  /** Differs from `path` only for a rename. */
+  oldPath: string;
+  status: 'added' | 'modified' | 'deleted' | 'renamed';
+}
+
+export interface Conflict {
+  /** A sentence that names the files, or another cause. */
+  conflict: string;
+}
+
+export interface SetupCommand {
+  command: string;
+  /** The worker's own install command: what it changes in tracked files is part of the change. */
+  byWorker: boolean;
+}
+
+export interface Preparation {
+  tree: string;
+  setup: SetupCommand[];
+  /**
+   * Which files survive, besides what the dependency copy and set-up made. `ignored`: all that git ignores, such as
+   * the worker's build output. `built`: all that is not in `tree`, such as the last check's. `nothing`: no others.
+   */
+  keep: 'ignored' | 'built' | 'nothing';
+  signal: AbortSignal;
+}
+
+/** Its methods run one at a time, in the order of their calls. Any of them may be cut short by a crash. */
+export interface Checkout {
+  sandboxPaths: SandboxPaths;
+  /**
+   * Makes the checkout hold exactly `tree`, with a fresh `.git` if needed. It copies the dependencies the first time,
+   * and runs set-up when that has not run here, or it or a manifest has changed. Failed set-up throws `SetupFailed`.
+   */
+  prepare(preparation: Preparation): Promise<void>;
+  /** Runs the session's set-up again, or one install command, with the registries in reach. */
+  install(setup: SetupCommand[], command: string | undefined, signal: AbortSignal): Promise<CommandResult>;
+  /**
+   * The tree that the checkout holds now, less what set-up made. It also lets `git diff` there show new files.
+   * Throws `ToolError` while the checkout is past a limit on files or disk.
+   */
+  snapshot(): Promise<string>;
+  /** Lets `git stash` there take the new files. Until the next snapshot, `git diff` does not show them. */
+  allowStash(): Promise<void>;
+}
+
+export class SetupFailed extends Error {
+  constructor(
+    readonly command: string,
+    readonly result: CommandResult,
+  ) {
+    super(`The set-up command \`${command}\` failed (${result.ending}):\n${result.output}`);
+  }
+}

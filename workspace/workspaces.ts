@@ -1,0 +1,152 @@
+// Every session's folder on this machine: `store/`, which git keeps, and `checkouts/`, where commands run.
+import { existsSync, mkdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { LRUCache } from 'lru-cache';
+import type { Limits } from '../protocol/api/config.ts';
+import type { Sandbox } from '../sandbox/sandbox.ts';
+import { takeBaseline } from './baseline/baseline.ts';
+import { packSnapshot, rebuildStore } from './baseline/packs.ts';
+import type { Beginning } from './baseline/start.ts';
+import { type CheckoutContext, SeatCheckout } from './checkout/checkout.ts';
+import { forgetState } from './checkout/checkout-state.ts';
+import { apply, planApply } from './delivery/apply.ts';
+import { makeBranch, planBranch } from './delivery/branch.ts';
+import { exactDiff, listChanges, listPatches } from './git/diffs.ts';
+import { flushFolders, remove, waitingOutShortages } from './git/disk.ts';
+import { filesAt, readFiles, readInstructions } from './git/files.ts';
+import { flushStore, GitStore } from './git/git-store.ts';
+import { DiskMeter } from './git/limits.ts';
+import type { CheckoutName, Workspace, Workspaces } from './workspace.ts';
+
+interface Options {
+  /** `HUBO_HOME`. */
+  home: string;
+  sandbox: Sandbox;
+  limits: Limits;
+  /** Whether the operator lets sessions read a URL. It is asked about the submodules of a cloned repository. */
+  mayUse?: (url: string) => Promise<boolean>;
+}
+
+/** Written last, so that a store which a crash left half made does not count. */
+const READY = 'ready';
+const SEATS: CheckoutName[] = ['author', 'challenger', 'referee'];
+
+export function createWorkspaces({ home: givenHome, sandbox, limits, mayUse = async () => true }: Options): Workspaces {
+  mkdirSync(join(givenHome, 'workspaces'), { recursive: true, mode: 0o700 });
+  const home = realpathSync(givenHome);
+  const withCheckouts = new Map<string, { workspace: Workspace; seats: Map<CheckoutName, SeatCheckout> }>();
+  // These hold no state, and ended sessions are among them, so only the latest are kept.
+  const withoutCheckouts = new LRUCache<string, Workspace>({ max: 200 });
+  const lastChanges = new Map<string, Promise<unknown>>();
+
+  function folderOf(sessionId: string): string {
+    if (!/^\w[\w-]*$/.test(sessionId)) throw new Error(`${JSON.stringify(sessionId)} is not a session id.`);
+    return join(home, 'workspaces', sessionId);
+  }
+
+  /** Makes or removes part of a session's folder, after any earlier such change, with its checkouts at rest. */
+  async function change<T>(sessionId: string, work: (folder: string) => Promise<T>): Promise<T> {
+    const run = async () => {
+      await Promise.all([...(withCheckouts.get(sessionId)?.seats.values() ?? [])].map((checkout) => checkout.close()));
+      try {
+        return await waitingOutShortages(home, () => work(folderOf(sessionId)));
+      } finally {
+        withCheckouts.delete(sessionId);
+        withoutCheckouts.delete(sessionId);
+      }
+    };
+    const result = (lastChanges.get(sessionId) ?? Promise.resolve()).then(run, run);
+    lastChanges.set(sessionId, result);
+    try {
+      return await result;
+    } finally {
+      if (lastChanges.get(sessionId) === result) lastChanges.delete(sessionId);
+    }
+  }
+
+  async function removeAll(folder: string): Promise<void> {
+    rmSync(join(folder, READY), { force: true });
+    await remove(folder);
+  }
+
+  function fill<T>(sessionId: string, signal: AbortSignal, work: (beginning: Beginning) => Promise<T>): Promise<T> {
+    return change(sessionId, async (folder) => {
+      signal.throwIfAborted();
+      await removeAll(folder);
+      mkdirSync(folder);
+      try {
+        const result = await work({ folder, home, limits, mayUse, signal });
+        await flushStore(folder);
+        writeFileSync(join(folder, READY), '');
+        await flushFolders([folder, dirname(folder)]);
+        return result;
+      } catch (error) {
+        await removeAll(folder);
+        throw error;
+      }
+    });
+  }
+
+  const has = (sessionId: string) => existsSync(join(folderOf(sessionId), READY));
+
+  return {
+    has,
+    begin: (sessionId, source, signal) => fill(sessionId, signal, (beginning) => takeBaseline(beginning, source)),
+    rebuild: (sessionId, baseline, packs, signal) =>
+      fill(sessionId, signal, (beginning) => rebuildStore(beginning, baseline, packs)),
+    remove: (sessionId) => change(sessionId, removeAll),
+    removeCheckouts: (sessionId) =>
+      change(sessionId, async (folder) => {
+        // A checkout that a crash leaves half removed must not pass for a whole one.
+        for (const seat of SEATS) forgetState(join(folder, 'checkouts', seat));
+        await remove(join(folder, 'checkouts'));
+      }),
+
+    open(sessionId, baseline) {
+      const known = withCheckouts.get(sessionId)?.workspace ?? withoutCheckouts.get(sessionId);
+      if (known) return known;
+      const store = new GitStore(folderOf(sessionId), baseline.origin.format);
+      if (has(sessionId)) store.furnish(baseline.origin.settings.excludes);
+      const context = {
+        store,
+        baseline,
+        sandbox,
+        limits,
+        meter: new DiskMeter(store.folder, limits.sessionDiskMegabytes),
+      };
+      const workspace = createWorkspace(sessionId, context, (seat) => {
+        if (!has(sessionId) || lastChanges.has(sessionId))
+          throw new Error(`This machine does not have the files of session ${sessionId}.`);
+        const entry = withCheckouts.get(sessionId) ?? { workspace, seats: new Map() };
+        withCheckouts.set(sessionId, entry);
+        const checkout = entry.seats.get(seat) ?? new SeatCheckout(seat, context);
+        entry.seats.set(seat, checkout);
+        return checkout;
+      });
+      withoutCheckouts.set(sessionId, workspace);
+      return workspace;
+    },
+  };
+}
+
+function createWorkspace(
+  sessionId: string,
+  { store, baseline, limits }: CheckoutContext,
+  checkout: Workspace['checkout'],
+): Workspace {
+  const patient = <T>(work: () => Promise<T>) => waitingOutShortages(store.folder, work);
+  return {
+    checkout,
+    changes: (from, to) => patient(() => listChanges(store, from, to)),
+    patches: (from, to) => patient(() => listPatches(store, from, to, limits.diffMegabytes)),
+    diff: (from, to) => patient(() => exactDiff(store, from, to, limits.diffMegabytes)),
+    files: (tree, paths) => patient(() => filesAt(store, baseline.origin.workTree, tree, paths)),
+    readFiles: (tree, paths) => patient(() => readFiles(store, tree, paths)),
+    instructions: (folders) => patient(() => readInstructions(store, baseline.origin.rulesTree, folders)),
+    pack: (tree, since) => patient(() => packSnapshot(store, baseline, tree, since)),
+    planBranch: (tree, message) => patient(() => planBranch(store, baseline, tree, message)),
+    makeBranch: (plan) => patient(() => makeBranch(store, baseline, sessionId, plan)),
+    planApply: (tree) => patient(() => planApply(store, baseline, tree)),
+    apply: (plan) => patient(() => apply(store, baseline, sessionId, plan)),
+  };
+}
