@@ -3,7 +3,7 @@
 
 import { type StepOutcome, step, type TurnInput } from '../agent/conversation/step.ts';
 import type { Outline } from '../protocol/ledger/outline.ts';
-import { isUndecided } from '../protocol/ledger/record.ts';
+import { isUndecided } from '../protocol/ledger/phases.ts';
 import { check } from '../referee/checks.ts';
 import { SessionGone } from '../store/store.ts';
 import { admit } from './admit.ts';
@@ -33,7 +33,7 @@ export interface Activities {
   chore(sessionId: string): Promise<{ conflict: string | null }>;
 }
 
-/** The lane of all that is not a delegate's work. */
+/** The lock for everything but a delegate's work. Each delegate has a lock of its own. */
 const MAIN = 'main';
 
 export function createActivities(services: Services, locks: SessionLocks, placement: Placement): Activities {

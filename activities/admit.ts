@@ -1,7 +1,7 @@
 // Holds a session back while `concurrency.sessions` others are ahead of it. Temporal does the waiting, between tries.
 
 import type { Ledger } from '../protocol/ledger/ledger.ts';
-import { nextStep, outlineOf } from '../protocol/ledger/outline.ts';
+import { isInRounds } from '../protocol/ledger/phases.ts';
 import { Outage } from '../service/errors.ts';
 import { sessionsAhead } from '../store/queue.ts';
 import type { Attempt, Services } from './runtime/attempt.ts';
@@ -13,8 +13,7 @@ export class Queued extends Outage {}
 
 /** From 1, or 0 if it need not wait. Only turns and checks do: a baseline, a delivery and a cancel never. */
 export async function placeInQueue({ store, config }: Services, id: string, ledger: Ledger): Promise<number> {
-  const { kind } = nextStep(outlineOf(ledger, 0));
-  if (kind !== 'turn' && kind !== 'check') return 0;
+  if (!isInRounds(ledger) || ledger.escalation) return 0;
   return Math.max(0, (await sessionsAhead(store.db, id)) + 1 - config.concurrency.sessions);
 }
 

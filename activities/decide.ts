@@ -18,9 +18,9 @@ export interface Signal {
 export function decide(attempt: Attempt, signal: Signal): Promise<string | undefined> {
   return attempt.change(async (draft) => {
     const { state } = draft;
-    const ignored = state.claim ? undefined : await claimBySignal(draft, signal);
-    if (state.claim) {
-      draft.record({ type: 'decided', ...state.claim });
+    const ignored = state.ledger.claim ? undefined : await claimBySignal(draft, signal);
+    if (state.ledger.claim) {
+      draft.record({ type: 'decided', ...state.ledger.claim });
       state.progress = progressOf('hubo', 'going on after the decision');
     }
     return ignored;

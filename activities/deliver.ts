@@ -1,27 +1,26 @@
 // Hands the agreed change over. Each plan is journalled before it is carried out, so a retry finishes that very plan.
 
-import type { Result } from '../protocol/api/session.ts';
 import type { SessionSpec } from '../protocol/api/spec.ts';
+import type { Limitation } from '../protocol/ledger/limitations.ts';
 import { limitationsOf } from '../protocol/ledger/limitations.ts';
+import { MODES } from '../protocol/ledger/modes.ts';
 import { oneLine } from '../protocol/ledger/outline.ts';
-import type { ApplyPlan, BranchPlan } from '../protocol/repository/plans.ts';
+import { Moved, messageOf } from '../service/errors.ts';
 import { outageOf } from '../service/outages.ts';
 import { writePack } from '../store/packs.ts';
-import { packToStore, requireFiles } from './cluster/session-files.ts';
-import { type Attempt, Moved } from './runtime/attempt.ts';
-import { messageOf } from './runtime/runner.ts';
+import type { StoredResult } from '../store/state.ts';
+import { requireFiles } from './cluster/session-files.ts';
+import type { Attempt } from './runtime/attempt.ts';
 
 const SUBJECT_CHARACTERS = 70;
 
-export const NOT_APPLIED = 'The change was not applied:';
-
-type Handover = Pick<Result, 'files' | 'branch' | 'delivered' | 'limitations'>;
+type Handover = Omit<StoredResult, 'tree'>;
 
 export async function deliver(attempt: Attempt): Promise<void> {
   const { ledger, baseline } = attempt;
   if (ledger.phase !== 'delivering') return;
   const handover = await handOver(attempt).catch((error): Handover => {
-    const limitation = `Nothing could be delivered, but the diff is there to fetch: ${reasonOf(attempt, error)}`;
+    const limitation: Limitation = { kind: 'delivery_failed', message: reasonOf(attempt, error) };
     return { files: [], branch: null, delivered: false, limitations: [limitation] };
   });
   const limitations = [...limitationsOf(ledger), ...baseline.limitations, ...handover.limitations];
@@ -38,32 +37,34 @@ async function handOver(attempt: Attempt): Promise<Handover> {
   const wanted = spec.deliver;
 
   const changes = await attempt.workspace.changes(baseline.tree, ledger.tree);
-  const files = [...new Set(changes.flatMap(({ path, oldPath }) => [oldPath, path]))];
+  const files = touchedPaths(changes);
   const { branch = null, limitations = [] } = wanted === 'none' ? {} : await makeBranch(attempt, spec);
   const conflict = wanted === 'apply' ? await applyChange(attempt) : null;
 
-  if (ledger.mode === 'implement' && !files.length) limitations.push('Nothing was changed, so there is no branch.');
-  if (conflict) limitations.push(`${NOT_APPLIED} ${conflict}`);
+  if (MODES[ledger.mode].delivers && !files.length) limitations.push({ kind: 'nothing_changed' });
+  if (conflict) limitations.push({ kind: 'not_applied', conflict });
   const delivered = wanted === 'apply' ? !conflict : wanted === 'none' || !files.length || branch !== null;
   return { files, branch, delivered, limitations };
 }
 
 /** Merges the change into the user's working tree. Gives the reason if it could not. */
-export async function applyChange(attempt: Attempt): Promise<string | null> {
-  if (attempt.state.applied) return null;
-  const conflict = await tryApply(attempt).catch((error) => reasonOf(attempt, error));
-  await attempt.change(({ state }) => {
-    state.applied = !conflict;
+export async function applyChange(attempt: Attempt): Promise<ApplyConflict | null> {
+  if (attempt.ledger.applied) return null;
+  const conflict = await tryApply(attempt).catch(
+    (error): ApplyConflict => ({ kind: 'error', message: reasonOf(attempt, error) }),
+  );
+  await attempt.change((draft) => {
+    if (!conflict) draft.record({ type: 'applied' });
     // After a conflict the next try must look at the working tree afresh.
-    state.plans.apply = undefined;
+    draft.state.plans.apply = undefined;
   });
   return conflict;
 }
 
-async function tryApply(attempt: Attempt): Promise<string | null> {
+async function tryApply(attempt: Attempt): Promise<ApplyConflict | null> {
   await requireFiles(attempt);
   const { workspace } = attempt;
-  const plan = (attempt.state.plans.apply as ApplyPlan | undefined) ?? (await workspace.planApply(attempt.latestTree));
+  const plan = attempt.state.plans.apply ?? (await workspace.planApply(attempt.latestTree));
   if ('conflict' in plan) return plan.conflict;
   await attempt.change(({ state }) => {
     state.plans.apply = plan;
@@ -74,21 +75,21 @@ async function tryApply(attempt: Attempt): Promise<string | null> {
 async function makeBranch(
   attempt: Attempt,
   spec: SessionSpec,
-): Promise<{ branch: string | null; limitations: string[] }> {
+): Promise<{ branch: string | null; limitations: Limitation[] }> {
   const { workspace, ledger, state } = attempt;
   try {
     const message = await attempt.services.redact(commitMessage(attempt.id, spec));
-    const plan = (state.plans.branch as BranchPlan | undefined) ?? (await workspace.planBranch(ledger.tree, message));
+    const plan = state.plans.branch ?? (await workspace.planBranch(ledger.tree, message));
     if (!plan) return { branch: null, limitations: [] };
     // A follow-up on another worker builds on this very commit.
-    const pack = state.plans.branch ? undefined : await packToStore(attempt, plan.commit, null);
+    const pack = state.plans.branch ? undefined : await attempt.packToStore(plan.commit, null);
     await attempt.change(async (draft) => {
       draft.state.plans.branch = plan;
       await writePack(draft, pack);
     });
     return await workspace.makeBranch(plan);
   } catch (error) {
-    return { branch: null, limitations: [`The branch could not be made: ${reasonOf(attempt, error)}`] };
+    return { branch: null, limitations: [{ kind: 'branch_failed', message: reasonOf(attempt, error) }] };
   }
 }
 

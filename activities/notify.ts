@@ -1,7 +1,9 @@
 // Calls one of the operator's webhooks, signed as Standard Webhooks says.
+
 import { ApplicationFailure } from '@temporalio/activity';
 import { Webhook } from 'standardwebhooks';
 import { hasEnded } from '../protocol/api/status.ts';
+import { escalationOf } from '../protocol/text/escalations.ts';
 import { noticeOf } from '../protocol/text/notices.ts';
 import { escalationsOf } from '../store/events.ts';
 import type { Services } from './runtime/attempt.ts';
@@ -19,7 +21,7 @@ export async function notify(
   const webhook = services.config.webhooks[index];
   const session = await services.session(sessionId);
   const escalations = escalationId ? await escalationsOf(services.store.db, sessionId) : [];
-  const escalation = escalations.find(({ id }) => id === escalationId) ?? null;
+  const escalation = escalations.filter(({ id }) => id === escalationId).map(escalationOf)[0] ?? null;
   if (!webhook || !(escalationId ? escalation : hasEnded(session.status))) return;
 
   const { type, body } = noticeOf(session, escalation, webhook.format);

@@ -1,6 +1,6 @@
 import { createHash, timingSafeEqual } from 'node:crypto';
 import type { onRequestAsyncHookHandler } from 'fastify';
-import { OPERATOR } from '../protocol/api/tokens.ts';
+import { OPERATOR } from '../protocol/api/operator.ts';
 import type { Context } from '../service/context.ts';
 import { hashOf } from '../store/claims.ts';
 import { nameOfToken } from '../store/tokens.ts';

@@ -2,7 +2,7 @@
 
 export type Message = UserMessage | ModelMessage;
 
-type UserMessage = { role: 'user'; text: string } | { role: 'result'; result: ToolResult };
+type UserMessage = { role: 'user'; text: string; beginsTurn?: true } | { role: 'result'; result: ToolResult };
 
 export interface ModelMessage {
   role: 'model';

@@ -1,18 +1,18 @@
-// Hubo's part of a round: each check on the snapshot, then what the change itself gives away.
+// Hubo's part of a round: each check on the snapshot, and then an inspection of the change itself.
 
-import type { Attempt } from '../activities/runtime/attempt.ts';
 import type { ChecksConcluded } from '../protocol/ledger/checks.ts';
 import { checkCommands, type Ledger, nextCheck } from '../protocol/ledger/ledger.ts';
 import { provenAndClosed } from '../protocol/ledger/proofs.ts';
 import { ToolError } from '../service/errors.ts';
 import { progressOf } from '../store/state.ts';
 import { SetupFailed } from '../workspace/workspace.ts';
+import type { RefereeAttempt } from './attempt.ts';
 import { runCheck, runProof } from './clean-runs.ts';
 import { protectionOf } from './protection.ts';
 import { findWeakenings } from './weakening/weakenings.ts';
 
 /** Runs the next check. With the last one, or with none, it concludes the round's checks. */
-export async function check(attempt: Attempt): Promise<void> {
+export async function check(attempt: RefereeAttempt): Promise<void> {
   if (attempt.ledger.phase !== 'checks' || attempt.ledger.escalation) return;
   const command = nextCheck(attempt.ledger);
   if (command) await runNext(attempt, command);
@@ -20,13 +20,13 @@ export async function check(attempt: Attempt): Promise<void> {
 
   const [inspection, baselineChecks] = await Promise.all([inspect(attempt), tryOnBaseline(attempt)]);
   const relapses = await findRelapses(attempt);
-  await attempt.advance((draft) => {
+  await attempt.change((draft) => {
     draft.record({ type: 'checksConcluded', ...inspection, baselineChecks, relapses });
     draft.state.progress = progressOf('hubo', 'handing over');
   });
 }
 
-async function runNext(attempt: Attempt, command: string): Promise<void> {
+async function runNext(attempt: RefereeAttempt, command: string): Promise<void> {
   attempt.requireBudget();
   await attempt.show('hubo', `check: ${command}`);
   const { tree, round, checks } = attempt.ledger;
@@ -35,26 +35,25 @@ async function runNext(attempt: Attempt, command: string): Promise<void> {
     command,
   ]);
   const told = exitCode === null ? `${output}\n[${ending}]`.trimStart() : output;
-  await attempt.advance((draft) => {
+  await attempt.change((draft) => {
     draft.emit({ type: 'check', data: { command, round, passed, exitCode, output: told } });
     draft.record({ type: 'checkRan', run: { command, passed, exitCode, ending, output } });
   });
 }
 
-async function inspect(attempt: Attempt): Promise<Pick<ChecksConcluded, 'protectedPaths' | 'weakenings'>> {
+async function inspect(attempt: RefereeAttempt): Promise<Pick<ChecksConcluded, 'protectedPaths' | 'weakenings'>> {
   const { workspace, ledger, baseline } = attempt;
   const changes = await workspace.changes(baseline.tree, ledger.tree);
   const isProtected = protectionOf(ledger.terms.protect);
-  const touched = new Set(changes.flatMap(({ path, oldPath }) => [oldPath, path]));
   const weakenings = await findWeakenings({
     changes,
     checks: checkCommands(ledger),
     read: (side, paths) => workspace.readFiles(side === 'before' ? baseline.tree : ledger.tree, paths),
   });
-  return { protectedPaths: [...touched].filter((path) => isProtected(path)), weakenings };
+  return { protectedPaths: touchedPaths(changes).filter((path) => isProtected(path)), weakenings };
 }
 
-async function tryOnBaseline(attempt: Attempt): Promise<Ledger['baselineChecks']> {
+async function tryOnBaseline(attempt: RefereeAttempt): Promise<Ledger['baselineChecks']> {
   const { checks, baselineChecks, tree } = attempt.ledger;
   const untried = checks.filter(
     ({ command, passed }) => !passed && !baselineChecks.some((one) => one.command === command),
@@ -68,7 +67,7 @@ async function tryOnBaseline(attempt: Attempt): Promise<Ledger['baselineChecks']
   return results;
 }
 
-async function passesOnBaseline(attempt: Attempt, commands: string[]): Promise<boolean> {
+async function passesOnBaseline(attempt: RefereeAttempt, commands: string[]): Promise<boolean> {
   await attempt.show('hubo', `on the baseline: ${commands.at(-1)}`);
   try {
     return (await runCheck(attempt, attempt.baseline.tree, commands)).passed;
@@ -79,7 +78,7 @@ async function passesOnBaseline(attempt: Attempt, commands: string[]): Promise<b
   }
 }
 
-async function findRelapses(attempt: Attempt): Promise<ChecksConcluded['relapses']> {
+async function findRelapses(attempt: RefereeAttempt): Promise<ChecksConcluded['relapses']> {
   const { ledger } = attempt;
   const relapses: ChecksConcluded['relapses'] = [];
   for (const { id, proof } of provenAndClosed(ledger)) {

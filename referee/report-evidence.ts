@@ -1,20 +1,21 @@
-// The reasons to refuse a report that only the files, or running something, can give.
+// Reasons to refuse a report that can be found only by reading the files or running a command.
+
 import { posix } from 'node:path';
-import type { Attempt } from '../activities/runtime/attempt.ts';
-import { setupOf } from '../agent/conversation/checkouts.ts';
 import { targetText } from '../protocol/api/spec.ts';
+import { setupOf } from '../protocol/ledger/ledger.ts';
 import { proofRefusal, proofTestsOf } from '../protocol/ledger/proofs.ts';
 import type { Report } from '../protocol/ledger/reports.ts';
 import type { Reported } from '../protocol/ledger/take-report.ts';
 import { ToolError } from '../service/errors.ts';
 import { SetupFailed } from '../workspace/workspace.ts';
+import type { RefereeAttempt } from './attempt.ts';
 import { resetReferee, runProof } from './clean-runs.ts';
 
 const MARKER = '[REDACTED: ';
 const NEWLINE = 10;
 
 /** Also puts each path in the form that the diff has. */
-export async function missingLocations(attempt: Attempt, report: Report, tree: string): Promise<string[]> {
+export async function missingLocations(attempt: RefereeAttempt, report: Report, tree: string): Promise<string[]> {
   const locations = report.findings.flatMap(({ location }) => location ?? []);
   if (!locations.length || targetText((await attempt.spec()).target) !== undefined) return [];
   for (const location of locations) location.path = posix.normalize(location.path);
@@ -32,7 +33,7 @@ export async function missingLocations(attempt: Attempt, report: Report, tree: s
 }
 
 /** A role that copies redacted output back into a file destroys the secret that was there. */
-export async function newMarkers({ workspace, baseline }: Attempt, tree: string): Promise<string[]> {
+export async function newMarkers({ workspace, baseline }: RefereeAttempt, tree: string): Promise<string[]> {
   if (!(await workspace.diff(baseline.tree, tree)).includes(MARKER)) return [];
   const changes = await workspace.changes(baseline.tree, tree);
   const [before, now] = await Promise.all([
@@ -52,8 +53,8 @@ export async function newMarkers({ workspace, baseline }: Attempt, tree: string)
     );
 }
 
-/** The worker can mend a manifest that it broke, where waiting for the user would lose a night. */
-export async function brokenSetup(attempt: Attempt, tree: string): Promise<string[]> {
+/** Set-up that the worker's change broke goes back to the worker, so that the session need not wait for the user. */
+export async function brokenSetup(attempt: RefereeAttempt, tree: string): Promise<string[]> {
   if (!setupOf(attempt.ledger.terms).length || tree === attempt.baseline.tree) return [];
   try {
     await resetReferee(attempt, tree, 'nothing');
@@ -72,7 +73,7 @@ export async function brokenSetup(attempt: Attempt, tree: string): Promise<strin
 }
 
 /** Also fills in the event's `proofOutputs`. */
-export async function tryProofs(attempt: Attempt, { report, tree, proofOutputs }: Reported): Promise<string[]> {
+export async function tryProofs(attempt: RefereeAttempt, { report, tree, proofOutputs }: Reported): Promise<string[]> {
   const refusals: string[] = [];
   for (const proofTest of proofTestsOf(attempt.ledger, report, tree)) {
     await attempt.show('hubo', `proof: ${proofTest.proof.command}`);

@@ -1,5 +1,9 @@
 // The expected ways for an effect to fail. Any other error is a fault, which is tried five times and then blocks.
+
 import type { Failure, Usage } from '../protocol/api/session.ts';
+import type { Block } from '../protocol/ledger/blocks.ts';
+import type { BudgetReached } from '../protocol/ledger/escalations.ts';
+import { blockText } from '../protocol/text/blocks.ts';
 
 /** It will pass by itself, so it is waited out for as long as it lasts. The message is shown as the session's progress. */
 export class Outage extends Error {
@@ -14,8 +18,30 @@ export class Outage extends Error {
   }
 }
 
-/** Only a person can clear it. The message names the cause and the remedy. */
-export class Blocked extends Error {}
+/** Only a person can clear it, so the session waits for a decision. */
+export class Blocked extends Error {
+  constructor(readonly block: Block) {
+    super(blockText(block));
+  }
+}
+
+/** A limit of the budget is reached, so the session waits for a higher one. */
+export class BudgetSpent extends Error {
+  constructor(readonly reached: BudgetReached) {
+    super('The budget is spent.');
+  }
+}
+
+/** The session belongs to another worker, so this attempt may write nothing. */
+export class Moved extends Error {
+  constructor() {
+    super('The session is on another worker.');
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
 
 /** The session cannot begin, and fails with this code. */
 export class CannotBegin extends Error {

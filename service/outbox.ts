@@ -1,5 +1,6 @@
 // Tells Temporal what the store already holds. Every call here may fail or be repeated: the reconciler makes it again
 // for as long as the store says that it is unsent.
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import {
   Client,
@@ -9,8 +10,8 @@ import {
   WorkflowNotFoundError,
 } from '@temporalio/client';
 import { hasEnded } from '../protocol/api/status.ts';
-import { statusOf } from '../protocol/ledger/outline.ts';
-import { isUndecided } from '../protocol/ledger/record.ts';
+import type { Chore } from '../protocol/ledger/ledger.ts';
+import { isUndecided, statusOf } from '../protocol/ledger/phases.ts';
 import { DECISION_SIGNAL, taskQueueOf, WORKFLOW_TASK_TIMEOUT_MS, workflowIdOf } from '../protocol/workflow.ts';
 import type { Store } from '../store/store.ts';
 import type { TemporalSettings } from './temporal.ts';
@@ -52,7 +53,7 @@ export class Outbox {
       staticSummary: `Hubo · ${mode}`,
       staticDetails: GUIDE,
     };
-    await this.soon(() => this.client.workflow.start('huboSession', options)).catch((error) => {
+    await this.withDeadline(() => this.client.workflow.start('huboSession', options)).catch((error) => {
       if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
     });
   }
@@ -62,7 +63,8 @@ export class Outbox {
     const handle = this.client.workflow.getHandle(workflowIdOf(sessionId));
     const workflowStatus = await this.statusOf(handle);
     // Read second: a workflow ends only after its session has, so this cannot restart one that has just finished.
-    const { ledger, claim, chore } = await this.store.state(sessionId);
+    const { ledger } = await this.store.state(sessionId);
+    const { claim, chore } = ledger;
     if (chore) await this.startChore(sessionId, chore);
     if (hasEnded(statusOf(ledger))) return;
 
@@ -72,16 +74,17 @@ export class Outbox {
       });
     }
     if (workflowStatus !== 'RUNNING') await this.start(sessionId, ledger.mode);
-    else if (ledger.phase === 'cancelling') await this.soon(() => handle.cancel());
+    else if (ledger.phase === 'cancelling') await this.withDeadline(() => handle.cancel());
     // The decision itself stays in the store, so none of its text gets into the history.
-    if (claim) await this.soon(() => handle.signal(DECISION_SIGNAL, { escalationId: claim.decision.escalationId }));
+    if (claim)
+      await this.withDeadline(() => handle.signal(DECISION_SIGNAL, { escalationId: claim.decision.escalationId }));
   }
 
-  startChore(sessionId: string, chore: 'apply' | 'erase'): Promise<WorkflowHandle> {
+  startChore(sessionId: string, chore: Chore): Promise<WorkflowHandle> {
     // The workflow that erases is not named after the session, whose workflows it deletes.
     const workflowId = chore === 'apply' ? `${workflowIdOf(sessionId)}-apply` : `erase-${sessionId}`;
     const options = { ...this.optionsFor(workflowId, sessionId), workflowIdConflictPolicy: 'USE_EXISTING' as const };
-    return this.soon(() => this.client.workflow.start('huboChore', options));
+    return this.withDeadline(() => this.client.workflow.start('huboChore', options));
   }
 
   /** Deletes every run of the session's workflows. Temporal would leave the children. */
@@ -110,7 +113,7 @@ export class Outbox {
 
   whyUnreachable(): Promise<string | undefined> {
     const { client, namespace } = this;
-    return this.soon(() => client.workflowService.describeNamespace({ namespace })).then(
+    return this.withDeadline(() => client.workflowService.describeNamespace({ namespace })).then(
       () => undefined,
       (error) => error.message,
     );
@@ -122,7 +125,7 @@ export class Outbox {
 
   private async statusOf(handle: WorkflowHandle): Promise<string | undefined> {
     try {
-      return (await this.soon(() => handle.describe())).status.name;
+      return (await this.withDeadline(() => handle.describe())).status.name;
     } catch (error) {
       if (error instanceof WorkflowNotFoundError) return undefined;
       throw error;
@@ -136,7 +139,7 @@ export class Outbox {
     return { workflowId, taskQueue: this.taskQueue, args: [sessionId], workflowTaskTimeout: WORKFLOW_TASK_TIMEOUT_MS };
   }
 
-  private soon<T>(call: () => Promise<T>): Promise<T> {
+  private withDeadline<T>(call: () => Promise<T>): Promise<T> {
     return this.client.withDeadline(Date.now() + CALL_DEADLINE_MS, call);
   }
 }

@@ -35,7 +35,7 @@ export async function claim(draft: Draft, decision: Decision, by: string): Promi
     .insertInto('decisions')
     .values({ ...key, body_hash: hashOf(decision) })
     .execute();
-  state.claim = { decision, by };
+  draft.record({ type: 'claimed', decision, by });
   return undefined;
 }
 

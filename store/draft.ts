@@ -2,23 +2,24 @@
 // and whatever leaves through the API passes the redactor here.
 
 import { withoutCredentials } from '../protocol/api/request.ts';
-import type { SessionEvent, Status } from '../protocol/api/session.ts';
+import type { Status, StoredEvent } from '../protocol/api/session.ts';
 import type { SessionSpec } from '../protocol/api/spec.ts';
 import { hasEnded } from '../protocol/api/status.ts';
 import { entryOf } from '../protocol/ledger/entries.ts';
-import { asCritique, asFinding, isCritique } from '../protocol/ledger/items.ts';
+import { isFromUser } from '../protocol/ledger/exchange.ts';
+import { isCritique, statedCritique, statedFinding } from '../protocol/ledger/items.ts';
 import type { Item } from '../protocol/ledger/ledger.ts';
-import { statusOf } from '../protocol/ledger/outline.ts';
+import { statusOf } from '../protocol/ledger/phases.ts';
 import { type LedgerEvent, record } from '../protocol/ledger/record.ts';
 import { isUnsent, type SessionState } from './state.ts';
 import type { Database } from './tables.ts';
 
 export type RedactAll = <T>(value: T) => Promise<T>;
 
-const ENTRY_TYPES: SessionEvent['type'][] = ['report', 'decision', 'note'];
+const ENTRY_TYPES: StoredEvent['type'][] = ['report', 'decision', 'note'];
 
 export class Draft {
-  readonly events: SessionEvent[] = [];
+  readonly events: StoredEvent[] = [];
   private readonly items = new Map<string, Item>();
   readonly before: SessionState;
 
@@ -31,7 +32,7 @@ export class Draft {
     this.before = { ...state };
   }
 
-  emit(event: SessionEvent): void {
+  emit(event: StoredEvent): void {
     this.events.push(event);
   }
 
@@ -44,13 +45,11 @@ export class Draft {
     for (const item of after.items) if (known.get(item.id) !== JSON.stringify(item)) this.items.set(item.id, item);
 
     const entry = entryOf(before, after, event);
-    const type = event.type === 'decided' ? 'decision' : event.type === 'noted' ? 'note' : 'report';
-    if (entry) this.emit({ type, data: entry });
+    if (entry) this.emit({ type: isFromUser(entry) ? entry.kind : 'report', data: entry });
     if (after.escalation && after.escalation.id !== before.escalation?.id) {
       this.state.escalatedAt = Date.now();
       this.emit({ type: 'escalation', data: after.escalation });
     }
-    if (!after.escalation) this.state.claim = null;
     const status = statusOf(after);
     if (status !== statusOf(before)) this.emit({ type: 'status', data: { status, round: after.round } });
   }
@@ -68,7 +67,8 @@ export class Draft {
 
     for (const item of this.items.values()) {
       const list = isCritique(state.ledger, item) ? 'critiques' : 'findings';
-      const data = JSON.stringify(await this.redact(list === 'critiques' ? asCritique(item) : asFinding(item)));
+      const stated = list === 'critiques' ? statedCritique(item) : statedFinding(item);
+      const data = JSON.stringify(await this.redact({ ...stated, status: item.status, history: item.history }));
       await db
         .insertInto('items')
         .values({ session_id, id: item.id, ordinal: item.ordinal, list, data })

@@ -1,15 +1,15 @@
-import type { Escalation, ExchangeEntry } from '../protocol/api/session.ts';
+import type { StoredEvent } from '../protocol/api/session.ts';
+import type { StoredEscalation } from '../protocol/ledger/escalations.ts';
+import type { StoredEntry } from '../protocol/ledger/exchange.ts';
 import type { Database } from './tables.ts';
 
-export interface StoredEvent {
-  seq: number;
-  type: string;
-  /** JSON. */
-  data: string;
-}
-
-export function eventsAfter(db: Database, sessionId: string, seq: number, limit: number): Promise<StoredEvent[]> {
-  return db
+export async function eventsAfter(
+  db: Database,
+  sessionId: string,
+  seq: number,
+  limit: number,
+): Promise<(StoredEvent & { seq: number })[]> {
+  const rows = await db
     .selectFrom('events')
     .select(['seq', 'type', 'data'])
     .where('session_id', '=', sessionId)
@@ -17,10 +17,11 @@ export function eventsAfter(db: Database, sessionId: string, seq: number, limit:
     .orderBy('seq')
     .limit(limit)
     .execute();
+  return rows.map((row) => ({ ...row, data: JSON.parse(row.data) }));
 }
 
 /** The exchange after its first `count` entries. */
-export async function entriesAfter(db: Database, sessionId: string, count: number): Promise<ExchangeEntry[]> {
+export async function entriesAfter(db: Database, sessionId: string, count: number): Promise<StoredEntry[]> {
   const rows = await db
     .selectFrom('events')
     .select('data')
@@ -32,11 +33,11 @@ export async function entriesAfter(db: Database, sessionId: string, count: numbe
 }
 
 /** Every decision and note, in order. */
-export function guidanceOf(db: Database, sessionId: string): Promise<ExchangeEntry[]> {
+export function guidanceOf(db: Database, sessionId: string): Promise<StoredEntry[]> {
   return dataOf(db, sessionId, ['decision', 'note']);
 }
 
-export function escalationsOf(db: Database, sessionId: string): Promise<Escalation[]> {
+export function escalationsOf(db: Database, sessionId: string): Promise<StoredEscalation[]> {
   return dataOf(db, sessionId, ['escalation']);
 }
 

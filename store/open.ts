@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Kysely, sql } from 'kysely';
 import type { RedactAll } from './draft.ts';
 import { DatabaseUnavailable } from './errors.ts';
-import { type Dialect, migrate } from './migrations.ts';
+import { type Dialect, migrate } from './migrations/migrate.ts';
 import { lockFile, sqliteDialect } from './sqlite.ts';
 import { type Changes, Store } from './store.ts';
 import type { Database, Tables } from './tables.ts';

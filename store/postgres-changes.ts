@@ -1,4 +1,4 @@
-// Tells the other processes on a PostgreSQL database which sessions have changed. A word that is lost only delays them.
+// Tells the other processes on a PostgreSQL database which sessions have changed. A lost notification only delays them.
 import { EventEmitter, once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { sql } from 'kysely';

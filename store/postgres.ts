@@ -27,22 +27,22 @@ export function connectionOptions(connectionString: string): pg.ClientConfig {
 }
 
 async function borrow(pool: pg.Pool): Promise<PostgresPoolClient> {
-  const client = await pool.connect().catch((error) => Promise.reject(awayOr(error)));
-  let away: DatabaseUnavailable | undefined;
+  const client = await pool.connect().catch((error) => Promise.reject(classified(error)));
+  let unavailable: DatabaseUnavailable | undefined;
   const query = async (text: string, values: unknown[]): Promise<pg.QueryResult> => {
     // Not even a rollback is sent after that: closing the connection does the same, and cannot hang.
-    if (away) throw away;
+    if (unavailable) throw unavailable;
     return client.query(text, values).catch((cause) => {
-      const error = awayOr(cause);
-      if (error instanceof DatabaseUnavailable) away = error;
+      const error = classified(cause);
+      if (error instanceof DatabaseUnavailable) unavailable = error;
       throw error;
     });
   };
-  return { query: query as unknown as PostgresPoolClient['query'], release: () => client.release(away) };
+  return { query: query as unknown as PostgresPoolClient['query'], release: () => client.release(unavailable) };
 }
 
 /** Any error that is not the server's own answer means that the connection has failed. */
-function awayOr(error: NodeJS.ErrnoException): Error {
+function classified(error: NodeJS.ErrnoException): Error {
   const isLasting = error instanceof pg.DatabaseError && !PASSING_SQLSTATE.test(error.code ?? '');
   return isLasting ? error : new DatabaseUnavailable(error.message || `${error.code}`);
 }

@@ -1,9 +1,18 @@
+import type { Draft } from './draft.ts';
 import type { Database } from './tables.ts';
 
-export async function writeDiff(db: Database, session_id: string, bytes: Uint8Array): Promise<void> {
+/** The diff of `tree` against the baseline. It is stored, so that reading it needs no worker. */
+export interface Diff {
+  tree: string;
+  bytes: Uint8Array;
+}
+
+export async function writeDiff({ db, id: session_id, state }: Draft, diff: Diff | undefined): Promise<void> {
+  if (!diff) return;
+  state.diffTree = diff.tree;
   await db
     .insertInto('diffs')
-    .values({ session_id, bytes })
+    .values({ session_id, bytes: diff.bytes })
     .onConflict((conflict) =>
       conflict.column('session_id').doUpdateSet((row) => ({ bytes: row.ref('excluded.bytes') })),
     )

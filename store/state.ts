@@ -1,8 +1,11 @@
-import type { Decision } from '../protocol/api/request.ts';
-import type { Failure, Progress, Result, Usage } from '../protocol/api/session.ts';
+import type { Progress, Result, Usage } from '../protocol/api/session.ts';
 import type { Spent } from '../protocol/ledger/budget.ts';
 import type { Ledger } from '../protocol/ledger/ledger.ts';
+import type { Limitation } from '../protocol/ledger/limitations.ts';
 import type { Side } from '../protocol/ledger/modes.ts';
+import { MODES } from '../protocol/ledger/modes.ts';
+import type { Baseline } from '../protocol/repository/baseline.ts';
+import type { ApplyPlan, BranchPlan } from '../protocol/repository/plans.ts';
 
 /** All that changes about a session and is small. It is rewritten whole with each change. */
 export interface SessionState {
@@ -21,20 +24,18 @@ export interface SessionState {
   entryCount: number;
   packCount: number;
   escalatedAt: number;
-  /** The decision that has won the open escalation, until the workflow takes it. */
-  claim: { decision: Decision; by: string } | null;
   /** The tree that the last journalled tool result left in each side's checkout. */
   trees: Record<Side, string>;
   /** The tree of the stored diff. */
   diffTree: string | null;
-  /** These belong to the workspace, and mean nothing here. */
-  baseline: unknown;
-  plans: { branch?: unknown; apply?: unknown };
-  applied: boolean;
-  /** What a user has asked of a session that has ended. */
-  chore: 'apply' | 'erase' | null;
-  result: Omit<Result, 'applied'> | null;
-  failure: Failure | null;
+  baseline: Baseline | null;
+  plans: { branch?: BranchPlan; apply?: ApplyPlan };
+  result: StoredResult | null;
+  failure: FailureCause | null;
+}
+
+export interface StoredResult extends Pick<Result, 'tree' | 'files' | 'branch' | 'delivered'> {
+  limitations: Limitation[];
 }
 
 export function newState(ledger: Ledger): SessionState {
@@ -51,13 +52,10 @@ export function newState(ledger: Ledger): SessionState {
     entryCount: 0,
     packCount: 0,
     escalatedAt: 0,
-    claim: null,
     trees: { author: '', challenger: '' },
     diffTree: null,
     baseline: null,
     plans: {},
-    applied: false,
-    chore: null,
     result: null,
     failure: null,
   };
@@ -72,6 +70,11 @@ export function spentOf({ usage, workedMs, ledger }: SessionState): Spent {
 }
 
 /** Whether the session needs a workflow to start, or to be told something, before it can go on. */
-export function isUnsent({ ledger, claim, chore }: SessionState): boolean {
-  return ledger.phase === 'preparing' || ledger.phase === 'cancelling' || claim !== null || chore !== null;
+export function isUnsent({ ledger: { phase, claim, chore } }: SessionState): boolean {
+  return phase === 'preparing' || phase === 'cancelling' || claim !== null || chore !== null;
+}
+
+/** The worker's files as last journalled, whether it has reported them or not. In review mode, the target. */
+export function latestTreeOf({ ledger, trees }: SessionState): string {
+  return MODES[ledger.mode].author.writes ? trees.author : ledger.tree;
 }

@@ -1,4 +1,4 @@
-// The sessions' durable memory, and the one way to change it.
+// The database of sessions. Every change to a session goes through `Store.change`.
 import { EventEmitter, once } from 'node:events';
 import { sql } from 'kysely';
 import { withoutCredentials } from '../protocol/api/request.ts';
@@ -21,12 +21,12 @@ export interface NewSession {
   requestHash: string;
 }
 
-/** Word of which sessions have changed. */
+/** Notifications of which sessions have changed. */
 export interface Changes {
-  /** How soon a change of which no word came is noticed. */
+  /** How often to poll, in case a notification was lost. */
   pollMs: number;
   tell(id: string): void;
-  /** Gives what ends the listening. */
+  /** Returns a function that stops the listening. */
   listen(id: string, listener: () => void): () => void;
   close(): Promise<void>;
 }
@@ -123,25 +123,25 @@ export class Store {
 
   /** Yields at once, and then whenever the session may have changed, until the signal is aborted. */
   async *watch(id: string, signal: AbortSignal): AsyncGenerator<void> {
-    const alarm = new EventEmitter();
-    let rung = false;
-    const ring = (): void => {
-      rung = true;
-      alarm.emit('ring');
+    const wakeUps = new EventEmitter();
+    let isWoken = false;
+    const wake = (): void => {
+      isWoken = true;
+      wakeUps.emit('wake');
     };
-    const poll = setInterval(ring, this.changes.pollMs);
-    const stopListening = this.changes.listen(id, ring);
-    signal.addEventListener('abort', ring);
+    const poll = setInterval(wake, this.changes.pollMs);
+    const stopListening = this.changes.listen(id, wake);
+    signal.addEventListener('abort', wake);
     try {
       do {
-        rung = false;
+        isWoken = false;
         yield;
-        if (!rung && !signal.aborted) await once(alarm, 'ring');
+        if (!isWoken && !signal.aborted) await once(wakeUps, 'wake');
       } while (!signal.aborted);
     } finally {
       clearInterval(poll);
       stopListening();
-      signal.removeEventListener('abort', ring);
+      signal.removeEventListener('abort', wake);
     }
   }
 }

@@ -1,6 +1,7 @@
 // The database's shape. Documents are JSON text, which both SQLite and PostgreSQL keep byte for byte.
+
 import type { Generated, Kysely } from 'kysely';
-import type { Status } from '../protocol/api/session.ts';
+import type { Status, StoredEvent } from '../protocol/api/session.ts';
 
 export type Database = Kysely<Tables>;
 
@@ -25,7 +26,7 @@ export interface Tables {
   specs: { session_id: string; heading: string; spec: string };
   items: { session_id: string; id: string; ordinal: number; list: 'findings' | 'critiques'; data: string };
   /** `entry` numbers the events that are entries of the exchange. */
-  events: { session_id: string; seq: number; type: string; entry: number | null; data: string };
+  events: { session_id: string; seq: number; type: StoredEvent['type']; entry: number | null; data: string };
   decisions: { session_id: string; escalation_id: string; body_hash: string };
   conversations: { session_id: string; id: string; state: string };
   prompts: { hash: string; data: string };

@@ -1,5 +1,8 @@
 // Sessions as the API shows them, less their links.
+
 import type { Check, Critique, Finding, Session, Status } from '../protocol/api/session.ts';
+import { escalationOf } from '../protocol/text/escalations.ts';
+import { limitationText } from '../protocol/text/limitations.ts';
 import { type SessionState, spentOf } from './state.ts';
 import { SessionGone } from './store.ts';
 import type { Database } from './tables.ts';
@@ -84,7 +87,7 @@ export async function listViews(db: Database, filter: Filter): Promise<{ items: 
 
 function bareView(row: { id: string; status: Status; state: string; heading: string }): SessionView {
   const state: SessionState = JSON.parse(row.state);
-  const { ledger, progress, result, applied, failure, usage } = state;
+  const { ledger, progress, result, failure, usage } = state;
   return {
     id: row.id,
     mode: ledger.mode,
@@ -95,10 +98,15 @@ function bareView(row: { id: string; status: Status; state: string; heading: str
     findings: [],
     critiques: [],
     checks: [],
-    escalation: ledger.escalation,
-    decisionPending: state.claim !== null,
-    result: result && { ...result, applied },
-    failure,
+    escalation: ledger.escalation && escalationOf(ledger.escalation),
+    decisionPending: ledger.claim !== null,
+    result: result && {
+      ...result,
+      applied: ledger.applied,
+      limitations: result.limitations.map(limitationText),
+      limitationDetails: result.limitations,
+    },
+    failure: failure && { ...failureOf(failure), cause: failure },
     usage,
     budget: ledger.terms.budget,
     minutes: spentOf(state).minutes,

@@ -1,7 +1,7 @@
 // Frees what ended sessions hold: their checkouts soon, and their records when the operator says.
-import { latestTreeOf, type Services } from '../activities/runtime/attempt.ts';
-import type { Baseline } from '../protocol/repository/baseline.ts';
+import type { Services } from '../activities/runtime/attempt.ts';
 import type { SessionState } from '../store/state.ts';
+import { latestTreeOf } from '../store/state.ts';
 import { idsEndedBefore, idsWithOldCheckouts, markCheckoutsRemoved } from '../store/upkeep.ts';
 
 const MINUTE_MS = 60_000;
@@ -17,14 +17,14 @@ export async function applyRetention({ store, config, workspaces, workerId }: Se
   for (const id of await idsEndedBefore(store.db, Date.now() - recordDays * DAY_MS)) {
     if (holdsOnlyCopy(await store.state(id))) continue;
     // The reconciler starts the chore.
-    await store.change(id, ({ state }) => {
-      state.chore ??= 'erase';
+    await store.change(id, (draft) => {
+      if (!draft.state.ledger.chore) draft.record({ type: 'choreAsked', chore: 'erase' });
     });
   }
 }
 
 /** Whether it has changed files that are neither on a branch nor in the user's working tree. */
 function holdsOnlyCopy(state: SessionState): boolean {
-  const baseline = state.baseline as Baseline | null;
-  return !!baseline && latestTreeOf(state) !== baseline.startTree && !state.applied && !state.result?.branch;
+  const { baseline, ledger } = state;
+  return !!baseline && latestTreeOf(state) !== baseline.startTree && !ledger.applied && !state.result?.branch;
 }

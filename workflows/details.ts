@@ -1,7 +1,8 @@
 // The session's details in the Temporal Web UI, as Markdown. Foreign text stands in code spans, where it stays text.
 
 import type { Escalation } from '../protocol/api/session.ts';
-import { nextStep, type Outline, statusOf } from '../protocol/ledger/outline.ts';
+import { nextStep, type Outline } from '../protocol/ledger/outline.ts';
+import { statusOf } from '../protocol/ledger/phases.ts';
 import { asPlainText } from '../protocol/text/transcript.ts';
 import { DECISION_SIGNAL } from '../protocol/workflow.ts';
 
@@ -28,12 +29,12 @@ function headline(outline: Outline): string {
   return `Round ${round}: ${step.kind === 'end' ? statusOf(outline) : phase}`;
 }
 
-function howToAnswer({ kind, findingIds: [id] }: Escalation): string[] {
+function howToAnswer({ kind, suggestedBudget, findingIds: [id] }: NonNullable<Outline['escalation']>): string[] {
   const words = 'Your answer in words, between double quotes';
   const examples: Record<Escalation['kind'], unknown[]> = {
     question: [words],
     stalemate: [...(id ? ['uphold', 'dismiss'].map((ruling) => ({ rulings: [{ id, ruling }] })) : []), words],
-    budget: [{ budget: { usd: 50, minutes: 480 } }],
+    budget: [{ budget: suggestedBudget }],
     blocked: [{}],
   };
   const choice = examples[kind].length > 1 ? 'one line of these' : 'this';

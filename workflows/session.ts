@@ -18,17 +18,17 @@ import { runTurn } from './turn.ts';
 export async function huboSession(sessionId: string, expectedEscalationId?: string): Promise<Outline['phase']> {
   const inbox = new Inbox(sessionId, expectedEscalationId);
   try {
-    return await carryOn(sessionId, inbox, await named('Load the session').load(sessionId));
+    return await runSteps(sessionId, inbox, await named('Load the session').load(sessionId));
   } catch (error) {
-    if (!wasStoppedByHand(error)) throw error;
+    if (!wasCancelledOrTerminated(error)) throw error;
     // The cancel comes too late if the two have agreed, and then the delivery is finished.
     return CancellationScope.nonCancellable(async () =>
-      carryOn(sessionId, inbox, await named('Cancel').cancel(sessionId)),
+      runSteps(sessionId, inbox, await named('Cancel').cancel(sessionId)),
     );
   }
 }
 
-async function carryOn(sessionId: string, inbox: Inbox, start: Outline): Promise<Outline['phase']> {
+async function runSteps(sessionId: string, inbox: Inbox, start: Outline): Promise<Outline['phase']> {
   let outline = start;
   for (;;) {
     outline = await inbox.drain(outline);
@@ -37,11 +37,11 @@ async function carryOn(sessionId: string, inbox: Inbox, start: Outline): Promise
     if (step.kind === 'decide' || step.kind === 'end') await announce(sessionId, outline);
     if (step.kind === 'end') return outline.phase;
     if (historyIsLong() && inbox.isEmpty()) await continueAsNew<typeof huboSession>(sessionId, inbox.expectedId);
-    outline = await carryOut(sessionId, step, outline, inbox);
+    outline = await runStep(sessionId, step, outline, inbox);
   }
 }
 
-async function carryOut(sessionId: string, step: Step, outline: Outline, inbox: Inbox): Promise<Outline> {
+async function runStep(sessionId: string, step: Step, outline: Outline, inbox: Inbox): Promise<Outline> {
   switch (step.kind) {
     case 'prepare':
       return named('Take the baseline').prepare(sessionId);
@@ -63,7 +63,7 @@ async function carryOut(sessionId: string, step: Step, outline: Outline, inbox: 
   }
 }
 
-function wasStoppedByHand(error: unknown): boolean {
+function wasCancelledOrTerminated(error: unknown): boolean {
   if (isCancellation(error) || error instanceof TerminatedFailure) return true;
-  return error instanceof ChildWorkflowFailure && wasStoppedByHand(error.cause);
+  return error instanceof ChildWorkflowFailure && wasCancelledOrTerminated(error.cause);
 }

@@ -1,56 +1,38 @@
-// One try at one activity: its view of the session, and its only way to write.
+// One attempt at one activity. It holds the session's state, and all of the attempt's writes go through it.
+
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Engine } from '../../agent/engines/engine.ts';
+import type { AgentAttempt, AgentServices } from '../../agent/attempt.ts';
 import type { Config } from '../../protocol/api/config.ts';
 import type { Session } from '../../protocol/api/session.ts';
 import type { SessionSpec } from '../../protocol/api/spec.ts';
-import { budgetQuestion } from '../../protocol/ledger/budget.ts';
+import { limitsReached } from '../../protocol/ledger/budget.ts';
 import type { Ledger } from '../../protocol/ledger/ledger.ts';
-import { MODES } from '../../protocol/ledger/modes.ts';
-import { isUndecided } from '../../protocol/ledger/record.ts';
+import { isUndecided } from '../../protocol/ledger/phases.ts';
 import type { Baseline } from '../../protocol/repository/baseline.ts';
-import type { Sandbox } from '../../sandbox/sandbox.ts';
+import { BudgetSpent, Moved } from '../../service/errors.ts';
 import { outageOf } from '../../service/outages.ts';
-import type { Redact } from '../../service/redaction.ts';
 import type { Draft } from '../../store/draft.ts';
-import { progressOf, type SessionState, spentOf } from '../../store/state.ts';
-import type { Store } from '../../store/store.ts';
+import { latestTreeOf, progressOf, type SessionState, spentOf } from '../../store/state.ts';
 import { markWrite } from '../../store/writes.ts';
 import type { Workspace, Workspaces } from '../../workspace/workspace.ts';
 import type { Signals } from './locks.ts';
 
 const WRITE_RETRY_MS = 1000;
 
-export interface Services {
-  store: Store;
+export interface Services extends AgentServices {
   /** Null on a single machine, where sessions have no owner. */
   workerId: string | null;
   config: Config;
   workspaces: Workspaces;
-  sandbox: Sandbox;
-  engines: Map<string, Engine>;
-  redact: Redact;
   /** As the API shows it. */
   session(sessionId: string): Promise<Session>;
   /** Deletes all that Temporal knows of a session. */
   forgetWorkflows(sessionId: string): Promise<void>;
-  warn(sessionId: string, error: unknown): void;
 }
 
-export class BudgetSpent extends Error {}
-
-/** The session was cancelled under this attempt, which must leave the ledger as it is. */
-export class Overtaken extends Error {}
-
-/** The session belongs to another worker, so this attempt may write nothing. */
-export class Moved extends Error {
-  constructor() {
-    super('The session is on another worker.');
-  }
-}
-
-export class Attempt {
+export class Attempt implements AgentAttempt {
+  /** A fencing token: once the session moves to another worker, its epoch differs and this attempt's writes fail. */
   private readonly epoch: number | undefined;
   /** The monotonic clock stands still while a laptop sleeps, so that time is not charged to the budget. */
   private countedUntil = performance.now();
@@ -60,7 +42,7 @@ export class Attempt {
     readonly services: Services,
     readonly id: string,
     public state: SessionState,
-    readonly signals: Signals,
+    private readonly signals: Signals,
   ) {
     if ((state.owner?.worker ?? null) !== services.workerId) throw new Moved();
     this.epoch = state.owner?.epoch;
@@ -70,19 +52,23 @@ export class Attempt {
     return this.signals.work;
   }
 
+  get paidWorkSignal(): AbortSignal {
+    return this.signals.paidWork;
+  }
+
   get ledger(): Ledger {
     return this.state.ledger;
   }
 
   get baseline(): Baseline {
-    return this.state.baseline as Baseline;
+    if (!this.state.baseline) throw new Error('The baseline was needed before it was taken.');
+    return this.state.baseline;
   }
 
   get workspace(): Workspace {
     return this.services.workspaces.open(this.id, this.baseline);
   }
 
-  /** The worker's files as last journalled, reported or not. In review mode, the target. */
   get latestTree(): string {
     return latestTreeOf(this.state);
   }
@@ -121,12 +107,19 @@ export class Attempt {
     }
   }
 
-  /** As `change`, for what moves the argument on, which a cancel forbids. */
-  advance<T>(edit: (draft: Draft) => T | Promise<T>): Promise<T> {
-    return this.change((draft) => {
-      if (!isUndecided(draft.state.ledger)) throw new Overtaken();
-      return edit(draft);
-    });
+  async diffToStore(tree: string): Promise<Diff | undefined> {
+    if (this.state.diffTree === tree) return undefined;
+    return { tree, bytes: await this.workspace.diff(this.baseline.tree, tree) };
+  }
+
+  async packToStore(
+    object: string | undefined,
+    since: string | null,
+    baseline = this.baseline,
+  ): Promise<Uint8Array | undefined> {
+    const { workerId, workspaces } = this.services;
+    if (!workerId || !object || object === since) return undefined;
+    return workspaces.open(this.id, baseline).pack(object, since);
   }
 
   async show(who: string, doing: string): Promise<void> {
@@ -135,10 +128,9 @@ export class Attempt {
     });
   }
 
-  /** Before every model call and check. */
   requireBudget(): void {
-    const question = budgetQuestion(this.ledger.terms.budget, spentOf(this.state));
-    if (question) throw new BudgetSpent(question);
+    const [budget, spent] = [this.ledger.terms.budget, spentOf(this.state)];
+    if (limitsReached(budget, spent).length) throw new BudgetSpent({ kind: 'budget', budget, spent });
   }
 
   private countWork(state: SessionState): void {
@@ -147,8 +139,4 @@ export class Attempt {
     state.workedMs += Math.max(0, Math.min(performance.now() - this.countedUntil, now - state.workedUntil));
     state.workedUntil = now;
   }
-}
-
-export function latestTreeOf({ ledger, trees }: SessionState): string {
-  return MODES[ledger.mode].author.writes ? trees.author : ledger.tree;
 }

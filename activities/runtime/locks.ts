@@ -1,6 +1,6 @@
 // Within this process, one attempt at a time works on each conversation of a session.
 //
-// Temporal retries an attempt that it has lost sight of, as after a laptop's sleep or its own restart, although that
+// Temporal retries an attempt that it has lost contact with, as after a laptop's sleep or its own restart, although that
 // attempt may be alive. Its retry waits here for it to finish, and then finds its work in the journal: so the two
 // never write side by side, and a model call that was in flight is not paid for again.
 import { setMaxListeners } from 'node:events';
@@ -13,45 +13,45 @@ export interface Signals {
   paidWork: AbortSignal;
 }
 
-interface Busy {
+interface ActiveSession {
   locks: Map<string, Mutex>;
   controllers: Record<keyof Signals, AbortController>;
   attempts: Set<Promise<unknown>>;
 }
 
 export class SessionLocks {
-  private readonly sessions = new Map<string, Busy>();
+  private readonly sessions = new Map<string, ActiveSession>();
   private isClosed = false;
 
-  async run<T>(sessionId: string, lane: string, work: (signals: Signals) => Promise<T>): Promise<T> {
+  async run<T>(sessionId: string, lockName: string, work: (signals: Signals) => Promise<T>): Promise<T> {
     if (this.isClosed) throw new Error('The worker is stopping.');
-    const busy: Busy = this.sessions.get(sessionId) ?? {
+    const active: ActiveSession = this.sessions.get(sessionId) ?? {
       locks: new Map(),
       controllers: controllers(),
       attempts: new Set(),
     };
-    this.sessions.set(sessionId, busy);
-    const mutex = busy.locks.get(lane) ?? new Mutex();
-    busy.locks.set(lane, mutex);
+    this.sessions.set(sessionId, active);
+    const mutex = active.locks.get(lockName) ?? new Mutex();
+    active.locks.set(lockName, mutex);
 
-    const signals = { work: busy.controllers.work.signal, paidWork: busy.controllers.paidWork.signal };
+    const signals = { work: active.controllers.work.signal, paidWork: active.controllers.paidWork.signal };
     const attempt = mutex.runExclusive(() => work(signals));
-    busy.attempts.add(attempt);
+    active.attempts.add(attempt);
     try {
       return await attempt;
     } finally {
-      busy.attempts.delete(attempt);
-      if (!busy.attempts.size) this.sessions.delete(sessionId);
+      active.attempts.delete(attempt);
+      if (!active.attempts.size) this.sessions.delete(sessionId);
     }
   }
 
   /** Aborts a session's attempts, and resolves when they and their commands are gone. */
   async interrupt(sessionId: string): Promise<void> {
-    const busy = this.sessions.get(sessionId);
-    if (!busy) return;
-    for (const controller of Object.values(busy.controllers)) controller.abort();
-    busy.controllers = controllers();
-    await Promise.allSettled(busy.attempts);
+    const active = this.sessions.get(sessionId);
+    if (!active) return;
+    for (const controller of Object.values(active.controllers)) controller.abort();
+    active.controllers = controllers();
+    await Promise.allSettled(active.attempts);
   }
 
   /** Null until it is closed. Then, the sessions that still have an attempt here. */
@@ -72,7 +72,7 @@ export class SessionLocks {
   }
 }
 
-function controllers(): Busy['controllers'] {
+function controllers(): ActiveSession['controllers'] {
   const [work, paidWork] = [new AbortController(), new AbortController()];
   setMaxListeners(0, work.signal, paidWork.signal);
   return { work, paidWork };

@@ -1,18 +1,20 @@
-// Stopping short of agreement, for now or for good. Either way the user gets the diff so far.
-import { isUndecided } from '../../protocol/ledger/record.ts';
+// Pauses a session for a decision, or ends it as cancelled. Either way the user gets the diff so far.
+
+import type { Pause } from '../../protocol/ledger/escalations.ts';
+import { canHappen } from '../../protocol/ledger/record.ts';
 import { DatabaseUnavailable } from '../../store/errors.ts';
+import { writeDiff } from '../../store/snapshots.ts';
 import { requireFiles } from '../cluster/session-files.ts';
-import { type Diff, diffToStore, storeDiff } from '../diffs.ts';
 import type { Attempt } from './attempt.ts';
 
-export async function pause(attempt: Attempt, kind: 'budget' | 'blocked', question: string): Promise<void> {
+export async function pause(attempt: Attempt, cause: Pause): Promise<void> {
   const diff = await diffSoFar(attempt);
   await attempt.change(async (draft) => {
-    const { ledger } = draft.state;
+    const event = { type: 'paused', cause } as const;
     // Another delegate may have paused the session first.
-    if (ledger.escalation || !isUndecided(ledger)) return;
-    await storeDiff(draft, diff);
-    draft.record({ type: 'paused', kind, question });
+    if (!canHappen(draft.state.ledger, event)) return;
+    await writeDiff(draft, diff);
+    draft.record(event);
   });
 }
 
@@ -20,7 +22,7 @@ export async function endCancelled(attempt: Attempt): Promise<void> {
   if (attempt.ledger.phase !== 'cancelling') return;
   const diff = await diffSoFar(attempt);
   await attempt.change(async (draft) => {
-    await storeDiff(draft, diff);
+    await writeDiff(draft, diff);
     draft.record({ type: 'ended', as: 'cancelled' });
   });
 }
@@ -30,7 +32,7 @@ async function diffSoFar(attempt: Attempt): Promise<Diff | undefined> {
   if (!attempt.state.baseline || attempt.state.diffTree === attempt.latestTree) return undefined;
   try {
     await requireFiles(attempt);
-    return await diffToStore(attempt, attempt.latestTree);
+    return await attempt.diffToStore(attempt.latestTree);
   } catch (error) {
     if (error instanceof DatabaseUnavailable) throw error;
     attempt.services.warn(attempt.id, error);

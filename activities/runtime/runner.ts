@@ -1,15 +1,19 @@
-// What every activity has in common: a heartbeat, a lane, and what becomes of each kind of failure.
+// What every activity has in common: a heartbeat, a lock, and the handling of each kind of failure.
+
 import { ApplicationFailure, Context } from '@temporalio/activity';
-import { cut, type Outline, outlineOf, shorten } from '../../protocol/ledger/outline.ts';
-import { isUndecided } from '../../protocol/ledger/record.ts';
+import type { Outline } from '../../protocol/ledger/outline.ts';
+import { isUndecided } from '../../protocol/ledger/phases.ts';
+import { TransitionRefused } from '../../protocol/ledger/record.ts';
+import { outlineOf } from '../../protocol/text/outline.ts';
+import { cut } from '../../protocol/text/shorten.ts';
 import { MOVED, taskQueueOf } from '../../protocol/workflow.ts';
-import { Blocked, type Outage } from '../../service/errors.ts';
+import { Blocked, BudgetSpent, Moved, messageOf, type Outage } from '../../service/errors.ts';
 import { outageOf } from '../../service/outages.ts';
 import { progressOf, type SessionState } from '../../store/state.ts';
 import { SessionGone } from '../../store/store.ts';
 import { SetupFailed } from '../../workspace/workspace.ts';
 import { placeInQueue, Queued } from '../admit.ts';
-import { Attempt, BudgetSpent, Moved, Overtaken, type Services } from './attempt.ts';
+import { Attempt, type Services } from './attempt.ts';
 import type { SessionLocks } from './locks.ts';
 import { pause } from './pause.ts';
 
@@ -29,13 +33,13 @@ export class Runner {
   /** Runs `work` on the latest state. Unless it gives a value of its own, the result is the outline afterwards. */
   run<T>(
     sessionId: string,
-    lane: string,
+    lockName: string,
     work: (attempt: Attempt) => Promise<T>,
   ): Promise<Extract<T, object> | Outline> {
     return this.guard(sessionId, () =>
-      this.locks.run(sessionId, lane, async (signals) => {
+      this.locks.run(sessionId, lockName, async (signals) => {
         const attempt = new Attempt(this.services, sessionId, await this.services.store.state(sessionId), signals);
-        const key = `${sessionId} ${lane}`;
+        const key = `${sessionId} ${lockName}`;
         let outcome: T | undefined;
         try {
           attempt.signal.throwIfAborted();
@@ -50,14 +54,14 @@ export class Runner {
   }
 
   async outline(sessionId: string, { ledger, owner }: SessionState): Promise<Outline> {
-    const { store, config } = this.services;
-    const outline = shorten(await store.redact(outlineOf(ledger, config.webhooks.length)));
+    const { store, config, redact } = this.services;
+    const outline = await outlineOf(ledger, config.webhooks.length, redact);
     if (await placeInQueue(this.services, sessionId, ledger)) outline.queued = true;
     if (owner) outline.taskQueue = taskQueueOf(store.installationId, owner.worker);
     return outline;
   }
 
-  /** Keeps the activity alive in Temporal's eyes, and lets no secret into its history. */
+  /** Sends Temporal heartbeats, and keeps secrets out of the failures that it records. */
   async guard<T>(sessionId: string, work: () => Promise<T>): Promise<T> {
     const context = Context.current();
     const heartbeat = setInterval(() => context.heartbeat(), HEARTBEAT_MS);
@@ -82,23 +86,24 @@ export class Runner {
   private async recover(attempt: Attempt, key: string, error: unknown): Promise<void> {
     if (error instanceof Moved) throw error;
     attempt.state = await this.services.store.state(attempt.id);
-    if (error instanceof Overtaken) return;
+    // The session was cancelled under this attempt.
+    if (error instanceof TransitionRefused && !isUndecided(attempt.ledger)) return;
     attempt.signal.throwIfAborted();
 
     const outage = outageOf(error);
     if (outage) throw await stall(attempt, outage);
     if (!isUndecided(attempt.ledger)) throw error;
-    if (error instanceof BudgetSpent) return pause(attempt, 'budget', error.message);
-    if (error instanceof Blocked) return pause(attempt, 'blocked', error.message);
+    if (error instanceof BudgetSpent) return pause(attempt, error.reached);
+    if (error instanceof Blocked) return pause(attempt, error.block);
     if (error instanceof SetupFailed) {
-      return pause(attempt, 'blocked', `${error.message}\n\nMend the cause and try again, or amend \`setup\`.`);
+      const { ending, output } = error.result;
+      return pause(attempt, { kind: 'setup_failed', command: error.command, ending, output });
     }
 
     const faults = (this.faults.get(key) ?? 0) + 1;
     this.faults.set(key, faults);
     if (faults < MAX_FAULTS) throw error;
-    const question = `A step failed ${faults} times: ${messageOf(error)}\n\nMend the cause and try again. No work is lost.`;
-    return pause(attempt, 'blocked', question);
+    return pause(attempt, { kind: 'repeated_fault', count: faults, message: messageOf(error) });
   }
 }
 
@@ -113,8 +118,4 @@ async function stall(attempt: Attempt, outage: Outage): Promise<Outage> {
 
 function isAbort(error: unknown): boolean {
   return error instanceof Error && error.name === 'AbortError';
-}
-
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
 }

@@ -1,11 +1,10 @@
 // What a role is told when its turn begins or resumes: only what is new to it.
-
-import type { Attempt } from '../../activities/runtime/attempt.ts';
-import type { ExchangeEntry } from '../../protocol/api/session.ts';
+import type { StoredEntry } from '../../protocol/ledger/exchange.ts';
 import { awaitingAnswer, awaitingRuling, idsOf, type Ledger, openItems } from '../../protocol/ledger/ledger.ts';
 import { MODES, type Side } from '../../protocol/ledger/modes.ts';
 import { entriesAfter, guidanceOf } from '../../store/events.ts';
 import { progressOf } from '../../store/state.ts';
+import type { AgentAttempt } from '../attempt.ts';
 import type { Conversation } from '../conversation/conversation.ts';
 import { engineOf } from '../conversation/engine-choice.ts';
 import { instructionsFor } from './instructions.ts';
@@ -15,7 +14,7 @@ import { tagged, taggedEntry } from './tags.ts';
 
 const WORK_BYTES_IN_A_TURN = 100_000;
 
-export async function beginTurn(attempt: Attempt, conversation: Conversation): Promise<void> {
+export async function beginTurn(attempt: AgentAttempt, conversation: Conversation): Promise<void> {
   const { state } = conversation;
   const { ledger } = attempt;
   for (const call of conversation.pendingCalls) conversation.answer(call, 'Not run: your turn was ended.', true);
@@ -31,7 +30,7 @@ export async function beginTurn(attempt: Attempt, conversation: Conversation): P
     newsFor(attempt, conversation),
     workFor(attempt, conversation, false),
   ]);
-  conversation.tell([opening, ...news, work, await dutyOf(attempt, conversation)].filter(Boolean).join('\n\n'));
+  conversation.announceTurn([opening, ...news, work, await dutyOf(attempt, conversation)].filter(Boolean).join('\n\n'));
 
   await conversation.save(attempt, (draft) => {
     draft.state.progress = progressOf(conversation.role, 'thinking');
@@ -43,7 +42,7 @@ export async function beginTurn(attempt: Attempt, conversation: Conversation): P
 }
 
 /** After a pause within a turn. */
-export async function catchUp(attempt: Attempt, conversation: Conversation): Promise<void> {
+export async function catchUp(attempt: AgentAttempt, conversation: Conversation): Promise<void> {
   const { state } = conversation;
   if (state.escalationsHeard === attempt.ledger.counts.escalations) return;
   Object.assign(state, { refusedReports: 0, renewals: 0 });
@@ -53,7 +52,7 @@ export async function catchUp(attempt: Attempt, conversation: Conversation): Pro
 }
 
 /** The work, for a role that judges it, with the instructions of the folders that it touches. */
-export async function workFor(attempt: Attempt, conversation: Conversation, anew: boolean): Promise<string> {
+export async function workFor(attempt: AgentAttempt, conversation: Conversation, anew: boolean): Promise<string> {
   const { side, delegation, coverage, renewals } = conversation.state;
   if (delegation || MODES[attempt.ledger.mode][side].writes) return '';
   // A token is about three bytes, so this is a third of a small context, and less each time that it did not fit.
@@ -62,8 +61,8 @@ export async function workFor(attempt: Attempt, conversation: Conversation, anew
   return [await instructionsFor(attempt, conversation, paths), text].filter(Boolean).join('\n\n');
 }
 
-export async function dutyOf({ ledger, services }: Attempt, { state }: Conversation): Promise<string> {
-  if (state.delegation) return tagged('errand', await services.redact(state.delegation.task), 'your part');
+export async function dutyOf({ ledger, services }: AgentAttempt, { state }: Conversation): Promise<string> {
+  if (state.delegation) return tagged('delegated-task', await services.redact(state.delegation.task), 'your part');
   return tagged('turn', state.side === 'author' ? authorDuty(ledger) : challengerDuty(ledger), `round ${ledger.round}`);
 }
 
@@ -71,7 +70,7 @@ function authorDuty(ledger: Ledger): string {
   const due = awaitingAnswer(ledger);
   const upheld = due.filter((item) => item.upheld);
   const standing = openItems(ledger).filter((item) => item.answer);
-  const start = ledger.mode === 'implement' ? 'Do the task' : 'Review the target';
+  const start = MODES[ledger.mode].delivers ? 'Do the task' : 'Review the target';
   return [
     due.length ? `Answer ${idsOf(due)}.` : ledger.round ? "Act on the user's latest words." : `${start}.`,
     upheld.length && `The user upheld ${idsOf(upheld)}: you may not dispute that.`,
@@ -86,7 +85,7 @@ function challengerDuty(ledger: Ledger): string {
   const due = awaitingRuling(ledger);
   const dismissed = ledger.items.filter(({ status }) => status === 'dismissed');
   return [
-    `Judge the whole ${ledger.mode === 'implement' ? 'change' : 'review'}${due.length ? `, and rule on ${idsOf(due)}` : ''}.`,
+    `Judge the whole ${MODES[ledger.mode].delivers ? 'change' : 'review'}${due.length ? `, and rule on ${idsOf(due)}` : ''}.`,
     MODES[ledger.mode].runsChecks && !ledger.checks.length && 'No check was run.',
     ledger.guidance.given && "Check that it keeps to the user's notes and decisions.",
     dismissed.length && `The user dismissed ${idsOf(dismissed)}: that is settled, so do not raise it again.`,
@@ -95,7 +94,7 @@ function challengerDuty(ledger: Ledger): string {
     .join(' ');
 }
 
-async function newsFor(attempt: Attempt, conversation: Conversation): Promise<string[]> {
+async function newsFor(attempt: AgentAttempt, conversation: Conversation): Promise<string[]> {
   const { state } = conversation;
   const { db } = attempt.services.store;
   const isNewDelegate = state.delegation && !conversation.nextSeq;
@@ -108,7 +107,9 @@ async function newsFor(attempt: Attempt, conversation: Conversation): Promise<st
 }
 
 /** A raised budget or a bare "try again" tells a role nothing. */
-export function isNewsTo(side: Side, entry: ExchangeEntry): boolean {
-  if (entry.side !== 'user') return entry.side !== side;
-  return entry.summary !== '' || entry.sections.some(({ title }) => title === 'Rulings' || title === 'Amended');
+export function isNewsTo(side: Side, entry: StoredEntry): boolean {
+  if (entry.kind === 'report') return entry.side !== side;
+  return (
+    entry.kind !== 'decision' || Boolean(entry.text || entry.rulings?.length || Object.keys(entry.amend ?? {}).length)
+  );
 }

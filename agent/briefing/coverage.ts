@@ -1,4 +1,4 @@
-// Which files of the work a judging role has seen whole. A verdict covers no others.
+// Which files of the work a judging role has seen whole. Its verdict covers only those.
 import type { Skipped } from '../../protocol/ledger/reports.ts';
 
 export interface Coverage {
@@ -57,10 +57,4 @@ export function afterSkipping(coverage: Coverage, listed: Skipped[]): Coverage {
   // A file that was shown may be skipped all the same, and the user should know.
   for (const [path, reason] of reasons) if (!used.has(path)) skipped.set(path, reason);
   return { ...coverage, unseen, sent, skipped: [...skipped].map(([path, reason]) => ({ path, reason })) };
-}
-
-/** Nearest last, and without the root. */
-export function foldersAbove(path: string): string[] {
-  const parts = path.split('/').slice(0, -1);
-  return parts.map((_, index) => parts.slice(0, index + 1).join('/'));
 }

@@ -1,10 +1,11 @@
 // What every conversation, and every new segment of one, begins with.
 
-import type { Attempt } from '../../activities/runtime/attempt.ts';
 import { type SessionSpec, targetText } from '../../protocol/api/spec.ts';
+import { isFromUser } from '../../protocol/ledger/exchange.ts';
 import { checkCommands } from '../../protocol/ledger/ledger.ts';
-import { cut } from '../../protocol/ledger/outline.ts';
-import { findingRow } from '../../protocol/text/transcript.ts';
+import { findingRow } from '../../protocol/text/entries.ts';
+import { cut, latestWithin } from '../../protocol/text/shorten.ts';
+import type { AgentAttempt } from '../attempt.ts';
 import type { Conversation } from '../conversation/conversation.ts';
 import { engineOf } from '../conversation/engine-choice.ts';
 import { instructionsOf } from './instructions.ts';
@@ -15,7 +16,7 @@ const NOT_IN_CHECKOUT =
   'bring along in `files` all of the target that it tests, since one that fails for want of it shows nothing.';
 const EARLIER_REPORTS_CHARACTERS = 60_000;
 
-export async function openingOf(attempt: Attempt, conversation: Conversation): Promise<string> {
+export async function openingOf(attempt: AgentAttempt, conversation: Conversation): Promise<string> {
   const { ledger, baseline, services } = attempt;
   const folders = ['', ...conversation.state.folders];
   const [{ task, target, overrides, earlier }, instructions] = await Promise.all([
@@ -42,17 +43,12 @@ function earlierSession(
   { task, target, entries, findings }: NonNullable<SessionSpec['earlier']>,
   room: number,
 ): string {
-  let left = room;
-  const kept = entries.toReversed().flatMap((entry) => {
-    const text = taggedEntry(entry);
-    if (entry.side !== 'user') left -= text.length;
-    return entry.side === 'user' || left >= 0 ? [text] : [];
-  });
+  const kept = latestWithin(entries, room, (entry) => (isFromUser(entry) ? 0 : taggedEntry(entry).length));
   return [
     '<hubo-earlier-session about="this session follows it up; its ids are not open here">',
     tagged('task', task || 'Review the target.'),
     ...(target ? [tagged('work', cut(target, room), 'what it reviewed, which is not in your checkout')] : []),
-    ...kept.reverse(),
+    ...kept.map(taggedEntry),
     ...(findings.length ? [tagged('findings', rowsText(findings.map(findingRow)), 'open when it ended')] : []),
     '</hubo-earlier-session>',
   ].join('\n');

@@ -1,5 +1,6 @@
 // Shows a judging role what it has not seen of the work, as far as a turn has room.
-import type { Attempt } from '../../activities/runtime/attempt.ts';
+import { MODES } from '../../protocol/ledger/modes.ts';
+import type { AgentAttempt } from '../attempt.ts';
 import type { Coverage } from './coverage.ts';
 import { tagged } from './tags.ts';
 import { binaryNote, type WorkFile, workFilesOf } from './work-files.ts';
@@ -13,14 +14,15 @@ export interface Presentation {
 
 /** Updates `coverage`. `anew` is for a role whose context has been renewed, which is shown the whole work again. */
 export async function present(
-  attempt: Attempt,
+  attempt: AgentAttempt,
   coverage: Coverage,
   room: number,
   anew: boolean,
 ): Promise<Presentation> {
   const { tree, mode } = attempt.ledger;
+  const { delivers } = MODES[mode];
   const isFirst = coverage.tree === null;
-  if (!isFirst && !anew && mode === 'review') return { text: '', paths: [] };
+  if (!isFirst && !anew && !delivers) return { text: '', paths: [] };
 
   const owed = new Set([...coverage.unseen, ...coverage.sent]);
   const isWhole = isFirst || anew;
@@ -44,7 +46,7 @@ export async function present(
     if (counts(file) && text === binaryNote(path)) coverage.skipped.push({ path, reason: 'it is binary.' });
   }
 
-  const what = mode === 'review' ? 'the target' : isWhole ? 'the change' : 'what changed since your last turn';
+  const what = !delivers ? 'the target' : isWhole ? 'the change' : 'what changed since your last turn';
   const body = workFiles.map((file) => shown.get(file) ?? '').join('') || (left.length ? '' : 'Nothing.');
   const parts = [tagged('work', await attempt.services.redact(body), what)];
   if (left.length) parts.push(tagged('not-shown', namesOf(left), 'no room for these: use diff or read'));
@@ -52,7 +54,7 @@ export async function present(
 }
 
 /** A difference from a version that the role never saw would tell it little, so such a file is given whole. */
-async function whatIsNew(attempt: Attempt, coverage: Coverage, owed: Set<string>): Promise<WorkFile[]> {
+async function whatIsNew(attempt: AgentAttempt, coverage: Coverage, owed: Set<string>): Promise<WorkFile[]> {
   const { tree } = attempt.ledger;
   const neverSeen = new Set([...owed, ...coverage.skipped.map(({ path }) => path)]);
   const since = coverage.tree === tree ? [] : await workFilesOf(attempt, coverage.tree ?? tree, tree);

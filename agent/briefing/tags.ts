@@ -1,7 +1,7 @@
-import type { ExchangeEntry } from '../../protocol/api/session.ts';
-import { TRAIL_TITLES } from '../../protocol/ledger/entries.ts';
+import type { StoredEntry } from '../../protocol/ledger/exchange.ts';
+import { exchangeEntryOf } from '../../protocol/text/entries.ts';
 
-/** Foreign text, word for word, in a tag that it can neither close nor imitate. */
+/** Wraps text that Hubo did not write in a tag, which that text can neither close nor imitate. */
 export function tagged(name: string, text: string, about?: string): string {
   const attribute = about ? ` about=${JSON.stringify(defused(about))}` : '';
   return `<hubo-${name}${attribute}>\n${defused(text).trimEnd()}\n</hubo-${name}>`;
@@ -11,8 +11,10 @@ function defused(text: string): string {
   return text.replace(/<(?=\/?hubo-)/gi, '&lt;');
 }
 
-export function taggedEntry({ side, label, verdict, summary, sections }: ExchangeEntry): string {
-  const shown = sections.filter(({ title }) => !TRAIL_TITLES.some((turnLog) => turnLog === title));
+/** What a role read and ran is left out. That is for the user, and the other role judges the work itself. */
+export function taggedEntry(entry: StoredEntry): string {
+  const { side, label, verdict, summary, sections } = exchangeEntryOf(entry);
+  const shown = sections.filter(({ kind }) => kind !== 'filesRead' && kind !== 'commands');
   const parts = [verdict, summary, ...shown.map(({ title, rows }) => `${title}:\n${rowsText(rows)}`)];
   return tagged(side === 'user' ? 'user' : 'report', parts.filter(Boolean).join('\n\n'), label);
 }

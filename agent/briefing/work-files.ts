@@ -1,13 +1,11 @@
 // The work under judgement as text, file by file: a change's patches, or a review's target.
 
-import type { Attempt } from '../../activities/runtime/attempt.ts';
 import { targetText } from '../../protocol/api/spec.ts';
 import type { Change } from '../../workspace/workspace.ts';
+import type { AgentAttempt } from '../attempt.ts';
 
 /** What a `text` or `patch` target is called where a file's name is expected. */
 const TARGET = 'target';
-/** As git does it: a NUL near the start. */
-const BINARY_PROBE_BYTES = 8000;
 const FILES_READ_AT_ONCE = 100;
 const MAX_SHOWN_DELETION_CHARACTERS = 20_000;
 
@@ -25,7 +23,7 @@ export function binaryNote(path: string): string {
   return `=== ${path} is binary, and is not shown.\n`;
 }
 
-export async function workFilesOf(attempt: Attempt, from: string, to: string): Promise<WorkFile[]> {
+export async function workFilesOf(attempt: AgentAttempt, from: string, to: string): Promise<WorkFile[]> {
   const { target } = await attempt.spec();
   const given = targetText(target);
   if (given !== undefined) return [{ path: TARGET, oldPath: TARGET, text: async () => given }];
@@ -40,13 +38,13 @@ export async function workFilesOf(attempt: Attempt, from: string, to: string): P
   });
 }
 
-async function describeIfBinary(attempt: Attempt, tree: string, { path }: Change): Promise<string | null> {
+async function describeIfBinary(attempt: AgentAttempt, tree: string, { path }: Change): Promise<string | null> {
   const [bytes] = await attempt.workspace.readFiles(tree, [path]);
   return bytes && isBinary(bytes) ? binaryNote(path) : null;
 }
 
 /** Read in batches, as they are asked for, because the paths may name a whole large repository. */
-async function wholeFiles({ workspace }: Attempt, tree: string, paths: string[]): Promise<WorkFile[]> {
+async function wholeFiles({ workspace }: AgentAttempt, tree: string, paths: string[]): Promise<WorkFile[]> {
   const files = await workspace.files(tree, paths);
   let batch: { start: number; contents: Promise<(Buffer | null)[]> } | undefined;
   return files.map((path, index) => ({
@@ -63,8 +61,4 @@ async function wholeFiles({ workspace }: Attempt, tree: string, paths: string[])
       return `=== ${path}\n${lines.map((line, at) => `${at + 1}\t${line}\n`).join('')}`;
     },
   }));
-}
-
-function isBinary(bytes: Buffer): boolean {
-  return bytes.subarray(0, BINARY_PROBE_BYTES).includes(0);
 }

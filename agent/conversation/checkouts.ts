@@ -1,9 +1,10 @@
-// Keeps each side's checkout at the tree that the journal says it holds.
+// Keeps each side's checkout at the tree that the journal records for it.
+
 import { Mutex } from 'async-mutex';
-import type { Attempt } from '../../activities/runtime/attempt.ts';
-import type { Terms } from '../../protocol/ledger/ledger.ts';
+import { setupOf } from '../../protocol/ledger/ledger.ts';
 import { MODES, type Side } from '../../protocol/ledger/modes.ts';
-import { type Checkout, type SetupCommand, SetupFailed } from '../../workspace/workspace.ts';
+import { type Checkout, SetupFailed } from '../../workspace/workspace.ts';
+import type { AgentAttempt } from '../attempt.ts';
 
 interface CheckoutUse {
   /** Delegates that work side by side share their parent's checkout, so their tools take turns. */
@@ -15,7 +16,7 @@ interface CheckoutUse {
 const uses = new WeakMap<Checkout, CheckoutUse>();
 
 /** Runs `work` alone in the side's checkout. If it throws, whatever it did there is undone before the next use. */
-export function inCheckout<T>(attempt: Attempt, side: Side, work: (checkout: Checkout) => Promise<T>): Promise<T> {
+export function inCheckout<T>(attempt: AgentAttempt, side: Side, work: (checkout: Checkout) => Promise<T>): Promise<T> {
   const checkout = attempt.workspace.checkout(side);
   const use = useOf(checkout);
   return use.tools.runExclusive(async () => {
@@ -33,8 +34,8 @@ export function restoreBeforeNextUse(checkout: Checkout): void {
   useOf(checkout).prepared = undefined;
 }
 
-/** Once a turn. The caller need not wait: a model call can be made meanwhile. */
-export function prepareCheckout(attempt: Attempt, side: Side): Promise<void> {
+/** Prepares the checkout once a turn. The caller need not wait: a model call can be made meanwhile. */
+export function prepareCheckout(attempt: AgentAttempt, side: Side): Promise<void> {
   const { turn, terms } = attempt.ledger;
   const use = useOf(attempt.workspace.checkout(side));
   const forTurn = JSON.stringify([turn, terms.setup]);
@@ -51,14 +52,7 @@ export function prepareCheckout(attempt: Attempt, side: Side): Promise<void> {
   return done;
 }
 
-export function setupOf({ setup, installs }: Terms): SetupCommand[] {
-  return [
-    ...setup.map((command) => ({ command, byWorker: false })),
-    ...installs.map((command) => ({ command, byWorker: true })),
-  ];
-}
-
-async function restore(attempt: Attempt, side: Side): Promise<void> {
+async function restore(attempt: AgentAttempt, side: Side): Promise<void> {
   const { ledger, baseline, signal } = attempt;
   const { writes } = MODES[ledger.mode][side];
   // Another delegate may have journalled a result since this attempt read the state.
@@ -73,7 +67,7 @@ async function restore(attempt: Attempt, side: Side): Promise<void> {
 }
 
 /** The dependency copies and set-up of the other checkouts are made while the author is at work. */
-function warmOtherCheckouts({ ledger, baseline, workspace, signal }: Attempt): void {
+function warmOtherCheckouts({ ledger, baseline, workspace, signal }: AgentAttempt): void {
   const names = MODES[ledger.mode].runsChecks ? (['referee', 'challenger'] as const) : (['challenger'] as const);
   const preparation = { tree: baseline.startTree, setup: setupOf(ledger.terms), keep: 'nothing' as const, signal };
   // A failure here comes back when that checkout is needed.

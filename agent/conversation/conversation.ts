@@ -1,10 +1,9 @@
 // A role's or delegate's conversation in the journal. Changes are made here in memory, and `save` stores them together.
 
-import type { Attempt } from '../../activities/runtime/attempt.ts';
 import type { Message, ModelMessage, ToolCall } from '../../protocol/conversation.ts';
+import type { TurnLog } from '../../protocol/ledger/exchange.ts';
 import { roleOf } from '../../protocol/ledger/ledger.ts';
 import type { Side } from '../../protocol/ledger/modes.ts';
-import type { TurnLog } from '../../protocol/ledger/take-report.ts';
 import {
   appendMessages,
   type ConversationKey,
@@ -14,6 +13,7 @@ import {
   writePrompt,
 } from '../../store/conversations.ts';
 import type { Draft } from '../../store/draft.ts';
+import type { AgentAttempt } from '../attempt.ts';
 import { type Coverage, newCoverage } from '../briefing/coverage.ts';
 import { promptOf } from '../prompts/prompt.ts';
 
@@ -24,7 +24,7 @@ export interface ConversationState {
   promptHash: string;
   /** The last turn that it was briefed for. */
   turn: number;
-  /** How much of the exchange it has been told, and of how many escalations it knows the outcome. */
+  /** How many entries of the exchange it has been given, and how many escalations had happened by then. */
   entriesHeard: number;
   escalationsHeard: number;
   /** Where the current segment begins. Earlier messages are no longer sent. */
@@ -62,7 +62,7 @@ export class Conversation {
     this.savedSeq = this.nextSeq;
   }
 
-  static async load(attempt: Attempt, id: string): Promise<Conversation | undefined> {
+  static async load(attempt: AgentAttempt, id: string): Promise<Conversation | undefined> {
     const { db } = attempt.services.store;
     const key = { session_id: attempt.id, id };
     const state = await readConversation<ConversationState>(db, key);
@@ -70,7 +70,7 @@ export class Conversation {
     return new Conversation(key, state, await readMessages(db, key, state.firstSeq), nameOf(attempt, state));
   }
 
-  static async create(attempt: Attempt, id: string, side: Side, task?: string): Promise<Conversation> {
+  static async create(attempt: AgentAttempt, id: string, side: Side, task?: string): Promise<Conversation> {
     const prompt = promptOf(attempt.ledger.mode, side, task !== undefined);
     const state: ConversationState = {
       side,
@@ -119,6 +119,10 @@ export class Conversation {
     this.messages.push({ role: 'user', text });
   }
 
+  announceTurn(text: string): void {
+    this.messages.push({ role: 'user', text, beginsTurn: true });
+  }
+
   answer(call: ToolCall, text: string, isError = false): void {
     this.messages.push({ role: 'result', result: { callId: call.id, text, isError } });
   }
@@ -130,7 +134,7 @@ export class Conversation {
   }
 
   /** Stores what is new in one transaction with `also`. */
-  async save(attempt: Attempt, also?: (draft: Draft) => void | Promise<void>): Promise<void> {
+  async save(attempt: AgentAttempt, also?: (draft: Draft) => void | Promise<void>): Promise<void> {
     await attempt.change(async (draft) => {
       await also?.(draft);
       await appendMessages(draft.db, this.key, this.savedSeq, this.messages.slice(this.savedSeq - this.state.firstSeq));
@@ -140,6 +144,6 @@ export class Conversation {
   }
 }
 
-function nameOf({ ledger }: Attempt, { delegation, side }: ConversationState): string {
+function nameOf({ ledger }: AgentAttempt, { delegation, side }: ConversationState): string {
   return delegation ? 'delegate' : roleOf(ledger, side);
 }

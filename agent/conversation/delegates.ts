@@ -1,13 +1,17 @@
 // The `delegate` tool. A delegate is a conversation of its own, which the turn's workflow runs as a child.
 
-import type { Attempt } from '../../activities/runtime/attempt.ts';
 import type { ToolCall } from '../../protocol/conversation.ts';
 import { MODES } from '../../protocol/ledger/modes.ts';
+import type { AgentAttempt } from '../attempt.ts';
 import { delegateInput } from '../tools/toolbox.ts';
 import { Conversation } from './conversation.ts';
 
 /** Answers the calls whose delegates have finished, in order, and gives the ids of those that must run first. */
-export async function collectDelegates(attempt: Attempt, parent: Conversation, all: ToolCall[]): Promise<string[]> {
+export async function collectDelegates(
+  attempt: AgentAttempt,
+  parent: Conversation,
+  all: ToolCall[],
+): Promise<string[]> {
   const { side, turnLog } = parent.state;
   const calls = MODES[attempt.ledger.mode][side].writes ? all.slice(0, 1) : all;
   const firstSeq = parent.nextSeq;
@@ -33,7 +37,12 @@ export async function collectDelegates(attempt: Attempt, parent: Conversation, a
   return unfinished;
 }
 
-async function delegateFor(attempt: Attempt, parent: Conversation, id: string, task: string): Promise<Conversation> {
+async function delegateFor(
+  attempt: AgentAttempt,
+  parent: Conversation,
+  id: string,
+  task: string,
+): Promise<Conversation> {
   const stored = await Conversation.load(attempt, id);
   if (stored) return stored;
   const created = await Conversation.create(attempt, id, parent.state.side, task);

@@ -1,12 +1,12 @@
 // Asks the model for its next reply, and journals it before anything acts on it.
 
-import type { Attempt } from '../../activities/runtime/attempt.ts';
 import type { Usage } from '../../protocol/api/session.ts';
 import type { Message, ModelMessage } from '../../protocol/conversation.ts';
 import { oneLine } from '../../protocol/ledger/outline.ts';
 import { Blocked, Outage } from '../../service/errors.ts';
 import { readPrompt } from '../../store/conversations.ts';
 import { progressOf } from '../../store/state.ts';
+import type { AgentAttempt } from '../attempt.ts';
 import { catchUp } from '../briefing/briefing.ts';
 import { type CallUsage, type Reply, StaleReasoning, TooLong } from '../engines/engine.ts';
 import type { Conversation } from './conversation.ts';
@@ -17,16 +17,13 @@ const MAX_REFUSED_REPORTS = 5;
 /** Just short of the five minutes that the cheaper kind of cache entry lives. */
 const SLOW_MS = 4.5 * 60_000;
 
-export async function callModel(attempt: Attempt, conversation: Conversation): Promise<void> {
+export async function callModel(attempt: AgentAttempt, conversation: Conversation): Promise<void> {
   const { state, role } = conversation;
   await catchUp(attempt, conversation);
   if (state.refusedReports >= MAX_REFUSED_REPORTS) {
     const last = conversation.messages.at(-1);
-    const told = last?.role === 'result' ? last.result.text : last?.text;
-    throw new Blocked(
-      `The ${role} has given ${state.refusedReports} refused or unfinished reports in this turn. It was last told:\n${told}\n\n` +
-        'Try again, with a hint in `text` if you have one, or amend `engines`.',
-    );
+    const lastTold = (last?.role === 'result' ? last.result.text : last?.text) ?? '';
+    throw new Blocked({ kind: 'reports_refused', role, count: state.refusedReports, lastTold });
   }
   if (state.renewal) await renew(attempt, conversation);
   if (attempt.state.progress?.stalled) await attempt.show(role, 'thinking');
@@ -39,7 +36,7 @@ export async function callModel(attempt: Attempt, conversation: Conversation): P
   const isSlow = Math.max(startedAt - (state.lastCallAt ?? startedAt), Date.now() - startedAt) > SLOW_MS;
   state.lastCallAt = startedAt;
   if (wantsSummary) state.renewal = { summary: (reply.stop === 'complete' && reply.message.text) || null };
-  else take(conversation, reply);
+  else takeReply(conversation, reply);
 
   const doing = wantsSummary ? 'summing up for a new context' : await describe(attempt, reply);
   await conversation.save(attempt, (draft) => {
@@ -50,11 +47,11 @@ export async function callModel(attempt: Attempt, conversation: Conversation): P
     draft.state.progress = progressOf(role, conversation.pendingCalls.length ? doing : 'thinking');
     draft.emit({ type: 'step', data: { who: role, round: ledger.round, doing, usd: reply.usage.usd } });
   });
-  if (reply.stop === 'blocked' && !wantsSummary) throw new Blocked(reply.reason);
+  if (reply.stop === 'blocked' && !wantsSummary) throw new Blocked(reply.block);
 }
 
-/** Gives nothing if the API refused the conversation as it stands. The next step then sends it mended. */
-async function ask(attempt: Attempt, conversation: Conversation, extra: Message[]): Promise<Reply | undefined> {
+/** Gives nothing if the API refused the conversation as it stands. The next step then sends a corrected one. */
+async function ask(attempt: AgentAttempt, conversation: Conversation, extra: Message[]): Promise<Reply | undefined> {
   const { state } = conversation;
   const engine = engineOf(attempt, state.side);
   if (state.engine !== engine.identity)
@@ -67,9 +64,10 @@ async function ask(attempt: Attempt, conversation: Conversation, extra: Message[
     return await engine.call({
       ...(await readPrompt(attempt.services.store.db, state.promptHash)),
       messages: [...messages, ...extra],
-      // An hour's entry costs 2 where five minutes' costs 1.25, so it pays only once a role has had to wait that long.
+      // A one-hour cache write costs 2 times the input price, and a five-minute one 1.25 times. So the longer one
+      // is used only after a role has had to wait five minutes.
       cacheLifetime: attempt.state.slow || Date.now() - (state.lastCallAt ?? Date.now()) > SLOW_MS ? '1h' : '5m',
-      signal: attempt.signals.paidWork,
+      signal: attempt.paidWorkSignal,
     });
   } catch (error) {
     // A gateway that cuts every long reply would otherwise spend without limit.
@@ -90,7 +88,7 @@ function charge(total: Usage, { inputTokens, outputTokens, usd }: CallUsage): vo
   total.usd += usd;
 }
 
-function take(conversation: Conversation, reply: Reply): void {
+function takeReply(conversation: Conversation, reply: Reply): void {
   const { state } = conversation;
   if (reply.stop === 'context_full') state.renewal = { summary: null };
   if (reply.stop === 'cut_off') {
@@ -119,7 +117,7 @@ function take(conversation: Conversation, reply: Reply): void {
   );
 }
 
-async function describe({ services }: Attempt, reply: Reply): Promise<string> {
+async function describe({ services }: AgentAttempt, reply: Reply): Promise<string> {
   if (reply.stop !== 'complete') return 'a reply that was dropped';
   return oneLine(await services.redact(callsOf(reply.message) || 'a reply with no tool call'));
 }

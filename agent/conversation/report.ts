@@ -1,25 +1,24 @@
-// The `submit_report` tool: holds a report against the ledger and the files, and records it or sends it back.
+// The `submit_report` tool: checks a report against the ledger and the files, and records it or sends it back.
 
-import { type Diff, diffToStore, storeDiff } from '../../activities/diffs.ts';
-import { type Attempt, Overtaken } from '../../activities/runtime/attempt.ts';
 import type { ToolCall } from '../../protocol/conversation.ts';
 import { idsOf } from '../../protocol/ledger/ledger.ts';
 import { MODES } from '../../protocol/ledger/modes.ts';
-import { isUndecided, record } from '../../protocol/ledger/record.ts';
+import { record } from '../../protocol/ledger/record.ts';
 import { refusalsOf } from '../../protocol/ledger/refusals.ts';
 import { parseReport, type Report } from '../../protocol/ledger/reports.ts';
 import type { Reported } from '../../protocol/ledger/take-report.ts';
 import { brokenSetup, missingLocations, newMarkers, tryProofs } from '../../referee/report-evidence.ts';
-import { rememberTree } from '../../store/snapshots.ts';
+import { rememberTree, writeDiff } from '../../store/snapshots.ts';
 import { progressOf } from '../../store/state.ts';
 import { DiffTooLarge } from '../../workspace/workspace.ts';
+import type { AgentAttempt } from '../attempt.ts';
 import { afterSkipping } from '../briefing/coverage.ts';
 import { namesOf } from '../briefing/presentation.ts';
 import type { Conversation } from './conversation.ts';
 
 class Refusal extends Error {}
 
-export async function submitReport(attempt: Attempt, conversation: Conversation, call: ToolCall): Promise<void> {
+export async function submitReport(attempt: AgentAttempt, conversation: Conversation, call: ToolCall): Promise<void> {
   try {
     const { event, diff } = await examine(attempt, conversation, call.input);
     await accept(attempt, conversation, call, event, diff);
@@ -34,7 +33,7 @@ export async function submitReport(attempt: Attempt, conversation: Conversation,
 
 /** The cheap tests come first, so that no proof is run for a report that would go back anyway. */
 async function examine(
-  attempt: Attempt,
+  attempt: AgentAttempt,
   conversation: Conversation,
   input: unknown,
 ): Promise<{ event: Reported; diff?: Diff }> {
@@ -46,7 +45,7 @@ async function examine(
   const tree = writes ? attempt.latestTree : ledger.tree;
   const event: Reported = { type: 'reported', side, report, tree, turnLog, returned: false, proofOutputs: new Map() };
 
-  const diff = await diffToStore(attempt, tree);
+  const diff = await attempt.diffToStore(tree);
   const broken = refusalsOf(ledger, side, report, tree);
   if (report.question) {
     refuseFor(broken);
@@ -67,8 +66,8 @@ async function examine(
   return { event: { ...event, skipped: role === 'reviewer' ? coverage.skipped : undefined }, diff };
 }
 
-function mustCoverAll({ ledger }: Attempt, { verdict }: Report): boolean {
-  return ledger.mode === 'review' ? ledger.round === 0 : verdict === 'CLEAR';
+function mustCoverAll({ ledger }: AgentAttempt, { verdict }: Report): boolean {
+  return MODES[ledger.mode].delivers ? verdict === 'CLEAR' : ledger.round === 0;
 }
 
 function unseenFiles(paths: string[]): string {
@@ -81,7 +80,7 @@ function refuseFor(reasons: string[]): void {
 }
 
 async function accept(
-  attempt: Attempt,
+  attempt: AgentAttempt,
   conversation: Conversation,
   call: ToolCall,
   event: Reported,
@@ -94,10 +93,9 @@ async function accept(
   for (const late of conversation.pendingCalls) conversation.answer(late, 'Not run: your report ended the turn.', true);
 
   await conversation.save(attempt, async (draft) => {
-    if (!isUndecided(draft.state.ledger)) throw new Overtaken();
     const isNewTree = !event.report.question && event.tree !== ledger.tree;
     const returned = isNewTree && (await rememberTree(draft.db, draft.id, event.tree));
-    await storeDiff(draft, diff);
+    await writeDiff(draft, diff);
     draft.record({ ...event, returned });
     draft.state.progress = progressOf('hubo', 'handing over');
   });

@@ -1,15 +1,19 @@
 // When a conversation outgrows the model's context it goes on in a new segment, which Hubo builds from the store. The
 // model's own summary improves that segment, but nothing depends on it.
 
-import type { Attempt } from '../../activities/runtime/attempt.ts';
-import type { Critique, ExchangeEntry, Finding } from '../../protocol/api/session.ts';
+import type { Critique, Finding } from '../../protocol/api/session.ts';
 import type { Message } from '../../protocol/conversation.ts';
-import { itemRow, proofRows } from '../../protocol/ledger/entries.ts';
+import { proofsOf } from '../../protocol/ledger/entries.ts';
+import type { StoredEntry } from '../../protocol/ledger/exchange.ts';
+import { isFromUser } from '../../protocol/ledger/exchange.ts';
+import { isCritique, statedCritique } from '../../protocol/ledger/items.ts';
 import type { Item, Ledger } from '../../protocol/ledger/ledger.ts';
-import { cut } from '../../protocol/ledger/outline.ts';
+import { critiqueRow, findingRow, proofRows } from '../../protocol/text/entries.ts';
+import { cut, latestWithin } from '../../protocol/text/shorten.ts';
 import { Blocked } from '../../service/errors.ts';
 import { entriesAfter, guidanceOf } from '../../store/events.ts';
 import { settledItems } from '../../store/views.ts';
+import type { AgentAttempt } from '../attempt.ts';
 import { dutyOf, isNewsTo, workFor } from '../briefing/briefing.ts';
 import { openingOf } from '../briefing/opening.ts';
 import { rowsText, tagged, taggedEntry } from '../briefing/tags.ts';
@@ -35,14 +39,11 @@ export function isNearlyFull(conversation: Conversation, limitTokens: number): b
   return hasHistory && conversation.state.contextTokens + added / CHARACTERS_IN_A_TOKEN > FULL_AT * limitTokens;
 }
 
-export async function renew(attempt: Attempt, conversation: Conversation): Promise<void> {
+export async function renew(attempt: AgentAttempt, conversation: Conversation): Promise<void> {
   const { state } = conversation;
   const { db, redact } = attempt.services.store;
   if (state.renewals >= MAX_RENEWALS) {
-    throw new Blocked(
-      `The task, the instructions and the open findings alone do not fit the context of the ${conversation.role}'s model. ` +
-        'Amend `engines` to one with a larger context.',
-    );
+    throw new Blocked({ kind: 'context_too_small', role: conversation.role });
   }
   state.renewals += 1;
   // In characters, for each part that may be cut: a twelfth of the context, and less each time that it did not fit.
@@ -68,9 +69,9 @@ export async function renew(attempt: Attempt, conversation: Conversation): Promi
   await conversation.save(attempt);
 }
 
-function latestReports(entries: ExchangeEntry[], room: number): string[] {
-  const reports = entries.filter(({ side }) => side !== 'user');
-  return firstWithin(reports.reverse().map(taggedEntry), 2 * room).reverse();
+function latestReports(entries: StoredEntry[], room: number): string[] {
+  const reports = entries.filter((entry) => !isFromUser(entry)).map(taggedEntry);
+  return latestWithin(reports, 2 * room, (text) => text.length);
 }
 
 /** So that a point which was settled is not raised again. */
@@ -79,16 +80,8 @@ function settledText(items: (Finding | Critique)[], room: number): string {
     const claim = 'claim' in item ? item.claim : item.challenge;
     return rowsText([[item.status, item.id, claim, item.evidence, item.history.at(-1)?.evidence ?? '']]);
   });
-  const kept = firstWithin(rows, room).reverse();
+  const kept = latestWithin(rows.reverse(), room, (text) => text.length);
   return kept.length ? tagged('settled', kept.join('\n')) : '';
-}
-
-function firstWithin(texts: string[], room: number): string[] {
-  let left = room;
-  return texts.filter((text) => {
-    left -= text.length;
-    return left >= 0;
-  });
 }
 
 /** Word for word, whatever the room: the open items with their histories and proofs, and those that the user settled. */
@@ -97,7 +90,8 @@ function ledgerText(ledger: Ledger): string {
     const history = item.history
       .slice(1)
       .map(({ round, by, action, evidence }) => [`  round ${round}`, by, action, evidence]);
-    return rowsText([[item.status, ...itemRow(ledger, item)], ...history, ...proofRows(item)]);
+    const row = isCritique(ledger, item) ? critiqueRow(statedCritique(item)) : findingRow(item);
+    return rowsText([[item.status, ...row], ...history, ...proofsOf(item).flatMap(proofRows)]);
   };
   const items = ledger.items.filter(({ status }) => status === 'open' || status === 'dismissed');
   return tagged('ledger', items.map(describe).join('\n\n') || 'Nothing is open.');
@@ -127,7 +121,7 @@ function lastCalls(conversation: Conversation, room: number): Message[] {
       ? [{ role: 'result', result: { ...message.result, text: cut(message.result.text, share), image: undefined } }]
       : [],
   );
-  const endedTurn = after.some((message) => message.role === 'user' && message.text.includes('<hubo-turn '));
+  const endedTurn = after.some((message) => message.role === 'user' && message.beginsTurn);
   const text = endedTurn
     ? 'That ended your previous turn. The turn described above is new: begin it now.'
     : 'That was your last step. Go on with the turn described above.';

@@ -1,7 +1,7 @@
 // One step of a turn: a model call, and the tools that it asks for. After a crash it goes on from the journal.
 
-import type { Attempt } from '../../activities/runtime/attempt.ts';
 import type { Side } from '../../protocol/ledger/modes.ts';
+import type { AgentAttempt } from '../attempt.ts';
 import { beginTurn } from '../briefing/briefing.ts';
 import { prepareCheckout } from './checkouts.ts';
 import { Conversation } from './conversation.ts';
@@ -21,7 +21,7 @@ export interface StepOutcome {
 }
 
 /** Gives nothing once the turn is over or paused. */
-export async function step(attempt: Attempt, input: TurnInput): Promise<StepOutcome | undefined> {
+export async function step(attempt: AgentAttempt, input: TurnInput): Promise<StepOutcome | undefined> {
   const side = sideAtWork(attempt, input.turn);
   if (!side) return undefined;
   const stored = await Conversation.load(attempt, input.conversation);
@@ -41,7 +41,7 @@ export async function step(attempt: Attempt, input: TurnInput): Promise<StepOutc
   return sideAtWork(attempt, input.turn) && !isFinished(conversation) ? { delegates } : undefined;
 }
 
-function sideAtWork({ ledger }: Attempt, turn: number): Side | undefined {
+function sideAtWork({ ledger }: AgentAttempt, turn: number): Side | undefined {
   const { phase, escalation } = ledger;
   return (phase === 'author' || phase === 'challenger') && ledger.turn === turn && !escalation ? phase : undefined;
 }

@@ -1,7 +1,5 @@
 // Runs the calls of a stored reply that have no result yet. Each result is journalled with the tree that it left.
 
-import { packToStore } from '../../activities/cluster/session-files.ts';
-import type { Attempt } from '../../activities/runtime/attempt.ts';
 import { describeIssues } from '../../protocol/api/problems.ts';
 import type { ToolCall } from '../../protocol/conversation.ts';
 import { MODES } from '../../protocol/ledger/modes.ts';
@@ -9,6 +7,7 @@ import { ToolError } from '../../service/errors.ts';
 import { writePack } from '../../store/packs.ts';
 import { progressOf } from '../../store/state.ts';
 import type { Checkout } from '../../workspace/workspace.ts';
+import type { AgentAttempt } from '../attempt.ts';
 import { markSeen } from '../briefing/coverage.ts';
 import { instructionsFor } from '../briefing/instructions.ts';
 import type { SessionOutput, SessionTool } from '../tools/session-tool.ts';
@@ -27,7 +26,7 @@ const LEFT_OUT = '[This file is ignored or installed: it is no part of the chang
 type Outcome = SessionOutput & { isError?: boolean };
 
 /** Gives the delegates that must run before the rest of the calls can. */
-export async function runCalls(attempt: Attempt, conversation: Conversation): Promise<string[]> {
+export async function runCalls(attempt: AgentAttempt, conversation: Conversation): Promise<string[]> {
   const { side, delegation } = conversation.state;
   const tools = toolsOf(attempt.ledger.mode, side, delegation !== null);
   for (let [call] = conversation.pendingCalls; call; [call] = conversation.pendingCalls) {
@@ -43,10 +42,10 @@ export async function runCalls(attempt: Attempt, conversation: Conversation): Pr
     } else if (tool.kind === 'reports') {
       await submitReport(attempt, conversation, call);
     } else if (tool.kind === 'delegates') {
-      const unfinished = await collectDelegates(attempt, conversation, alike(conversation, tools, tool));
+      const unfinished = await collectDelegates(attempt, conversation, nextCallsOfKind(conversation, tools, tool));
       if (unfinished.length) return unfinished;
     } else {
-      const calls = tool.kind === 'looks' ? alike(conversation, tools, tool) : [call];
+      const calls = tool.kind === 'reads' ? nextCallsOfKind(conversation, tools, tool) : [call];
       await runInCheckout(attempt, conversation, tools, calls).catch((error) =>
         undo(attempt, conversation, call, error),
       );
@@ -56,13 +55,13 @@ export async function runCalls(attempt: Attempt, conversation: Conversation): Pr
 }
 
 /** The next calls, for as long as they are of this tool's kind. */
-function alike({ pendingCalls }: Conversation, tools: Map<string, Tool>, { kind }: Tool): ToolCall[] {
+function nextCallsOfKind({ pendingCalls }: Conversation, tools: Map<string, Tool>, { kind }: Tool): ToolCall[] {
   const end = pendingCalls.findIndex(({ name }, at) => at >= MAX_CALLS_AT_ONCE || tools.get(name)?.kind !== kind);
   return end < 0 ? pendingCalls : pendingCalls.slice(0, end);
 }
 
 function runInCheckout(
-  attempt: Attempt,
+  attempt: AgentAttempt,
   conversation: Conversation,
   tools: Map<string, Tool>,
   calls: ToolCall[],
@@ -75,15 +74,15 @@ function runInCheckout(
         (toolOf(call).kind === 'runs' ? runOnce : run)(attempt, conversation, checkout, toolOf(call), call),
       ),
     );
-    const left = calls.some((call) => toolOf(call).kind !== 'looks') ? await checkout.snapshot() : undefined;
-    // A specialist shares the checkout with its parent and its siblings, who must not judge what it tried out.
-    const isSpecialist = state.delegation && !MODES[attempt.ledger.mode][state.side].writes;
-    const tree = isSpecialist ? undefined : left;
-    if (isSpecialist && left && left !== attempt.state.trees[state.side]) restoreBeforeNextUse(checkout);
+    const left = calls.some((call) => toolOf(call).kind !== 'reads') ? await checkout.snapshot() : undefined;
+    // A read-only delegate shares the checkout with its parent and siblings, who must not see what it tried out.
+    const isReadOnlyDelegate = state.delegation && !MODES[attempt.ledger.mode][state.side].writes;
+    const tree = isReadOnlyDelegate ? undefined : left;
+    if (isReadOnlyDelegate && left && left !== attempt.state.trees[state.side]) restoreBeforeNextUse(checkout);
     if (tree && tree === attempt.state.trees[state.side]) await warnIfLeftOut(attempt, tree, outcomes);
     for (const [at, call] of calls.entries()) await takeOutcome(attempt, conversation, call, outcomes[at] as Outcome);
     state.running = null;
-    const pack = await packToStore(attempt, tree, attempt.state.trees[state.side]);
+    const pack = await attempt.packToStore(tree, attempt.state.trees[state.side]);
     await conversation.save(attempt, async (draft) => {
       if (tree) draft.state.trees[state.side] = tree;
       await writePack(draft, pack);
@@ -94,14 +93,14 @@ function runInCheckout(
 }
 
 /** An edit that no snapshot has would otherwise seem to be part of the change. */
-async function warnIfLeftOut({ workspace }: Attempt, tree: string, outcomes: Outcome[]): Promise<void> {
+async function warnIfLeftOut({ workspace }: AgentAttempt, tree: string, outcomes: Outcome[]): Promise<void> {
   for (const outcome of outcomes) {
     if (outcome.path && !(await workspace.files(tree, [outcome.path])).length) outcome.text += `\n${LEFT_OUT}`;
   }
 }
 
 /** The call took the checkout past a limit, so no snapshot could be taken, and the last one is restored. */
-function undo(attempt: Attempt, conversation: Conversation, call: ToolCall, error: unknown): Promise<void> {
+function undo(attempt: AgentAttempt, conversation: Conversation, call: ToolCall, error: unknown): Promise<void> {
   if (!(error instanceof ToolError)) throw error;
   conversation.state.running = null;
   conversation.answer(call, `${error.message} What this call did to files that git does not ignore is undone.`, true);
@@ -127,7 +126,7 @@ async function runOnce(...args: Parameters<typeof run>): Promise<Outcome> {
 }
 
 async function run(
-  attempt: Attempt,
+  attempt: AgentAttempt,
   { state }: Conversation,
   checkout: Checkout,
   tool: SessionTool,
@@ -155,7 +154,7 @@ async function run(
 }
 
 async function takeOutcome(
-  attempt: Attempt,
+  attempt: AgentAttempt,
   conversation: Conversation,
   call: ToolCall,
   outcome: Outcome,

@@ -1,6 +1,8 @@
 // What stands between an engine and one vendor's API.
+
 import type { EngineConfig } from '../../protocol/api/config.ts';
 import type { ModelMessage } from '../../protocol/conversation.ts';
+import type { EngineBlock } from '../../protocol/ledger/blocks.ts';
 import type { ModelRequest } from './engine.ts';
 
 /** Makes one call. Whatever goes wrong between here and the server is an `ApiFailure`. */
@@ -9,7 +11,7 @@ export type Api = (request: ModelRequest) => Promise<Outcome & { tokens: Tokens 
 export type Outcome =
   | { stop: 'complete'; message: ModelMessage }
   | { stop: 'cut_off' | 'context_full' }
-  | { stop: 'blocked'; reason: string };
+  | { stop: 'blocked'; block: EngineBlock };
 
 /** An engine's settings, with the defaults filled in. */
 export interface Endpoint extends EngineConfig {
@@ -28,16 +30,13 @@ export interface Tokens {
 }
 
 export function refused({ name, model }: Endpoint, category?: string | null): Outcome {
-  const why = category ? ` (category: ${category})` : '';
-  return {
-    stop: 'blocked',
-    reason: `The model ${model} of the engine "${name}" refused to answer${why}. Try again, reword the task in a note, or amend the session's engines.`,
-  };
+  const explanation = category ? `category: ${category}` : '';
+  return { stop: 'blocked', block: { kind: 'model_refused', engine: name, model, explanation } };
 }
 
 export function unknownStop({ name, model }: Endpoint, stopReason: string): Outcome {
   return {
     stop: 'blocked',
-    reason: `The model ${model} of the engine "${name}" stopped for a reason that Hubo does not know: "${stopReason.slice(0, 80)}". Try again, upgrade Hubo, or amend the session's engines.`,
+    block: { kind: 'model_stopped', engine: name, model, stopReason: stopReason.slice(0, 80) },
   };
 }

@@ -79,17 +79,9 @@ function withoutImage(message: Message): Message {
 
 /** The errors of `fetch` for these mistakes would quote the secret, and would look like an outage. */
 function checkSettings({ name, key, apiKeyEnv, baseUrl }: Endpoint): void {
-  if (apiKeyEnv && !key) {
-    throw new Blocked(`The engine "${name}" has no API key. Set ${apiKeyEnv} and restart the service with it.`);
-  }
-  if (key && /[^ -~]/.test(key)) {
-    throw new Blocked(
-      `The API key in ${apiKeyEnv} holds a line break or another character that no key has. Correct it and restart the service.`,
-    );
-  }
+  if (apiKeyEnv && !key) throw new Blocked({ kind: 'key_missing', engine: name, variable: apiKeyEnv });
+  if (key && /[^ -~]/.test(key)) throw new Blocked({ kind: 'key_malformed', engine: name, variable: apiKeyEnv ?? '' });
   if (!URL.canParse(baseUrl) || !/^https?:\/\/[^/@]+(\/|$)/i.test(baseUrl)) {
-    throw new Blocked(
-      `The base URL of the engine "${name}" must be an http or https URL with no user name or password in it. Correct it and restart the service.`,
-    );
+    throw new Blocked({ kind: 'engine_url_invalid', engine: name });
   }
 }

@@ -1,5 +1,7 @@
-// What every engine does: one model call, in words that belong to no vendor.
+// What every engine does: one model call, described without any vendor's terms.
+
 import type { Message, ModelMessage, ToolSpec } from '../../protocol/conversation.ts';
+import type { EngineBlock } from '../../protocol/ledger/blocks.ts';
 
 export interface Engine {
   /** Tells whose `native` content this engine can send back: it changes with the API and its address. */
@@ -27,7 +29,7 @@ export type Reply = { usage: CallUsage } & (
   /** Paid for, but nothing in it may be kept or run. */
   | { stop: 'cut_off' | 'context_full' }
   /** Paid for, and only a person can help: a refusal, or a stop reason that Hubo does not know. */
-  | { stop: 'blocked'; reason: string }
+  | { stop: 'blocked'; block: EngineBlock }
 );
 
 export interface CallUsage {

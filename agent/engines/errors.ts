@@ -1,4 +1,5 @@
 // Decides what a failed call means: wait, shrink the request, or ask a person.
+import type { RejectedCall } from '../../protocol/ledger/blocks.ts';
 import { Blocked, Outage } from '../../service/errors.ts';
 import type { Endpoint, Tokens } from './api.ts';
 import { StaleReasoning, TooLong } from './engine.ts';
@@ -60,39 +61,28 @@ export function judge({ facts }: ApiFailure, endpoint: Endpoint): Error {
   const coded = (codes: RegExp): boolean => codes.test(code ?? '') || codes.test(type ?? '');
   const worded = (words: RegExp): boolean => status === 400 && words.test(message);
   const describe = (cause: string): string => `The engine "${endpoint.name}" ${cause} (${quote(facts, endpoint)}).`;
-  const blocked = (cause: string, remedy: string): Blocked => new Blocked(`${describe(cause)} ${remedy}`);
-  const correct = (what: string): string => `Correct ${what} and restart the service, or amend the session's engines.`;
-  const address = `its base URL, ${endpoint.baseUrl},`;
+  const { name: engine, model, baseUrl, apiKeyEnv: variable = null } = endpoint;
+  const blocked = (problem: RejectedCall['problem']): Blocked =>
+    new Blocked({ kind: 'call_rejected', problem, answer: quote(facts, endpoint), engine, model, baseUrl, variable });
 
-  if (status === 402 || coded(SPENT_CODES) || worded(SPENT_WORDS)) {
-    return blocked('is out of credit or at its spending limit', 'Add credit or raise the limit, then try again.');
-  }
+  if (status === 402 || coded(SPENT_CODES) || worded(SPENT_WORDS)) return blocked('no_credit');
   if (status === 413 || coded(TOO_LONG_CODES) || worded(TOO_LONG_WORDS)) {
     return new TooLong(describe('cannot take a request of this size'));
   }
   if (worded(STALE_WORDS)) return new StaleReasoning(describe('no longer accepts the stored reasoning'));
-  if (worded(/data retention/i)) {
-    const remedy = 'Enable it for the organisation, or choose a model that needs none, such as claude-opus-5-5.';
-    return blocked(`needs data retention for ${endpoint.model}`, remedy);
-  }
-  if (coded(ACCOUNT_CODES)) return blocked('may not use this account', 'Settle that with the vendor, then try again.');
-  if (coded(TLS_CODES)) {
-    return blocked('has no trusted connection', correct(`${address} or NODE_EXTRA_CA_CERTS`));
-  }
+  if (worded(/data retention/i)) return blocked('needs_data_retention');
+  if (coded(ACCOUNT_CODES)) return blocked('account_barred');
+  if (coded(TLS_CODES)) return blocked('untrusted_connection');
   if (status === undefined) return new Outage(describe(`got no whole reply from ${new URL(endpoint.baseUrl).host}`));
   if (status === 429) return new Outage(describe('is rate limited'), retryAfterMs(headers));
   if (status === 408 || status === 409 || (status >= 500 && status !== 501)) {
     return new Outage(describe('is unavailable'), retryAfterMs(headers));
   }
-  if (status === 401) {
-    return blocked('was refused for its API key', correct(endpoint.apiKeyEnv ?? 'its apiKeyEnv in config.json'));
-  }
-  if (status === 403) return blocked('has an API key without permission', correct("the key's rights or workspaceId"));
-  if (status === 404)
-    return blocked('found no such model or route', correct(`${address} or the model ${endpoint.model}`));
-  if (status < 300) return blocked('did not reach a model API', correct(address));
-  if (status < 400) return blocked('was redirected, which Hubo never follows', correct(address));
-  return blocked('had its request rejected', correct('its settings'));
+  if (status === 401) return blocked('bad_key');
+  if (status === 403) return blocked('no_permission');
+  if (status === 404) return blocked('not_found');
+  if (status < 300) return blocked('not_a_model_api');
+  return blocked(status < 400 ? 'redirected' : 'bad_request');
 }
 
 /** llama.cpp answers with a 500 when its model has no vision. */

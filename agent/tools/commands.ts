@@ -1,7 +1,7 @@
 // The tools that run a command in the sandbox.
 import { z } from 'zod';
+import { setupOf } from '../../protocol/ledger/ledger.ts';
 import type { CommandResult } from '../../sandbox/sandbox.ts';
-import { setupOf } from '../conversation/checkouts.ts';
 import type { SessionOutput, SessionTool } from './session-tool.ts';
 
 const DEFAULT_SECONDS = 120;

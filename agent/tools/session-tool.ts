@@ -1,7 +1,7 @@
 import type { z } from 'zod';
-import type { Attempt } from '../../activities/runtime/attempt.ts';
 import type { Side } from '../../protocol/ledger/modes.ts';
 import type { Checkout } from '../../workspace/workspace.ts';
+import type { AgentAttempt } from '../attempt.ts';
 import type { SeenPart } from '../briefing/coverage.ts';
 import type { FileContext, ToolOutput } from './tool.ts';
 
@@ -13,7 +13,7 @@ export interface SessionTool<Input = unknown> {
 }
 
 interface SessionContext extends FileContext {
-  attempt: Attempt;
+  attempt: AgentAttempt;
   side: Side;
   checkout: Checkout;
 }

@@ -14,7 +14,7 @@ import { write } from './write.ts';
 
 export type Tool =
   /** Changes nothing, so several run together. */
-  | (SessionTool & { kind: 'looks' })
+  | (SessionTool & { kind: 'reads' })
   /** Runs alone, and again after a crash. */
   | (SessionTool & { kind: 'edits' })
   /** Runs alone, and never twice. */
@@ -26,7 +26,7 @@ export const delegateInput = z.object({ task: text });
 export function toolsOf(mode: Mode, side: Side, isDelegate: boolean): Map<string, Tool> {
   const { writes } = MODES[mode][side];
   const tools = new Map<string, Tool>();
-  for (const [name, tool] of Object.entries({ read, grep, glob, diff })) tools.set(name, { ...tool, kind: 'looks' });
+  for (const [name, tool] of Object.entries({ read, grep, glob, diff })) tools.set(name, { ...tool, kind: 'reads' });
   tools.set('bash', { ...bash, kind: 'runs' });
   if (writes) tools.set('edit', { ...edit, kind: 'edits' }).set('write', { ...write, kind: 'edits' });
   if (isDelegate) return tools;

@@ -1,15 +1,17 @@
 // What a user does to a session. Each act is stored first and sent to Temporal second, so a crash between loses nothing.
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import { decisionSchema, isUrl, text } from '../../protocol/api/request.ts';
 import { sessionSchema } from '../../protocol/api/session.ts';
 import { hasEnded } from '../../protocol/api/status.ts';
-import { statusOf } from '../../protocol/ledger/outline.ts';
-import { isUndecided } from '../../protocol/ledger/record.ts';
+import type { Chore } from '../../protocol/ledger/ledger.ts';
+import { MODES } from '../../protocol/ledger/modes.ts';
+import { isUndecided, statusOf } from '../../protocol/ledger/phases.ts';
+import { canHappen } from '../../protocol/ledger/record.ts';
 import type { Context } from '../../service/context.ts';
 import { sessionOf } from '../../service/sessions.ts';
 import { claim } from '../../store/claims.ts';
-import type { SessionState } from '../../store/state.ts';
 import { requireKnownEngines } from '../permissions.ts';
 import { HttpProblem } from '../problems.ts';
 import { type App, checkedId, idParams, MAX_WAIT_SECONDS, problems, waitUntil } from '../route.ts';
@@ -87,7 +89,7 @@ export function actionRoutes(app: App, context: Context): void {
     async ({ params }) => {
       const id = checkedId(params);
       const { mode, repo } = await store.spec(id);
-      if (mode === 'review' || !repo || isUrl(repo)) {
+      if (!MODES[mode].delivers || !repo || isUrl(repo)) {
         throw new HttpProblem(
           409,
           'nothing_to_apply',
@@ -96,7 +98,7 @@ export function actionRoutes(app: App, context: Context): void {
       }
       const { conflict } = await runChore(context, id, 'apply');
       // The store is asked, because a chore that was tried again after a crash no longer knows of its conflict.
-      if (!(await store.state(id)).applied)
+      if (!(await store.state(id)).ledger.applied)
         throw new HttpProblem(409, 'apply_conflict', conflict ?? 'Nothing was applied. Try again.');
       return sessionOf(context, id);
     },
@@ -118,25 +120,22 @@ export function actionRoutes(app: App, context: Context): void {
   );
 }
 
-async function runChore(
-  context: Context,
-  id: string,
-  chore: NonNullable<SessionState['chore']>,
-): Promise<{ conflict: string | null }> {
-  await context.store.change(id, ({ state }) => {
+async function runChore(context: Context, id: string, chore: Chore): Promise<{ conflict: string | null }> {
+  await context.store.change(id, (draft) => {
+    const { state } = draft;
     const status = statusOf(state.ledger);
     if (!hasEnded(status))
       throw new HttpProblem(409, 'session_not_ended', `The session is ${status}. Wait for its end, or cancel it.`);
     if (chore === 'apply' && !state.baseline)
       throw new HttpProblem(409, 'nothing_to_apply', 'The session never began.');
-    if (state.chore && state.chore !== chore) {
+    if (!canHappen(state.ledger, { type: 'choreAsked', chore })) {
       throw new HttpProblem(
         409,
         'session_busy',
-        `The session is being ${state.chore === 'apply' ? 'applied' : 'deleted'}.`,
+        `The session is being ${state.ledger.chore === 'apply' ? 'applied' : 'deleted'}.`,
       );
     }
-    state.chore = chore;
+    draft.record({ type: 'choreAsked', chore });
   });
   const result = context.outbox.startChore(id, chore).then(
     (handle) => handle.result(),
@@ -144,11 +143,7 @@ async function runChore(
   );
   const outcome = await Promise.race([result, sleep(MAX_WAIT_SECONDS * 1000, undefined, { ref: false })]);
   if (outcome) return outcome;
-  throw new HttpProblem(
-    503,
-    'not_done_yet',
-    'This is stored, and will be done as soon as Temporal and a worker are there for it.',
-  );
+  throw new HttpProblem(503, 'not_done_yet', 'Saved. It will run when Temporal and a worker are available.');
 }
 
 function tooLate(remedy: string): HttpProblem {

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { z } from 'zod';
 import { DEFAULT_ENGINE } from '../../protocol/api/config.ts';
-import { type RepoConfig, requestSchema, type SessionRequest } from '../../protocol/api/request.ts';
+import { requestSchema, type SessionRequest } from '../../protocol/api/request.ts';
 import { sessionSchema } from '../../protocol/api/session.ts';
 import { BadRequest, type Earlier, specOf } from '../../protocol/api/spec.ts';
 import { hasEnded } from '../../protocol/api/status.ts';
@@ -84,7 +84,7 @@ async function earlierSession({ store }: Context, from: string): Promise<Earlier
       );
     }
     if (!state.baseline) throw new BadRequest(`from: ${id} never began, so there is nothing to follow up. Start anew.`);
-    const repoConfig = (state.baseline as { config: RepoConfig }).config;
+    const repoConfig = state.baseline.config;
     const openFindings = view.findings.filter(({ status }) => status === 'open');
     return {
       id,

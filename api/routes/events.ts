@@ -1,6 +1,8 @@
 import { Readable } from 'node:stream';
 import { z } from 'zod';
+import type { SessionEvent } from '../../protocol/api/session.ts';
 import { hasEnded } from '../../protocol/api/status.ts';
+import { sessionEventOf } from '../../protocol/text/events.ts';
 import type { Context } from '../../service/context.ts';
 import { eventsAfter } from '../../store/events.ts';
 import { statusOfSession } from '../../store/views.ts';
@@ -55,7 +57,7 @@ export function eventRoutes(app: App, context: Context): void {
   });
 }
 
-/** The stored data is JSON on one line, so it goes out as it is, at the pace of the reader. */
+/** Events go out at the pace of the reader. */
 async function* frames(
   context: Context,
   id: string,
@@ -76,8 +78,12 @@ async function* frames(
       lastSeq = events.at(-1)?.seq ?? lastSeq;
       if (!events.length && Date.now() - sentAt < KEEP_ALIVE_MS) break;
       sentAt = Date.now();
-      yield events.map(({ seq, type, data }) => `id: ${seq}\nevent: ${type}\ndata: ${data}\n\n`).join('') || ':\n\n';
+      yield events.map((event) => frameOf(event.seq, sessionEventOf(event))).join('') || ':\n\n';
     }
     if (isOver) return;
   }
+}
+
+function frameOf(seq: number, { type, data }: SessionEvent): string {
+  return `id: ${seq}\nevent: ${type}\ndata: ${JSON.stringify(data)}\n\n`;
 }

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { exchangeEntrySchema, sessionPageSchema, sessionSchema, statusSchema } from '../../protocol/api/session.ts';
+import { exchangeEntryOf } from '../../protocol/text/entries.ts';
 import { sarifOf } from '../../protocol/text/sarif.ts';
 import { transcriptText } from '../../protocol/text/transcript.ts';
 import type { Context } from '../../service/context.ts';
@@ -82,7 +83,7 @@ export function readRoutes(app: App, context: Context): void {
       const hasNews = async (): Promise<boolean> =>
         (await isPastRunning(id)) || (await context.store.state(id)).entryCount > query.after;
       await waitUntil(context, id, query.wait, reply, hasNews);
-      return { items: await entriesAfter(db, id, query.after) };
+      return { items: (await entriesAfter(db, id, query.after)).map(exchangeEntryOf) };
     },
   );
 
@@ -93,7 +94,7 @@ export function readRoutes(app: App, context: Context): void {
       const session = await sessionOf(context, checkedId(params));
       return reply
         .type('text/markdown; charset=utf-8')
-        .send(transcriptText(session, await entriesAfter(db, session.id, 0)));
+        .send(transcriptText(session, (await entriesAfter(db, session.id, 0)).map(exchangeEntryOf)));
     },
   );
 

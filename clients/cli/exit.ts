@@ -1,6 +1,7 @@
 // Exit codes, which scripts rely on.
 import { CommanderError } from 'commander';
-import type { Session, Severity } from '../../protocol/api/session.ts';
+import type { Session } from '../../protocol/api/session.ts';
+import type { Severity } from '../../protocol/ledger/reports.ts';
 import type { ApiError } from '../client.ts';
 
 export const EXIT = {

@@ -1,8 +1,9 @@
 // What the tools say. Each answer ends with the one thing that the host's model should do next.
+
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import { z } from 'zod';
-import { type Session, sessionSchema } from '../../protocol/api/session.ts';
-import { missingKeyOf } from '../../protocol/missing-key.ts';
+import { escalationSchema, type Session, sessionSchema } from '../../protocol/api/session.ts';
+import { missingKeyOf } from '../../protocol/ledger/escalations.ts';
 import { asMarkdown, entryText, outcomeText } from '../../protocol/text/transcript.ts';
 import type { Host } from './hosts.ts';
 import { nextPage, sizeOf } from './pages.ts';
@@ -16,7 +17,10 @@ const LISTED_TASK_CHARACTERS = 100;
 const cursorSchema = z.object({ id: z.string(), after: z.int(), resume: z.string().optional() });
 type Cursor = z.infer<typeof cursorSchema>;
 
-export const answerSchema = sessionSchema.pick({ id: true, status: true, escalation: true }).extend({
+const shownEscalationSchema = escalationSchema.omit({ cause: true });
+
+export const answerSchema = sessionSchema.pick({ id: true, status: true }).extend({
+  escalation: shownEscalationSchema.nullable(),
   text: z.string().optional().describe('The whole answer, for hosts that show their model only this object.'),
   next: cursorSchema.optional().describe('The arguments of the next hubo_wait. Absent once all is told.'),
 });
@@ -64,7 +68,8 @@ export function listAnswer(sessions: Session[]): CallToolResult {
 function answer(session: Session, parts: string[], next: Cursor | undefined, host: Host): CallToolResult {
   const { id, status } = session;
   const text = parts.join('\n\n');
-  let { escalation } = session;
+  // The typed cause would repeat the question, and every byte counts against the host's limit.
+  let escalation = session.escalation && shownEscalationSchema.parse(session.escalation);
   if (escalation && Number.isFinite(host.outputBytes) && sizeOf(escalation) > ESCALATION_BYTES) {
     escalation = { ...escalation, question: 'It is long: hubo_wait gives it whole, as text.', options: [] };
   }

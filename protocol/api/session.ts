@@ -1,9 +1,16 @@
 // A session as the API shows it.
+
 import { z } from 'zod';
+import type { EscalationCause, StoredEscalation } from '../ledger/escalations.ts';
+import type { StoredEntry } from '../ledger/exchange.ts';
+import type { Limitation } from '../ledger/limitations.ts';
+import { severitySchema } from '../ledger/reports.ts';
 import { budgetSchema, modeSchema } from './request.ts';
 
-export const severitySchema = z.enum(['critical', 'high', 'medium', 'low']);
-export type Severity = z.infer<typeof severitySchema>;
+/** One of the unions in `protocol/`. Hubo makes these values itself, so the schema need not repeat every case. */
+function tagged<T extends { kind: string }>(description: string): z.ZodType<T> {
+  return z.looseObject({ kind: z.string() }).describe(description) as unknown as z.ZodType<T>;
+}
 
 export const statusSchema = z.enum(['running', 'waiting', 'agreed', 'cancelled', 'failed']);
 export type Status = z.infer<typeof statusSchema>;
@@ -42,10 +49,14 @@ const checkSchema = z.object({
 });
 export type Check = z.infer<typeof checkSchema>;
 
-const escalationSchema = z.object({
+export const escalationSchema = z.object({
   id: z.string(),
   kind: z.enum(['question', 'stalemate', 'budget', 'blocked']),
   question: z.string().describe('Plain text, complete in itself.'),
+  cause: tagged<EscalationCause>('What `question` says, as data.'),
+  suggestedBudget: z
+    .partialRecord(budgetSchema.keyof(), z.number())
+    .describe('Limits that let a session with a spent budget go on.'),
   options: z.array(z.string()),
   findingIds: z.array(z.string()),
 });
@@ -58,6 +69,7 @@ const resultSchema = z.object({
   applied: z.boolean(),
   delivered: z.boolean().describe('False if the delivery that was asked for did not succeed.'),
   limitations: z.array(z.string()),
+  limitationDetails: z.array(tagged<Limitation>('The limitation at the same index, as data.')),
 });
 export type Result = z.infer<typeof resultSchema>;
 
@@ -73,7 +85,9 @@ const failureSchema = z.object({
     'too_large',
   ]),
   message: z.string(),
+  cause: tagged<FailureCause>('What `message` says, as data.'),
 });
+
 export type Failure = z.infer<typeof failureSchema>;
 
 const usageSchema = z.object({ requests: z.int(), inputTokens: z.int(), outputTokens: z.int(), usd: z.number() });
@@ -113,6 +127,9 @@ export type Session = z.infer<typeof sessionSchema>;
 export const sessionPageSchema = z.object({ items: z.array(sessionSchema), next: z.string().nullable() });
 export type SessionPage = z.infer<typeof sessionPageSchema>;
 
+const sectionSchema = z.object({ kind: z.string(), title: z.string(), rows: z.array(z.array(z.string())) });
+export type Section = z.infer<typeof sectionSchema>;
+
 /** One piece of the exchange. Every string in it is plain text that a user or a model may have written. */
 export const exchangeEntrySchema = z.object({
   side: z.enum(['author', 'challenger', 'hubo', 'user']),
@@ -121,7 +138,8 @@ export const exchangeEntrySchema = z.object({
   heading: z.string().nullable(),
   verdict: z.string().nullable(),
   summary: z.string(),
-  sections: z.array(z.object({ title: z.string(), rows: z.array(z.array(z.string())) })),
+  sections: z.array(sectionSchema),
+  content: tagged<StoredEntry>('All of the above, as data.'),
 });
 export type ExchangeEntry = z.infer<typeof exchangeEntrySchema>;
 
@@ -132,6 +150,12 @@ export type SessionEvent =
   | { type: 'check'; data: Check }
   | { type: 'escalation'; data: Escalation }
   | { type: 'report' | 'decision' | 'note'; data: ExchangeEntry };
+
+/** An event as it is stored: as the API sends it, but with data in place of sentences. */
+export type StoredEvent =
+  | Extract<SessionEvent, { type: 'status' | 'step' | 'check' }>
+  | { type: 'escalation'; data: StoredEscalation }
+  | { type: 'report' | 'decision' | 'note'; data: StoredEntry };
 
 export const problemSchema = z.object({
   type: z.string(),

@@ -1,16 +1,15 @@
-// A request with its defaults filled in, and held against the rules that span its fields.
+// A session's spec: its request with the defaults filled in, checked against the rules that span several fields.
+
 import { DEFAULT_BUDGET } from '../ledger/budget.ts';
+import type { StoredEntry } from '../ledger/exchange.ts';
 import type { Terms } from '../ledger/ledger.ts';
 import type { Side } from '../ledger/modes.ts';
-import { findingRow } from '../text/transcript.ts';
+import { MODES, takesField } from '../ledger/modes.ts';
+import { findingRow } from '../text/entries.ts';
 import { isUrl, type Mode, type RepoConfig, type SessionRequest, type Target, withoutCredentials } from './request.ts';
-import type { ExchangeEntry, Finding } from './session.ts';
+import type { Finding } from './session.ts';
 
 const DEFAULT_CHECK_SECONDS = 1800;
-const FIELDS_OF_ONE_MODE: Record<Mode, (keyof SessionRequest)[]> = {
-  implement: ['checks', 'protect', 'checkTimeoutSeconds', 'deliver'],
-  review: ['target'],
-};
 
 /** What was asked for. It never changes; what a decision may change is in the ledger's `Terms`. */
 export interface SessionSpec {
@@ -23,7 +22,7 @@ export interface SessionSpec {
   /** The fields that take the place of `hubo.json`'s. */
   overrides: Omit<RepoConfig, 'copy'>;
   /** The session that this one follows up. It is copied, because that one may be deleted. */
-  earlier?: { id: string; task: string; target?: string; entries: ExchangeEntry[]; findings: Finding[] };
+  earlier?: { id: string; task: string; target?: string; entries: StoredEntry[]; findings: Finding[] };
 }
 
 export interface Earlier {
@@ -32,7 +31,7 @@ export interface Earlier {
   terms: Terms;
   /** Its `hubo.json`. */
   repoConfig: RepoConfig;
-  entries: ExchangeEntry[];
+  entries: StoredEntry[];
   openFindings: Finding[];
 }
 
@@ -44,9 +43,10 @@ export function specOf(
   earlier?: Earlier,
 ): { spec: SessionSpec; terms: Terms } {
   const mode = given.mode ?? 'implement';
-  const foreign = FIELDS_OF_ONE_MODE[mode === 'review' ? 'implement' : 'review'].filter((name) => name in given);
+  const foreign = (Object.keys(given) as (keyof SessionRequest)[]).filter((name) => !takesField(mode, name));
+  const { delivers } = MODES[mode];
   if (foreign.length) throw new BadRequest(`${foreign.join(', ')}: not a field of ${mode} mode. Leave it out.`);
-  if (earlier && (given.ref || areApart(given.repo, earlier.spec.repo))) {
+  if (earlier && (given.ref || areDifferentRepositories(given.repo, earlier.spec.repo))) {
     throw new BadRequest('from: a follow-up starts where that session ended. Leave out ref and repo.');
   }
 
@@ -54,8 +54,8 @@ export function specOf(
   const request = { ...inherited, ...given, repo: inherited.repo ?? given.repo };
   const { repo, ref, target, criteria, setup, checks, protect } = request;
   if (!repo && !isSelfContained(target)) throw new BadRequest('repo: required, as an absolute path or a git URL.');
-  if (mode === 'implement' && !request.task) throw new BadRequest('task: required. Say what is to be done.');
-  const deliver = mode === 'review' ? 'none' : (request.deliver ?? (repo && isUrl(repo) ? 'none' : 'branch'));
+  if (delivers && !request.task) throw new BadRequest('task: required. Say what is to be done.');
+  const deliver = request.deliver ?? (delivers && !(repo && isUrl(repo)) ? 'branch' : 'none');
   if (deliver === 'apply' && repo && isUrl(repo)) {
     throw new BadRequest('deliver: "apply" needs a working tree, and repo is a URL.');
   }
@@ -72,7 +72,7 @@ export function specOf(
       earlier: earlier && {
         id: earlier.id,
         task: earlier.spec.task,
-        target: mode === 'implement' ? targetText(earlier.spec.target) : undefined,
+        target: delivers ? targetText(earlier.spec.target) : undefined,
         entries: earlier.entries,
         findings: earlier.openFindings,
       },
@@ -96,7 +96,7 @@ export function targetText(target: Target | undefined): string | undefined {
 }
 
 /** A folder inside a repository names that repository too. */
-function areApart(given: string | undefined, earlier: string | undefined): boolean {
+function areDifferentRepositories(given: string | undefined, earlier: string | undefined): boolean {
   if (!given || !earlier) return false;
   const [one = '', other = ''] = [given, earlier].map((repo) => `${withoutCredentials(repo)}/`.replace(/\/+$/, '/'));
   return !one.startsWith(other) && !other.startsWith(one);
@@ -118,8 +118,8 @@ function inheritedFrom({ spec, terms, repoConfig, openFindings }: Earlier, mode:
     budget: terms.budget,
     engines: terms.engines,
   };
-  if (mode === 'review') return { ...common, task: task || undefined, target, ref };
-  if (spec.mode === 'implement') {
+  if (!MODES[mode].delivers) return { ...common, task: task || undefined, target, ref };
+  if (spec.mode === mode) {
     const { checkTimeoutSeconds } = terms;
     return { ...common, task, checks: chosen('checks'), protect: chosen('protect'), checkTimeoutSeconds, deliver };
   }

@@ -1,8 +1,7 @@
 // Named tokens, which tell a team's members apart.
-import { z } from 'zod';
 
-/** The name under which the holder of the service's own token acts. */
-export const OPERATOR = 'user';
+import { z } from 'zod';
+import { OPERATOR } from './operator.ts';
 
 /** A finding's history names who acted, and a person must not pass there for one of these. */
 const RESERVED = [OPERATOR, 'hubo', 'worker', 'reviewer', 'critic', 'delegate'];

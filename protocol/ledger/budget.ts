@@ -10,14 +10,11 @@ export function limitsReached(budget: Budget, spent: Spent): (keyof Budget)[] {
   return (['usd', 'minutes', 'rounds'] as const).filter((name) => used[name] >= (budget[name] ?? Infinity));
 }
 
-/** What to ask the user, if a limit is reached. */
-export function budgetQuestion(budget: Budget, spent: Spent): string | undefined {
-  const sentences: Record<keyof Budget, string> = {
-    usd: `It has spent ${spent.usd.toFixed(2)} USD, and its limit \`usd\` is ${budget.usd}.`,
-    minutes: `It has worked for ${spent.minutes.toFixed(1)} minutes, and its limit \`minutes\` is ${budget.minutes}.`,
-    rounds: `Round ${spent.rounds} is next, and its limit \`rounds\` is ${budget.rounds}.`,
+/** Each limit that is reached, doubled. If the last call went past even that, twice what was spent. */
+export function suggestedBudget(budget: Budget, spent: Spent): Partial<Record<keyof Budget, number>> {
+  const doubled = (name: keyof Budget): number => {
+    const twice = 2 * (budget[name] ?? 0);
+    return twice > spent[name] ? twice : Math.ceil(2 * spent[name]);
   };
-  const reached = limitsReached(budget, spent).map((name) => sentences[name]);
-  if (!reached.length) return undefined;
-  return `The session has reached its budget. ${reached.join(' ')} Raise the limit to go on from this step, or cancel to keep the diff so far.`;
+  return Object.fromEntries(limitsReached(budget, spent).map((name) => [name, doubled(name)]));
 }

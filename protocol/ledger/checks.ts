@@ -20,7 +20,7 @@ export function concludeChecks(ledger: Ledger, event: ChecksConcluded): void {
   const failedAgain = ledger.checks.flatMap((run) => judgeCheck(ledger, run));
   noteDroppedChecks(ledger);
 
-  for (const path of event.protectedPaths) hold(ledger, 'protected', path, protectedPath(path));
+  for (const path of event.protectedPaths) raiseOrKeepOpen(ledger, 'protected', path, protectedPath(path));
   for (const { path, evidence } of event.weakenings) noteWeakening(ledger, path, evidence);
   for (const item of ledger.items) {
     const isGone =
@@ -38,7 +38,7 @@ export function concludeChecks(ledger: Ledger, event: ChecksConcluded): void {
 function judgeCheck(ledger: Ledger, { command, passed, ending, output }: CheckRun): Item[] {
   const known = ledger.items.find((item) => ['check', 'dropped'].includes(item.kind) && item.subject === command);
   if (known?.kind === 'dropped') {
-    // The worker names it again. Letting it go, or waiving its absence, did not excuse its failure.
+    // The worker names it again. Accepting that it was dropped does not mean that it may now fail.
     Object.assign(known, { kind: 'check', disclosed: false, unruled: false });
     if (known.status === 'dismissed') known.status = 'closed';
     log(ledger, known, 'hubo', 'NAMED', 'The worker names this check again.');
@@ -49,7 +49,7 @@ function judgeCheck(ledger: Ledger, { command, passed, ending, output }: CheckRu
   }
   const failedHereBefore = known?.status === 'open' && known.tree === ledger.tree;
   const onBaseline = ledger.baselineChecks.find((check) => check.command === command)?.passed ? 'passes' : 'fails too';
-  const item = hold(ledger, 'check', command, {
+  const item = raiseOrKeepOpen(ledger, 'check', command, {
     severity: 'high',
     location: null,
     claim: `The check \`${command}\` fails (${ending}). On the baseline it ${onBaseline}.`,
@@ -79,7 +79,7 @@ function noteWeakening(ledger: Ledger, path: string, evidence: string): void {
     evidence,
     requiredOutcome: 'The weakening is undone, or the reviewer accepts that the task calls for it.',
   };
-  // Leave to drop one test is no leave to drop the next.
+  // Accepting one removed test does not cover later removals from that file.
   if (known?.disclosed && known.evidence === evidence) return;
   if (known?.status !== 'open') {
     Object.assign(open(ledger, known, 'weakening', path, statement), { unruled: true, disclosed: false });
@@ -99,7 +99,7 @@ function protectedPath(path: string): Statement {
 }
 
 /** Raises the finding of a command or path that fails, or keeps it open, unless the user has waived it. */
-function hold(ledger: Ledger, kind: ItemKind, subject: string, statement: Statement): Item {
+function raiseOrKeepOpen(ledger: Ledger, kind: ItemKind, subject: string, statement: Statement): Item {
   const known = ledger.items.find((item) => item.kind === kind && item.subject === subject);
   if (known?.status === 'dismissed') return known;
   if (known?.status !== 'open') return open(ledger, known, kind, subject, statement);

@@ -1,6 +1,8 @@
 // Who goes next, and when the two have agreed.
 
-import type { Escalation } from '../api/session.ts';
+import type { StoredEscalation } from './escalations.ts';
+import { escalationId } from './escalations.ts';
+
 import { awaitingAnswer, type Ledger, openItems } from './ledger.ts';
 import { MODES, type Side } from './modes.ts';
 
@@ -32,10 +34,6 @@ export function startTurn(ledger: Ledger, side: Side): void {
   ledger.turn += 1;
 }
 
-export function escalate(ledger: Ledger, escalation: Omit<Escalation, 'id'>): void {
+export function escalate(ledger: Ledger, escalation: Omit<StoredEscalation, 'id'>): void {
   ledger.escalation = { id: escalationId(++ledger.counts.escalations), ...escalation };
-}
-
-export function escalationId(count: number): string {
-  return `E${count}`;
 }

@@ -1,9 +1,10 @@
-// The changes that an item can undergo. They work on the draft that `record` makes.
+// The changes that an item can undergo. They change the copy of the ledger that `record` makes.
 
-import type { Critique, Finding } from '../api/session.ts';
+import type { StatedCritique, StatedFinding } from './exchange.ts';
 import type { Item, ItemKind, Ledger } from './ledger.ts';
+import { MODES } from './modes.ts';
 
-export type Statement = Pick<Finding, 'severity' | 'location' | 'claim' | 'evidence' | 'requiredOutcome'>;
+export type Statement = Pick<StatedFinding, 'severity' | 'location' | 'claim' | 'evidence' | 'requiredOutcome'>;
 
 export function raise(ledger: Ledger, id: string, kind: ItemKind, by: string, statement: Statement): Item {
   const item: Item = {
@@ -49,15 +50,22 @@ export function canStillMatter(item: Item): boolean {
   return item.disclosed || (item.status === 'closed' && item.proof !== null);
 }
 
-export function asFinding(item: Item): Finding {
-  const { id, severity, location, claim, evidence, requiredOutcome, status, history, proven } = item;
-  return { id, severity, location, claim, evidence, requiredOutcome, status, history, proven };
+export function statedFinding({
+  id,
+  severity,
+  location,
+  claim,
+  evidence,
+  requiredOutcome,
+  proven,
+}: Item): StatedFinding {
+  return { id, severity, location, claim, evidence, requiredOutcome, proven };
 }
 
-export function asCritique({ id, subject, claim, evidence, requiredOutcome, status, history }: Item): Critique {
-  return { id, about: subject, challenge: claim, evidence, requiredReconciliation: requiredOutcome, status, history };
+export function statedCritique({ id, subject, claim, evidence, requiredOutcome }: Item): StatedCritique {
+  return { id, about: subject, challenge: claim, evidence, requiredReconciliation: requiredOutcome };
 }
 
 export function isCritique(ledger: Ledger, item: Item): boolean {
-  return ledger.mode === 'review' && item.kind === 'raised';
+  return item.kind === 'raised' && MODES[ledger.mode].raises === 'critiques';
 }

@@ -1,7 +1,8 @@
-// The state of the argument, and the questions that every rule asks of it.
+// The ledger is the state of a session's argument. This file has its types, and the queries that the rules share.
 
-import type { Budget, Mode } from '../api/request.ts';
-import type { Escalation, Finding } from '../api/session.ts';
+import type { Budget, Decision, Mode } from '../api/request.ts';
+import type { StoredEscalation } from './escalations.ts';
+import type { StatedFinding } from './exchange.ts';
 import { MODES, type Side } from './modes.ts';
 import type { Proof, Skipped } from './reports.ts';
 
@@ -12,12 +13,14 @@ export interface Ledger {
   terms: Terms;
   phase: Phase;
   round: number;
-  /** Rises whenever a role is given the floor. A turn that pauses for a budget or a block keeps its number. */
+  /** Rises whenever a role's turn starts. A turn that pauses for a budget or a block keeps its number. */
   turn: number;
-  /** Only those that can still matter: the store keeps the rest, so a long session's rounds stay as quick as its first. */
+  /** Only the items that can still matter. The store keeps the rest, so that late rounds are as quick as the first. */
   items: Item[];
   counts: { items: number; hubo: number; review: number; escalations: number; returns: number };
-  escalation: Escalation | null;
+  escalation: StoredEscalation | null;
+  /** The decision that has won the open escalation, until the workflow takes it. */
+  claim: { decision: Decision; by: string } | null;
   /** The snapshot under judgement. */
   tree: string;
   /** This round's checks so far. */
@@ -31,10 +34,16 @@ export interface Ledger {
   baselineChecks: { command: string; passed: boolean }[];
   /** How many notes and answers there are, and how many there were when each side's last turn began. */
   guidance: Record<'given' | Side, number>;
-  /** What each side's last report admits. */
+  /** The limitations that each side's last report states. */
   limitations: Record<Side, string[]>;
   skipped: Skipped[];
+  /** Whether the change has been merged into the user's working tree. */
+  applied: boolean;
+  chore: Chore | null;
 }
+
+/** What a user has asked for after the session ended. */
+export type Chore = 'apply' | 'erase';
 
 /** The parts of the request that a decision or the worker can change. */
 export interface Terms {
@@ -68,7 +77,9 @@ export type ItemKind =
   | 'weakening'
   | 'dropped';
 
-export interface Item extends Finding {
+export interface Item extends StatedFinding {
+  status: 'open' | 'closed' | 'withdrawn' | 'dismissed';
+  history: { round: number; by: string; action: string; evidence: string }[];
   kind: ItemKind;
   ordinal: number;
   /** A critique's F id or "omission"; the command or path of an H finding. */
@@ -98,6 +109,7 @@ export function newLedger(mode: Mode, terms: Terms): Ledger {
     items: [],
     counts: { items: 0, hubo: 0, review: 0, escalations: 0, returns: 0 },
     escalation: null,
+    claim: null,
     tree: '',
     checks: [],
     checked: false,
@@ -107,6 +119,8 @@ export function newLedger(mode: Mode, terms: Terms): Ledger {
     guidance: { given: 0, author: 0, challenger: 0 },
     limitations: { author: [], challenger: [] },
     skipped: [],
+    applied: false,
+    chore: null,
   };
 }
 
@@ -152,4 +166,12 @@ export function roleOf(ledger: Pick<Ledger, 'mode'>, side: Side): string {
 
 export function idsOf(items: { id: string }[]): string {
   return items.map((item) => item.id).join(', ');
+}
+
+/** The commands that prepare a checkout: the session's set-up, and then the worker's own installs. */
+export function setupOf({ setup, installs }: Terms): { command: string; byWorker: boolean }[] {
+  return [
+    ...setup.map((command) => ({ command, byWorker: false })),
+    ...installs.map((command) => ({ command, byWorker: true })),
+  ];
 }

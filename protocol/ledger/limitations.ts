@@ -1,30 +1,48 @@
 // What an agreement does not cover.
+import type { RepositoryLimitation } from '../repository/limitations.ts';
+import type { ApplyConflict } from '../repository/plans.ts';
 import { type Item, type Ledger, roleOf } from './ledger.ts';
 import { MODES } from './modes.ts';
 
-export function limitationsOf(ledger: Ledger): string[] {
-  const admitted = (['author', 'challenger'] as const).flatMap((side) =>
-    ledger.limitations[side].map((limitation) => `The ${roleOf(ledger, side)} says: ${limitation}`),
+export type Limitation =
+  | RepositoryLimitation
+  | { kind: 'no_check_ran' | 'only_worker_checks' | 'nothing_changed' }
+  | { kind: 'check_waived'; id: string; command: string }
+  | { kind: 'protection_waived'; id: string; path: string }
+  | { kind: 'weakening_accepted'; id: string; by: Accepter; path: string; evidence: string }
+  | { kind: 'check_dropped'; id: string; by: Accepter; command: string }
+  | { kind: 'proof_dropped'; id: string }
+  | { kind: 'file_skipped'; path: string; reason: string }
+  | { kind: 'stated_by_role'; role: string; text: string }
+  | { kind: 'delivery_failed' | 'branch_failed'; message: string }
+  | { kind: 'not_applied'; conflict: ApplyConflict };
+
+type Accepter = 'user' | 'reviewer';
+
+/** Those that the ledger knows of. The baseline and the delivery add their own. */
+export function limitationsOf(ledger: Ledger): Limitation[] {
+  const stated = (['author', 'challenger'] as const).flatMap((side) =>
+    ledger.limitations[side].map((text): Limitation => ({ kind: 'stated_by_role', role: roleOf(ledger, side), text })),
   );
   return [
     ...checkLimitations(ledger),
     ...ledger.items.flatMap((item) => itemLimitation(item) ?? []),
-    ...ledger.skipped.map(({ path, reason }) => `The reviewer skipped ${path}: ${reason}`),
-    ...admitted,
+    ...ledger.skipped.map((skipped): Limitation => ({ kind: 'file_skipped', ...skipped })),
+    ...stated,
   ];
 }
 
-function checkLimitations({ mode, checks, terms }: Ledger): string[] {
+function checkLimitations({ mode, checks, terms }: Ledger): Limitation[] {
   if (!MODES[mode].runsChecks || checks.some(({ command }) => terms.checks.includes(command))) return [];
-  return [checks.length ? 'Only checks that the worker chose were run.' : 'No check ran on this change.'];
+  return [{ kind: checks.length ? 'only_worker_checks' : 'no_check_ran' }];
 }
 
-function itemLimitation({ id, kind, subject, status, disclosed, evidence }: Item): string | undefined {
-  const who = status === 'dismissed' ? 'The user' : 'The reviewer';
-  if (status === 'dismissed' && kind === 'check') return `The user waived the failing check \`${subject}\` (${id}).`;
-  if (status === 'dismissed' && kind === 'protected') return `The user waived the protection of ${subject} (${id}).`;
+function itemLimitation({ id, kind, subject, status, disclosed, evidence }: Item): Limitation | undefined {
+  const by = status === 'dismissed' ? 'user' : 'reviewer';
+  if (status === 'dismissed' && kind === 'check') return { kind: 'check_waived', id, command: subject };
+  if (status === 'dismissed' && kind === 'protected') return { kind: 'protection_waived', id, path: subject };
   if (!disclosed) return undefined;
-  if (kind === 'weakening') return `${who} accepted weakened tests in ${subject} (${id}): ${evidence}`;
-  if (kind === 'dropped') return `${who} let the worker drop the failing check \`${subject}\` (${id}).`;
-  return `The reviewer dropped the proof of ${id}.`;
+  if (kind === 'weakening') return { kind: 'weakening_accepted', id, by, path: subject, evidence };
+  if (kind === 'dropped') return { kind: 'check_dropped', id, by, command: subject };
+  return { kind: 'proof_dropped', id };
 }

@@ -1,10 +1,10 @@
 // All that differs between the two modes. The loop itself is written once, for an author and a challenger.
-import type { Mode } from '../api/request.ts';
+import type { Mode, SessionRequest } from '../api/request.ts';
 
 export type Side = 'author' | 'challenger';
 type Role = 'worker' | 'reviewer' | 'critic';
 
-interface Part {
+interface RoleRules {
   role: Role;
   /** Its name in the transcript's labels. */
   title: string;
@@ -15,14 +15,18 @@ interface Part {
 }
 
 interface ModeRules {
-  author: Part;
-  challenger: Part;
+  author: RoleRules;
+  challenger: RoleRules;
   /** Of the ids that the challenger raises. */
   prefix: string;
   raises: 'findings' | 'critiques';
   /** The answer with which the author disputes an id. */
   dispute: string;
   runsChecks: boolean;
+  /** Whether the session ends in a change that can be delivered. Otherwise it ends in a review of a fixed target. */
+  delivers: boolean;
+  /** The fields of a request that only this mode takes. */
+  fields: (keyof SessionRequest)[];
 }
 
 export const MODES: Record<Mode, ModeRules> = {
@@ -33,6 +37,8 @@ export const MODES: Record<Mode, ModeRules> = {
     raises: 'findings',
     dispute: 'PUSHBACK',
     runsChecks: true,
+    delivers: true,
+    fields: ['checks', 'protect', 'checkTimeoutSeconds', 'deliver'],
   },
   review: {
     author: { role: 'reviewer', title: 'Main reviewer', heading: 'REVIEW', writes: false },
@@ -41,5 +47,11 @@ export const MODES: Record<Mode, ModeRules> = {
     raises: 'critiques',
     dispute: 'DEFENDED',
     runsChecks: false,
+    delivers: false,
+    fields: ['target'],
   },
 };
+
+export function takesField(mode: Mode, name: keyof SessionRequest): boolean {
+  return MODES[mode].fields.includes(name) || !Object.values(MODES).some(({ fields }) => fields.includes(name));
+}

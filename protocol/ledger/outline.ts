@@ -1,13 +1,8 @@
-// The little of a ledger that crosses Temporal, and the step that the workflow picks from it.
-
+// The small part of a ledger that is passed through Temporal, and the step that the workflow picks from it.
 import type { Mode } from '../api/request.ts';
-import type { Escalation, Status } from '../api/session.ts';
-import { type Ledger, nextCheck, openItems, type Phase, roleOf } from './ledger.ts';
+import type { Escalation } from '../api/session.ts';
+import { type Phase, roleOf } from './ledger.ts';
 import type { Side } from './modes.ts';
-
-const MAX_LISTED_ITEMS = 20;
-const MAX_LINE_CHARACTERS = 200;
-const MAX_QUESTION_CHARACTERS = 12_000;
 
 export interface Outline {
   mode: Mode;
@@ -16,7 +11,7 @@ export interface Outline {
   turn: number;
   /** The check that runs next. */
   check: string | null;
-  escalation: Escalation | null;
+  escalation: Omit<Escalation, 'cause'> | null;
   escalationCount: number;
   openCount: number;
   webhookCount: number;
@@ -53,49 +48,4 @@ export function nextStep(outline: Outline): Step {
     case 'failed':
       return { kind: 'end' };
   }
-}
-
-/** Secrets are taken out before `shorten` cuts the texts, since half a secret can no longer be recognised. */
-export function outlineOf(ledger: Ledger, webhookCount: number): Outline {
-  const { mode, phase, round, turn, escalation } = ledger;
-  const open = openItems(ledger);
-  return {
-    mode,
-    phase,
-    round,
-    turn,
-    check: (phase === 'checks' && nextCheck(ledger)) || null,
-    escalation,
-    escalationCount: ledger.counts.escalations,
-    openCount: open.length,
-    webhookCount,
-    open: open.slice(0, MAX_LISTED_ITEMS).map(({ id, claim }) => ({ id, claim })),
-  };
-}
-
-export function shorten(outline: Outline): Outline {
-  const { check, escalation, open } = outline;
-  return {
-    ...outline,
-    check: check && oneLine(check, 60),
-    open: open.map(({ id, claim }) => ({ id, claim: oneLine(claim) })),
-    escalation: escalation && {
-      ...escalation,
-      question: cut(escalation.question, MAX_QUESTION_CHARACTERS),
-      options: escalation.options.slice(0, MAX_LISTED_ITEMS).map((option) => oneLine(option)),
-    },
-  };
-}
-
-export function statusOf({ phase, escalation }: Pick<Outline, 'phase' | 'escalation'>): Status {
-  if (phase === 'agreed' || phase === 'cancelled' || phase === 'failed') return phase;
-  return escalation ? 'waiting' : 'running';
-}
-
-export function oneLine(text: string, maxCharacters = MAX_LINE_CHARACTERS): string {
-  return cut(text.trim().replace(/\s+/g, ' '), maxCharacters);
-}
-
-export function cut(text: string, maxCharacters: number): string {
-  return text.length > maxCharacters ? `${text.slice(0, maxCharacters).toWellFormed()}…` : text;
 }

@@ -3,13 +3,15 @@
 import { z } from 'zod';
 import { describeIssues } from '../api/problems.ts';
 import type { Mode } from '../api/request.ts';
-import { severitySchema } from '../api/session.ts';
 import type { Side } from './modes.ts';
 
 // Refinements, unlike patterns, stay out of the JSON Schema, which every model call pays for.
 const text = z.string().refine((value) => value.trim() !== '', 'must not be blank');
 const command = text.refine((value) => !value.includes('\0'), 'must not hold a NUL character');
 const list = <T extends z.ZodType>(item: T): z.ZodOptional<z.ZodArray<T>> => z.array(item).optional();
+
+export const severitySchema = z.enum(['critical', 'high', 'medium', 'low']);
+export type Severity = z.infer<typeof severitySchema>;
 
 const proofSchema = z.strictObject({ command, files: list(z.strictObject({ path: text, content: z.string() })) });
 export type Proof = z.infer<typeof proofSchema>;

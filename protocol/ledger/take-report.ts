@@ -1,4 +1,5 @@
 // What an accepted report does to the ledger.
+import type { TurnLog } from './exchange.ts';
 import { advance, beginRound, escalate } from './flow.ts';
 import { keepOpen, log, raise, type Statement, settle } from './items.ts';
 import { type Item, itemOf, type Ledger, roleOf } from './ledger.ts';
@@ -22,17 +23,17 @@ export interface Reported {
   turnLog: TurnLog;
 }
 
-export interface TurnLog {
-  filesRead: string[];
-  commands: { command: string; ending: string }[];
-}
-
 export function takeReport(ledger: Ledger, event: Reported): void {
   const { side, report } = event;
   if (report.question) {
     const findingIds = report.responses.filter(({ disposition }) => disposition === 'NEEDS_USER').map(({ id }) => id);
-    const { text: question, options = [] } = report.question;
-    escalate(ledger, { kind: 'question', question, options, findingIds });
+    const { text, options = [] } = report.question;
+    escalate(ledger, {
+      kind: 'question',
+      cause: { kind: 'question', role: roleOf(ledger, side), text },
+      options,
+      findingIds,
+    });
     return;
   }
   ledger.limitations[side] = report.limitations;
@@ -66,7 +67,7 @@ function takeAuthorReport(ledger: Ledger, event: Reported): void {
       ? mustFind(ledger, finding.id)
       : raise(ledger, `F${++ledger.counts.review}`, 'review', by, statement);
     if (finding.id) {
-      // A proof showed the claim that it came with, not whatever takes its place.
+      // The proof was for the old claim, and says nothing about a new one.
       if (statement.claim !== item.claim) Object.assign(item, { proof: null, proven: false });
       Object.assign(item, statement, { status: 'open' });
       log(ledger, item, by, 'REVISED', finding.evidence);
@@ -103,7 +104,8 @@ function takeRuling(ledger: Ledger, { id, status, evidence, proof }: Ruling, eve
   if (status !== 'OPEN' && item.kind !== 'raised') item.disclosed = true;
   if (proof === null && item.proof) Object.assign(item, { proof: null, proven: false, disclosed: true });
   if (proof && status !== 'WITHDRAWN') {
-    // A first proof is new evidence, so the author gets a fresh hearing. A replacement is not, or it could go on for ever.
+    // A first proof is new evidence, so the count of disputes restarts. A replacement does not restart it, or a
+    // reviewer could put off the stalemate for ever.
     if (!item.proof && !item.disclosed) item.disputes = 0;
     attachProof(item, proof, event);
   }

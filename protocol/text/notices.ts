@@ -1,7 +1,10 @@
 // What a webhook is told when a session waits or ends.
+
 import type { Config } from '../api/config.ts';
 import type { Escalation, Session } from '../api/session.ts';
-import { cut, oneLine } from '../ledger/outline.ts';
+import { MODES } from '../ledger/modes.ts';
+import { oneLine } from '../ledger/outline.ts';
+import { cut } from './shorten.ts';
 import { asPlainText } from './transcript.ts';
 
 /** ntfy turns a message over 4,096 bytes into an attachment, and a character can take three. */
@@ -36,6 +39,6 @@ export function noticeOf(
 function outcomeOf({ mode, result, findings }: Session): string {
   if (!result) return '';
   const open = findings.filter(({ status }) => status === 'open').length;
-  const first = mode === 'review' ? `Findings: ${open}.` : result.branch && `Branch: ${result.branch}`;
+  const first = MODES[mode].delivers ? result.branch && `Branch: ${result.branch}` : `Findings: ${open}.`;
   return [first, ...result.limitations].filter(Boolean).join('\n');
 }

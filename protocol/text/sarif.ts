@@ -1,5 +1,6 @@
 // The open findings as SARIF 2.1.0, with all that GitHub code scanning requires of an upload.
-import type { Finding, Session, Severity } from '../api/session.ts';
+import type { Finding, Session } from '../api/session.ts';
+import type { Severity } from '../ledger/reports.ts';
 
 const LEVELS: Record<Severity, string> = { critical: 'error', high: 'error', medium: 'warning', low: 'note' };
 const MEANINGS: Record<Severity, string> = {

@@ -1,6 +1,9 @@
 // The exchange as text. Only Hubo's own words begin a line, so nothing that a user or a model wrote can pass for a
 // label, a heading, a row or a verdict.
-import type { ExchangeEntry, Finding, Session } from '../api/session.ts';
+
+import type { ExchangeEntry, Section, Session } from '../api/session.ts';
+import { MODES } from '../ledger/modes.ts';
+import { findingRow } from './entries.ts';
 
 /** Makes foreign text harmless in the medium that it is shown in. */
 export type Escape = (text: string) => string;
@@ -17,7 +20,8 @@ export const asMarkdown: Escape = (text) =>
     .replace(/( · [a-z]+(?: \d+)?)\]/g, '$1\\]');
 
 export function transcriptText(session: Session, entries: ExchangeEntry[]): string {
-  const pair = session.mode === 'review' ? 'REVIEWER/CRITIC' : 'WORKER/REVIEWER';
+  const { author, challenger } = MODES[session.mode];
+  const pair = `${author.role}/${challenger.role}`.toUpperCase();
   const exchange = entries.map((entry) => entryText(entry, asMarkdown));
   const task = session.task ? [`Task:\n${quote(session.task, asMarkdown)}`] : [];
   const parts = [`# Hubo session ${session.id}`, ...task, outcomeText(session, asMarkdown)];
@@ -25,7 +29,7 @@ export function transcriptText(session: Session, entries: ExchangeEntry[]): stri
 }
 
 export function entryText({ label, heading, verdict, summary, sections }: ExchangeEntry, escaped: Escape): string {
-  const body = sections.map(({ title, rows }) => sectionText(title, rows, escaped));
+  const body = sections.map((section) => sectionText(section, escaped));
   return [`[${label}]`, heading, verdict, summary && quote(summary, escaped), ...body].filter(Boolean).join('\n\n');
 }
 
@@ -39,29 +43,25 @@ export function outcomeText(session: Session, escaped: Escape): string {
   if (result?.branch) parts.push(`Branch: ${escaped(result.branch)}`);
   if (result?.applied) parts.push('The change is applied to the working tree.');
 
-  const reviewTitle = status === 'agreed' ? 'Canonical review' : 'Review so far, not agreed';
-  if (mode === 'review' && status === 'agreed' && !open.length) parts.push(`${reviewTitle}: no findings.`);
-  const sections: [string, string[][]][] = [
-    [mode === 'review' ? reviewTitle : 'Open findings', open.map(findingRow)],
-    ['Changed files', mode === 'implement' ? (result?.files ?? []).map((path) => [path]) : []],
-    ['Limitations', (result?.limitations ?? []).map((limitation) => [limitation])],
+  const { delivers } = MODES[mode];
+  const title = delivers ? 'Open findings' : status === 'agreed' ? 'Canonical review' : 'Review so far, not agreed';
+  if (!delivers && status === 'agreed' && !open.length) parts.push(`${title}: no findings.`);
+  const sections: Section[] = [
+    { kind: 'findings', title, rows: open.map(findingRow) },
+    { kind: 'files', title: 'Changed files', rows: delivers ? (result?.files ?? []).map((path) => [path]) : [] },
+    { kind: 'limitations', title: 'Limitations', rows: (result?.limitations ?? []).map((text) => [text]) },
   ];
-  for (const [title, rows] of sections) if (rows.length) parts.push(sectionText(title, rows, escaped));
+  for (const section of sections) if (section.rows.length) parts.push(sectionText(section, escaped));
   return parts.join('\n\n');
 }
 
-export function findingRow(finding: Omit<Finding, 'status' | 'history'>): string[] {
-  const { id, severity, location, claim, evidence, requiredOutcome, proven } = finding;
-  const place = location ? `${location.path}:${location.line}` : '-';
-  return [id, severity, place, claim, evidence, requiredOutcome, ...(proven ? ['proven'] : [])];
-}
+/** Their rows begin with an id, so each can be a paragraph. Other rows may begin with foreign text, and are bullets. */
+const LEDGER_SECTIONS = ['responses', 'rulings', 'findings', 'critiques', 'review', 'proofs'];
 
-function sectionText(title: string, rows: string[][], escaped: Escape): string {
+function sectionText({ kind, title, rows }: Section, escaped: Escape): string {
   const cell = (text: string): string => escaped(text).replaceAll('|', '\\|').replaceAll('\n', '\n  > ');
   const lines = rows.map((row) => row.map(cell).join(' | '));
-  // A row of the ledger begins with its id, and is a paragraph. Any other may begin with foreign text, so it is a bullet.
-  const isOfLedger = rows.every((row) => row.length > 2 && /^[RHFC][\d.]+$/.test(row[0] ?? '')) && title !== 'Checks';
-  return isOfLedger
+  return LEDGER_SECTIONS.includes(kind)
     ? [`${title}:`, ...lines].join('\n\n')
     : [`${title}:`, ...lines.map((line) => `- ${line}`)].join('\n');
 }

@@ -1,7 +1,8 @@
 import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
-import { Attempt, Moved } from '../../activities/runtime/attempt.ts';
+import { Attempt } from '../../activities/runtime/attempt.ts';
+import { Moved } from '../../service/errors.ts';
 import { DatabaseUnavailable } from '../../store/errors.ts';
 import { entriesAfter } from '../../store/events.ts';
 import { openStore } from '../../store/open.ts';

@@ -1,6 +1,6 @@
 // Options and help that several commands share.
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import type { Severity } from '../../../protocol/api/session.ts';
+import type { Severity } from '../../../protocol/ledger/reports.ts';
 import { SEVERITIES } from '../exit.ts';
 
 /** What a session starts with, and a decision may change. False is a list that `--no-…` emptied. */

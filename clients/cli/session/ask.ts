@@ -1,17 +1,16 @@
 // Puts an escalation to the person at the terminal.
 
 import type { Budget, Decision } from '../../../protocol/api/request.ts';
-import type { Escalation, Session } from '../../../protocol/api/session.ts';
-import { missingKeyOf } from '../../../protocol/missing-key.ts';
+import type { Escalation } from '../../../protocol/api/session.ts';
+import { missingKeyOf } from '../../../protocol/ledger/escalations.ts';
 import { asPlainText, quote } from '../../../protocol/text/transcript.ts';
 import { print } from '../terminal/layout.ts';
 import { discardTypeAhead, type Prompter, prompter } from '../terminal/prompt.ts';
-import { raisedLimits } from './budget.ts';
 import type { Answer } from './follow.ts';
 
 const CANCEL = 'Cancel the session, and keep its diff';
 
-export async function askUser(session: Session, escalation: Escalation, signal: AbortSignal): Promise<Answer> {
+export async function askUser(escalation: Escalation, signal: AbortSignal): Promise<Answer> {
   // The key must reach the service's environment, which no answer can do.
   if (missingKeyOf(escalation)) return 'leave';
   await discardTypeAhead();
@@ -23,7 +22,7 @@ export async function askUser(session: Session, escalation: Escalation, signal: 
     case 'stalemate':
       return askRulings(prompt, escalation.findingIds);
     case 'budget':
-      return askBudget(prompt, session);
+      return askBudget(prompt, escalation);
     case 'blocked':
       return askRetry(prompt);
   }
@@ -35,7 +34,7 @@ export function printQuestion({ kind, question }: Escalation): void {
 
 async function askQuestion(prompt: Prompter, options: string[]): Promise<Answer> {
   if (!options.length) return { text: await askText(prompt, 'Your answer') };
-  // Whole, since the user signs for every word of it.
+  // Whole, since the chosen option becomes the user's answer word for word.
   const shown = options.map((option) => asPlainText(option).replace(/\s+/g, ' '));
   const choice = await prompt.choose(shown, 'your own answer');
   return { text: typeof choice === 'number' ? options[choice] : choice };
@@ -52,9 +51,9 @@ async function askRulings(prompt: Prompter, ids: string[]): Promise<Answer> {
   return { rulings, text: (await prompt.line('Anything to add (Enter for nothing)')) || undefined };
 }
 
-async function askBudget(prompt: Prompter, session: Session): Promise<Answer> {
+async function askBudget(prompt: Prompter, { suggestedBudget }: Escalation): Promise<Answer> {
   const budget: Partial<Budget> = {};
-  for (const [name, suggested] of raisedLimits(session)) {
+  for (const [name, suggested] of Object.entries(suggestedBudget) as [keyof Budget, number][]) {
     while (budget[name] === undefined) {
       const unit = name === 'usd' ? 'USD' : name;
       const choice = await prompt.choose([`Go on, up to ${suggested} ${unit} in all`, CANCEL], 'another limit');

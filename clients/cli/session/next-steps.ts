@@ -1,10 +1,10 @@
 // The commands that a user would type next.
 
 import type { Escalation, Session } from '../../../protocol/api/session.ts';
-import { missingKeyOf } from '../../../protocol/missing-key.ts';
+import { missingKeyOf } from '../../../protocol/ledger/escalations.ts';
+import { MODES } from '../../../protocol/ledger/modes.ts';
 import { isLocal } from '../service/connect.ts';
 import { oneLine, paint } from '../terminal/style.ts';
-import { raisedLimits } from './budget.ts';
 
 type Step = [purpose: string, command: string];
 
@@ -26,7 +26,7 @@ function nextSteps(session: Session): Step[] {
   if (escalation) return [...decisions(session, escalation), cancel];
   if (status === 'running') return [['Watch', `hubo watch ${id}`], ['Steer', `hubo note ${id} "…"`], cancel];
   return [
-    ...(session.mode === 'review' ? afterReview(session) : afterChange(session)),
+    ...(MODES[session.mode].delivers ? afterChange(session) : afterReview(session)),
     ['Read it all', `hubo transcript ${id}`],
   ];
 }
@@ -43,7 +43,7 @@ function decisions(session: Session, escalation: Escalation): Step[] {
       return [['Uphold', decide(each('--uphold'))], ['Dismiss', decide(each('--dismiss'))], guide];
     }
     case 'budget': {
-      const flags = raisedLimits(session).map(([name, limit]) => `--${name} ${limit}`);
+      const flags = Object.entries(escalation.suggestedBudget).map(([name, limit]) => `--${name} ${limit}`);
       return [['Go on', decide(flags.join(' '))]];
     }
     case 'blocked': {

@@ -1,21 +1,20 @@
 // What the two roles could not settle, with the last word of each.
+
 import type { ComponentChildren, JSX } from 'preact';
 import type { Decision } from '../../../protocol/api/request.ts';
 import type { Escalation, Session } from '../../../protocol/api/session.ts';
 import { MODES } from '../../../protocol/ledger/modes.ts';
-import { firstLine, revealed } from '../format.ts';
+import { disputeHeading, stalemateText } from '../../../protocol/text/escalations.ts';
+import { revealed } from '../format.ts';
 import type { Values } from '../parts/form.tsx';
 import { Badge, Text } from '../parts/text.tsx';
 import { claimOf, demandOf } from './ledger.tsx';
 
 type Ruling = NonNullable<Decision['rulings']>[number]['ruling'];
 
-/** The question has a paragraph for each id. Its first line gives the reason, and the ledger has the rest. */
 export function Stalemate({ session, escalation }: { session: Session; escalation: Escalation }): JSX.Element {
-  const { question, findingIds } = escalation;
-  const paragraphs = question.split('\n\n');
-  const reasonOf = (id: string): string | undefined => paragraphs.find((text) => text.startsWith(`${id} `));
-  const reasons = findingIds.map(reasonOf);
+  const { question, findingIds, cause } = escalation;
+  const stalemate = cause.kind === 'stalemate' ? cause : undefined;
   const choice = (id: string, ruling: Ruling, label: string): JSX.Element =>
     findingIds.length === 1 ? (
       <button type="submit" name={id} value={ruling}>
@@ -34,7 +33,7 @@ export function Stalemate({ session, escalation }: { session: Session; escalatio
           key={id}
           session={session}
           id={id}
-          reason={firstLine(reasons[index] ?? '')}
+          reason={stalemate?.disputes.map(disputeHeading)[index]}
           forAuthor={choice(id, 'dismiss', `Dismiss ${id}`)}
           forChallenger={choice(id, 'uphold', `Uphold ${id}`)}
         />
@@ -50,7 +49,7 @@ export function Stalemate({ session, escalation }: { session: Session; escalatio
         </div>
       )}
       <p class="muted">
-        <Text>{paragraphs.filter((text) => !reasons.includes(text)).join('\n')}</Text>
+        <Text>{stalemate ? stalemateText(stalemate) : question}</Text>
       </p>
     </>
   );

@@ -13,30 +13,31 @@ const FINDING: Column[] = ['id', 'badge', 'code', 'claim', 'text', 'required', '
  * dress itself as an id or a ruling. Whatever is not named here is text.
  */
 const COLUMNS: Record<string, Column[]> = {
-  Findings: FINDING,
-  'Canonical review': FINDING,
-  Critiques: ['id', 'aside', 'claim', 'text', 'required'],
-  Responses: ['id', 'badge', 'text'],
-  Rulings: ['id', 'badge', 'text', 'aside'],
-  Withdrawn: ['id'],
-  Closed: ['id', 'text'],
-  Proofs: ['id', 'aside', 'output'],
-  'Closed findings whose proofs fail again': ['id', 'output'],
-  Checks: ['code', 'badge', 'output'],
-  'Checks named': ['code'],
-  Skipped: ['code', 'text'],
-  Answers: ['id', 'aside', 'text'],
-  Budget: ['aside', 'code'],
-  Amended: ['aside', 'code'],
-  'Files read': ['code'],
-  'Commands run': ['code', 'aside'],
+  findings: FINDING,
+  review: FINDING,
+  critiques: ['id', 'aside', 'claim', 'text', 'required'],
+  responses: ['id', 'badge', 'text'],
+  rulings: ['id', 'badge', 'text', 'aside'],
+  userRulings: ['id', 'badge'],
+  withdrawn: ['id'],
+  closed: ['id', 'text'],
+  proofs: ['id', 'aside', 'output'],
+  relapses: ['id', 'output'],
+  checks: ['code', 'badge', 'output'],
+  namedChecks: ['code'],
+  skipped: ['code', 'text'],
+  answers: ['id', 'aside', 'text'],
+  budget: ['aside', 'code'],
+  amended: ['aside', 'code'],
+  filesRead: ['code'],
+  commands: ['code', 'aside'],
 };
 /** These are there to be looked up, and would drown out what was said. */
-const FOLDED = ['Proofs', 'Checks named', 'Files read', 'Commands run'];
+const FOLDED = ['proofs', 'namedChecks', 'filesRead', 'commands'];
 
 export function EntryCard({ entry }: { entry: ExchangeEntry }): JSX.Element {
   const { side, label, verdict, summary, sections } = entry;
-  const records = sections.filter(({ title }) => FOLDED.includes(title));
+  const records = sections.filter(({ kind }) => FOLDED.includes(kind));
   return (
     <article class="entry" data-side={side} aria-label={label}>
       <header>
@@ -48,7 +49,7 @@ export function EntryCard({ entry }: { entry: ExchangeEntry }): JSX.Element {
         .filter((section) => !records.includes(section))
         .map((section) => (
           <div key={section.title} class="rows">
-            {section.title !== 'Checks' && <h3>{section.title}</h3>}
+            {section.kind !== 'checks' && <h3>{section.title}</h3>}
             <Rows {...section} />
           </div>
         ))}
@@ -65,10 +66,10 @@ export function EntryCard({ entry }: { entry: ExchangeEntry }): JSX.Element {
   );
 }
 
-function Rows({ title, rows }: ExchangeEntry['sections'][number]): JSX.Element {
+function Rows({ kind, rows }: ExchangeEntry['sections'][number]): JSX.Element {
   return (
     <Paged items={rows} size={100}>
-      {(cells) => <p class="cells">{cells.map((cell, at) => cell && cellOf(cell, COLUMNS[title]?.[at] ?? 'text'))}</p>}
+      {(cells) => <p class="cells">{cells.map((cell, at) => cell && cellOf(cell, COLUMNS[kind]?.[at] ?? 'text'))}</p>}
     </Paged>
   );
 }

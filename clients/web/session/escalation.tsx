@@ -2,7 +2,6 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Budget, Decision } from '../../../protocol/api/request.ts';
 import type { Escalation as Asked, Session } from '../../../protocol/api/session.ts';
-import { limitsReached } from '../../../protocol/ledger/budget.ts';
 import { api } from '../connection.ts';
 import { counted, usd } from '../format.ts';
 import { Problem, useAction } from '../parts/action.tsx';
@@ -26,16 +25,15 @@ interface Props {
 
 /** One form for every kind: each button sends the decision that it names, with whatever else was filled in. */
 export function Escalation({ session, escalation, onChange }: Props & { onChange: () => void }): JSX.Element {
-  const { id, kind, question, options, findingIds } = escalation;
+  const { id, kind, question, options, findingIds, suggestedBudget } = escalation;
   const action = useAction(onChange);
   const [isStored, setStored] = useState(false);
-  const doubled = doubledLimits(session);
 
   const decisionOf = (values: Values): Decision => ({
     escalationId: id,
     text: [values.text('option'), values.text('text')].filter(Boolean).join('\n\n') || undefined,
     rulings: rulingsOf(values, findingIds),
-    budget: values.text('double') ? doubled : budgetOf(values),
+    budget: values.text('double') ? suggestedBudget : budgetOf(values),
     amend: amendOf(values),
   });
 
@@ -65,7 +63,7 @@ export function Escalation({ session, escalation, onChange }: Props & { onChange
           {kind === 'budget' && (
             <>
               <button type="submit" class="primary" name="double" value="yes">
-                Go on, up to {limitsText(doubled)}
+                Go on, up to {limitsText(suggestedBudget)}
               </button>
               <BudgetFields current={session.budget} />
             </>
@@ -91,19 +89,9 @@ export function Escalation({ session, escalation, onChange }: Props & { onChange
           </div>
         </fieldset>
       </Form>
-      {isStored && <p role="status">Your decision is stored, and will be taken as soon as a worker is there.</p>}
+      {isStored && <p role="status">Your decision is saved. It will be taken when a worker is available.</p>}
     </section>
   );
-}
-
-/** Each limit that is reached, doubled. If the last call went past even that, twice what was used. */
-function doubledLimits({ budget, usage, minutes, round }: Session): Partial<Budget> {
-  const spent = { usd: usage.usd, minutes, rounds: round };
-  const double = (name: keyof Budget): number => {
-    const twice = 2 * (budget[name] ?? 0);
-    return twice >= spent[name] ? twice : Math.ceil(2 * spent[name]);
-  };
-  return Object.fromEntries(limitsReached(budget, spent).map((name) => [name, double(name)]));
 }
 
 function limitsText({ usd: dollars, minutes, rounds }: Partial<Budget>): string {

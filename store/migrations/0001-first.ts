@@ -1,36 +1,7 @@
-// The database's versions. A released migration never changes: add the next one.
 import { randomBytes } from 'node:crypto';
-import { type CreateTableBuilder, type Kysely, type Migration, Migrator, sql } from 'kysely';
-import type { Database } from './tables.ts';
+import { type CreateTableBuilder, type Kysely, sql } from 'kysely';
 
-export type Dialect = 'sqlite' | 'postgres';
-
-export async function migrate(db: Database, dialect: Dialect): Promise<void> {
-  const migrations: Record<string, Migration> = {
-    '0001-first': { up: (empty) => createTables(empty, dialect) },
-    '0002-typed-data': {
-      up: async (db) => {
-        await db.schema.alterTable('commissions').renameTo('specs').execute();
-        await db.schema.alterTable('specs').renameColumn('commission', 'spec').execute();
-      },
-    },
-  };
-  const tables = await db.introspection.getTables({ withInternalKyselyTables: true });
-  if (tables.some(({ name }) => name === 'kysely_migration')) {
-    const { rows } = await sql<{ name: string }>`select name from kysely_migration`.execute(db);
-    const unknown = rows.find(({ name }) => !(name in migrations));
-    if (unknown) {
-      throw new Error(`The database is of a newer Hubo (it has migration ${unknown.name}). Upgrade Hubo to open it.`);
-    }
-    if (rows.length === Object.keys(migrations).length) return;
-  }
-  const provider = { getMigrations: async (): Promise<typeof migrations> => migrations };
-  const { error } = await new Migrator({ db, provider }).migrateToLatest();
-  if (error) throw error;
-}
-
-async function createTables(db: Kysely<{ installation: { id: string } }>, dialect: Dialect): Promise<void> {
-  const isPostgres = dialect === 'postgres';
+export async function createTables(db: Kysely<{ installation: { id: string } }>, isPostgres: boolean): Promise<void> {
   const bytes = isPostgres ? 'bytea' : 'blob';
   const ofSession = (name: string, ...key: string[]): CreateTableBuilder<string, string> =>
     db.schema

@@ -1,0 +1,84 @@
+// The exchange as it is stored: every accepted report, round of checks, decision and note.
+import type { Decision, Mode } from '../api/request.ts';
+import type { EscalationCause, StoredEscalation } from './escalations.ts';
+import type { Side } from './modes.ts';
+import type { Proof, Response, Severity, Skipped } from './reports.ts';
+
+export type StoredEntry = ReportEntry | ChecksEntry | DecisionEntry | NoteEntry;
+
+export interface ReportEntry {
+  kind: 'report';
+  mode: Mode;
+  side: Side;
+  round: number;
+  summary: string;
+  verdict: 'CLEAR' | 'FINDINGS' | null;
+  responses: Response[];
+  rulings: { id: string; status: string; evidence: string; dropsProof: boolean }[];
+  withdrawn: string[];
+  /** What the challenger raised in this report. */
+  findings: StatedFinding[];
+  critiques: StatedCritique[];
+  /** The whole canonical review after a main reviewer's report. */
+  review: StatedFinding[];
+  proofs: (Proof & { id: string; output: string })[];
+  /** A report with a question changes no finding, so what it raises gets no number. */
+  question: { text: string; options: string[]; findings: StatedFinding[]; critiques: StatedCritique[] } | null;
+  checks: string[];
+  skipped: Skipped[];
+  limitations: string[];
+  turnLog: TurnLog;
+}
+
+/** What Hubo saw a role do in one turn. */
+export interface TurnLog {
+  filesRead: string[];
+  commands: { command: string; ending: string }[];
+}
+
+export interface ChecksEntry {
+  kind: 'checks';
+  round: number;
+  /** `tail` is the end of a passing check's output. A failing check's output is in its finding. */
+  checks: { command: string; passed: boolean; ending: string; tail: string }[];
+  findings: StatedFinding[];
+  closed: { id: string; evidence: string }[];
+  relapses: { id: string; output: string }[];
+}
+
+export interface DecisionEntry extends Omit<Decision, 'escalationId'> {
+  kind: 'decision';
+  round: number;
+  by: string;
+  /** A role that did not ask, or whose context has been renewed, needs the cause to understand the answer. */
+  answers: Pick<StoredEscalation, 'id' | 'kind'> & { cause: EscalationCause | null };
+}
+
+export interface NoteEntry {
+  kind: 'note';
+  round: number;
+  by: string;
+  text: string;
+}
+
+export interface StatedFinding {
+  id: string;
+  severity: Severity;
+  location: { path: string; line: number } | null;
+  claim: string;
+  evidence: string;
+  requiredOutcome: string;
+  proven: boolean;
+}
+
+export interface StatedCritique {
+  id: string;
+  about: string;
+  challenge: string;
+  evidence: string;
+  requiredReconciliation: string;
+}
+
+export function isFromUser(entry: StoredEntry): entry is DecisionEntry | NoteEntry {
+  return entry.kind === 'decision' || entry.kind === 'note';
+}

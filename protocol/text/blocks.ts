@@ -1,0 +1,30 @@
+// Why a session is blocked, and what the user can do about it.
+import type { Block, EngineBlock } from '../ledger/blocks.ts';
+import { engineBlockText } from './engine-blocks.ts';
+import { workspaceBlockText } from './repository-blocks.ts';
+
+export function blockText(block: Block): string {
+  if (isAboutEngine(block)) return engineBlockText(block);
+  switch (block.kind) {
+    case 'reports_refused':
+      return (
+        `The ${block.role} has given ${block.count} refused or unfinished reports in this turn. It was last told:\n${block.lastTold}\n\n` +
+        'Try again, with a hint in `text` if you have one, or amend `engines`.'
+      );
+    case 'context_too_small':
+      return (
+        `The task, the instructions and the open findings alone do not fit the context of the ${block.role}'s model. ` +
+        'Amend `engines` to one with a larger context.'
+      );
+    case 'setup_failed':
+      return `The set-up command \`${block.command}\` failed (${block.ending}):\n${block.output}\n\nMend the cause and try again, or amend \`setup\`.`;
+    case 'repeated_fault':
+      return `A step failed ${block.count} times: ${block.message}\n\nMend the cause and try again. No work is lost.`;
+    default:
+      return workspaceBlockText(block);
+  }
+}
+
+function isAboutEngine(block: Block): block is EngineBlock {
+  return 'engine' in block;
+}

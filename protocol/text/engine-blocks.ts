@@ -1,0 +1,54 @@
+// Why an engine cannot give a reply, and what the user can do about it.
+import type { EngineBlock, RejectedCall } from '../ledger/blocks.ts';
+
+export function engineBlockText(block: EngineBlock): string {
+  const engine = `engine "${block.engine}"`;
+  switch (block.kind) {
+    case 'engine_unknown':
+      return `The ${engine} is no longer in config.json. Put it back and restart Hubo, or amend \`engines\`.`;
+    case 'engine_url_invalid':
+      return `The base URL of the ${engine} must be an http or https URL with no user name or password in it. Correct it and restart the service.`;
+    case 'key_missing':
+      return `The ${engine} has no API key. Set ${block.variable} and restart the service with it.`;
+    case 'key_malformed':
+      return `The API key in ${block.variable} holds a line break or another character that no key has. Correct it and restart the service.`;
+    case 'model_refused':
+      return `The model ${block.model} of the ${engine} refused to answer${block.explanation && ` (${block.explanation})`}. Try again, reword the task in a note, or amend the session's engines.`;
+    case 'model_stopped':
+      return `The model ${block.model} of the ${engine} stopped for a reason that Hubo does not know: "${block.stopReason}". Try again, upgrade Hubo, or amend the session's engines.`;
+    case 'call_rejected': {
+      const [cause, remedy] = causeAndRemedy(block);
+      return `The ${engine} ${cause} (${block.answer}). ${remedy}`;
+    }
+  }
+}
+
+function causeAndRemedy({ problem, model, baseUrl, variable }: RejectedCall): [string, string] {
+  const correct = (what: string): string => `Correct ${what} and restart the service, or amend the session's engines.`;
+  const address = `its base URL, ${baseUrl},`;
+  switch (problem) {
+    case 'no_credit':
+      return ['is out of credit or at its spending limit', 'Add credit or raise the limit, then try again.'];
+    case 'needs_data_retention':
+      return [
+        `needs data retention for ${model}`,
+        'Enable it for the organisation, or choose a model that needs none, such as claude-opus-5-5.',
+      ];
+    case 'account_barred':
+      return ['may not use this account', 'Settle that with the vendor, then try again.'];
+    case 'untrusted_connection':
+      return ['has no trusted connection', correct(`${address} or NODE_EXTRA_CA_CERTS`)];
+    case 'bad_key':
+      return ['was refused for its API key', correct(variable ?? 'its apiKeyEnv in config.json')];
+    case 'no_permission':
+      return ['has an API key without permission', correct("the key's rights or workspaceId")];
+    case 'not_found':
+      return ['found no such model or route', correct(`${address} or the model ${model}`)];
+    case 'not_a_model_api':
+      return ['did not reach a model API', correct(address)];
+    case 'redirected':
+      return ['was redirected, which Hubo never follows', correct(address)];
+    case 'bad_request':
+      return ['had its request rejected', correct('its settings')];
+  }
+}

@@ -1,0 +1,170 @@
+// An entry of the exchange as it is shown: a label, a summary and titled rows.
+
+import { OPERATOR } from '../api/operator.ts';
+import type { ExchangeEntry, Section } from '../api/session.ts';
+import type {
+  ChecksEntry,
+  DecisionEntry,
+  ReportEntry,
+  StatedCritique,
+  StatedFinding,
+  StoredEntry,
+} from '../ledger/exchange.ts';
+import { MODES } from '../ledger/modes.ts';
+import { causeText } from './escalations.ts';
+
+const TITLES = {
+  responses: 'Responses',
+  rulings: 'Rulings',
+  withdrawn: 'Withdrawn',
+  findings: 'Findings',
+  critiques: 'Critiques',
+  review: 'Canonical review',
+  proofs: 'Proofs',
+  unnumbered: 'Not numbered, because of the question',
+  question: 'Question',
+  options: 'Options',
+  namedChecks: 'Checks named',
+  skipped: 'Skipped',
+  limitations: 'Limitations',
+  filesRead: 'Files read',
+  commands: 'Commands run',
+  checks: 'Checks',
+  closed: 'Closed',
+  relapses: 'Closed findings whose proofs fail again',
+  answers: 'Answers',
+  userRulings: 'Rulings',
+  budget: 'Budget',
+  amended: 'Amended',
+  by: 'By',
+};
+
+export type SectionKind = keyof typeof TITLES;
+type Rows = Partial<Record<SectionKind, string[][]>>;
+
+export function exchangeEntryOf(content: StoredEntry): ExchangeEntry {
+  const { round } = content;
+  const plain = { round, heading: null, verdict: null, content };
+  switch (content.kind) {
+    case 'report': {
+      const { side, verdict, summary } = content;
+      const { title, heading } = MODES[content.mode][side];
+      const stage = side === 'author' && round > 0 ? 'response' : 'round';
+      return {
+        ...plain,
+        side,
+        label: `${title} · ${stage} ${round}`,
+        heading: `${heading} ${stage.toUpperCase()} ${round}`,
+        verdict,
+        summary,
+        sections: sectionsOf(reportRows(content)),
+      };
+    }
+    case 'checks':
+      return {
+        ...plain,
+        side: 'hubo',
+        label: `Hubo · checks ${round}`,
+        summary: '',
+        sections: sectionsOf(checksRows(content)),
+      };
+    case 'decision':
+    case 'note': {
+      const rows = {
+        ...(content.kind === 'decision' && decisionRows(content)),
+        by: content.by === OPERATOR ? [] : [[content.by]],
+      };
+      return {
+        ...plain,
+        side: 'user',
+        label: `User · ${content.kind}`,
+        summary: content.text ?? '',
+        sections: sectionsOf(rows),
+      };
+    }
+  }
+}
+
+export function findingRow({
+  id,
+  severity,
+  location,
+  claim,
+  evidence,
+  requiredOutcome,
+  proven,
+}: StatedFinding): string[] {
+  const place = location ? `${location.path}:${location.line}` : '-';
+  return [id, severity, place, claim, evidence, requiredOutcome, ...(proven ? ['proven'] : [])];
+}
+
+export function critiqueRow({ id, about, challenge, evidence, requiredReconciliation }: StatedCritique): string[] {
+  return [id, about, challenge, evidence, requiredReconciliation];
+}
+
+export function proofRows({ id, command, files = [], output }: ReportEntry['proofs'][number]): string[][] {
+  return [
+    [id, 'command', command],
+    ...files.map(({ path, content }) => [id, `file ${path}`, content]),
+    [id, 'output', output],
+  ];
+}
+
+function reportRows(report: ReportEntry): Rows {
+  const { question, turnLog } = report;
+  return {
+    responses: report.responses.map(({ id, disposition, evidence }) => [id, disposition, evidence]),
+    rulings: report.rulings.map(({ id, status, evidence, dropsProof }) => [
+      id,
+      status,
+      evidence,
+      ...(dropsProof ? ['proof dropped'] : []),
+    ]),
+    withdrawn: oneEach(report.withdrawn),
+    findings: report.findings.map(findingRow),
+    critiques: report.critiques.map(critiqueRow),
+    review: report.review.map(findingRow),
+    proofs: report.proofs.flatMap(proofRows),
+    ...(question && {
+      unnumbered: [...question.findings.map(findingRow), ...question.critiques.map(critiqueRow)],
+      question: [[question.text]],
+      options: oneEach(question.options),
+    }),
+    namedChecks: oneEach(report.checks),
+    skipped: report.skipped.map(({ path, reason }) => [path, reason]),
+    limitations: oneEach(report.limitations),
+    filesRead: oneEach(turnLog.filesRead),
+    commands: turnLog.commands.map(({ command, ending }) => [command, ending]),
+  };
+}
+
+function checksRows({ checks, findings, closed, relapses }: ChecksEntry): Rows {
+  return {
+    checks: checks.map(({ command, passed, ending, tail }) =>
+      passed ? [command, 'passed', tail] : [command, `failed (${ending})`],
+    ),
+    findings: findings.map(findingRow),
+    closed: closed.map(({ id, evidence }) => [id, evidence]),
+    relapses: relapses.map(({ id, output }) => [id, output]),
+  };
+}
+
+function decisionRows({ answers: { id, kind, cause }, rulings = [], budget = {}, amend = {} }: DecisionEntry): Rows {
+  const settings = (values: object): string[][] =>
+    Object.entries(values).map(([name, value]) => [name, JSON.stringify(value)]);
+  return {
+    answers: [cause ? [id, kind, causeText(cause)] : [id, kind]],
+    userRulings: rulings.map((one) => [one.id, one.ruling]),
+    budget: settings(budget),
+    amended: settings(amend),
+  };
+}
+
+function oneEach(texts: string[]): string[][] {
+  return texts.map((text) => [text]);
+}
+
+function sectionsOf(all: Rows): Section[] {
+  const entries = Object.entries(all) as [SectionKind, string[][]][];
+  return entries.flatMap(([kind, rows]) => (rows.length ? [{ kind, title: TITLES[kind], rows }] : []));
+}

@@ -1,0 +1,27 @@
+// The database's versions. A released migration never changes: add the next one.
+
+import { type Migration, Migrator, sql } from 'kysely';
+import type { Database } from '../tables.ts';
+import { createTables } from './0001-first.ts';
+import { storeTypedData } from './0002-typed-data.ts';
+
+export type Dialect = 'sqlite' | 'postgres';
+
+export async function migrate(db: Database, dialect: Dialect): Promise<void> {
+  const migrations: Record<string, Migration> = {
+    '0001-first': { up: (empty) => createTables(empty, dialect === 'postgres') },
+    '0002-typed-data': { up: storeTypedData },
+  };
+  const tables = await db.introspection.getTables({ withInternalKyselyTables: true });
+  if (tables.some(({ name }) => name === 'kysely_migration')) {
+    const { rows } = await sql<{ name: string }>`select name from kysely_migration`.execute(db);
+    const unknown = rows.find(({ name }) => !(name in migrations));
+    if (unknown) {
+      throw new Error(`The database is of a newer Hubo (it has migration ${unknown.name}). Upgrade Hubo to open it.`);
+    }
+    if (rows.length === Object.keys(migrations).length) return;
+  }
+  const provider = { getMigrations: async (): Promise<typeof migrations> => migrations };
+  const { error } = await new Migrator({ db, provider }).migrateToLatest();
+  if (error) throw error;
+}
