@@ -5,7 +5,10 @@ import type { Endpoint } from './api.ts';
 import type { ModelRequest } from './engine.ts';
 import { sendableInput, turnsOf, type UserTurn } from './turns.ts';
 
-/** Thinking counts towards it, and a reply that reaches it is paid for and lost. */
+/**
+ * The default output limit is high because thinking counts towards it, and a reply that reaches it is paid for but
+ * discarded.
+ */
 const OUTPUT_TOKENS = 64_000;
 
 export function messagesRequest(request: ModelRequest, endpoint: Endpoint): Anthropic.MessageCreateParamsStreaming {
@@ -28,7 +31,7 @@ export function messagesRequest(request: ModelRequest, endpoint: Endpoint): Anth
     stream: true,
     ...(effort && { output_config: { effort } }),
     ...(tools.length > 0 && { tools }),
-    // The tools come before the system prompt, so this marker covers both.
+    // The tools come before the system prompt, so this cache marker covers both.
     system: [{ type: 'text', text: request.system.toWellFormed(), cache_control: { type: 'ephemeral', ttl: '1h' } }],
     messages,
   };

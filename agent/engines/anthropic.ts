@@ -38,7 +38,7 @@ interface Received {
   refusalCategory?: string | null | undefined;
 }
 
-// The SDK's own assembly completes a tool call's JSON where it is cut short, and such a call must never run.
+// The stream is assembled here because the SDK completes truncated tool-call JSON, and a truncated call must never run.
 async function receive(
   client: Anthropic,
   body: Anthropic.MessageCreateParamsStreaming,
@@ -106,7 +106,10 @@ function outcomeOf(reply: Received, request: ModelRequest, endpoint: Endpoint): 
   }
 }
 
-/** Keeps only what the API takes back: no blank text, no call that will get no result, and no thinking at the end. */
+/**
+ * Keeps only what the API accepts in a later request: no blank text, no call that will get no result, and no thinking
+ * at the end.
+ */
 function messageOf({ blocks, inputs, stopReason }: Received, { messages }: ModelRequest): ModelMessage {
   const freshId = freshIds(messages);
   const calls: ToolCall[] = [];
@@ -129,7 +132,7 @@ function tokensOf(usage: Received['usage']): Tokens | undefined {
   const cacheRead = usage.cache_read_input_tokens ?? 0;
   const written = usage.cache_creation_input_tokens ?? 0;
   if (uncached + cacheRead + written === 0) return undefined;
-  // Writes that the server does not split by lifetime count as the dearer kind.
+  // If the server does not split cache writes by lifetime, they are counted as the more expensive one-hour kind.
   const cacheWrite5m = Math.min(written, usage.cache_creation?.ephemeral_5m_input_tokens ?? 0);
   return { uncached, cacheRead, cacheWrite5m, cacheWrite1h: written - cacheWrite5m, output: usage.output_tokens ?? 0 };
 }

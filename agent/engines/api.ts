@@ -1,9 +1,9 @@
-// What stands between an engine and one vendor's API.
+// The interface between an engine and the adapter for one vendor's API.
 import type { EngineConfig } from '../../protocol/api/config.ts';
 import type { ModelMessage } from '../../protocol/conversation.ts';
 import type { ModelRequest } from './engine.ts';
 
-/** Makes one call. Whatever goes wrong between here and the server is an `ApiFailure`. */
+/** Makes one call. Any network or server error is thrown as an `ApiFailure`. */
 export type Api = (request: ModelRequest) => Promise<Outcome & { tokens: Tokens }>;
 
 export type Outcome =

@@ -1,9 +1,9 @@
-// What Hubo knows about models without being told, and what a call costs.
+// The built-in prices and context sizes of models, and the calculation of a call's cost.
 import type { Config, Price } from '../../protocol/api/config.ts';
 import type { Tokens } from './api.ts';
 import type { CallUsage } from './engine.ts';
 
-/** USD for a million tokens, as of January 2027. */
+/** USD per million tokens, as of January 2027. */
 const KNOWN_PRICES: Record<string, Price> = {
   'claude-opus-5-6': { input: 4, output: 20, cacheRead: 0.2 },
   'claude-opus-5-5': { input: 4, output: 20, cacheRead: 0.2 },
@@ -11,14 +11,17 @@ const KNOWN_PRICES: Record<string, Price> = {
   'claude-fable-5-2': { input: 8, output: 40 },
 };
 
-/** Times the price of input. */
+/** Cache prices, as multiples of the input price. */
 const CACHE_FACTOR = { read: 0.1, write5m: 1.25, write1h: 2 };
 
 export function knownContextTokens(model: string): number | undefined {
   return Object.hasOwn(KNOWN_PRICES, model) ? 1_000_000 : undefined;
 }
 
-/** A model with no price costs the highest of each kind, so that a budget errs towards pausing. */
+/**
+ * A model with no price is charged the highest known price for each kind of token, so that a session pauses too early
+ * rather than overspends.
+ */
 export function priceOf(model: string, configured: Config['prices']): Required<Price> {
   const prices = new Map(Object.entries({ ...KNOWN_PRICES, ...configured }));
   const own = prices.get(model);

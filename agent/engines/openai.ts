@@ -1,4 +1,4 @@
-// Chat Completions, as OpenAI and the servers that imitate it speak it.
+// The adapter for the Chat Completions API of OpenAI and compatible servers.
 import OpenAI from 'openai';
 import type { ModelMessage } from '../../protocol/conversation.ts';
 import { type Api, type Endpoint, type Outcome, refused, type Tokens, unknownStop } from './api.ts';
@@ -32,11 +32,12 @@ interface Received {
   usage?: OpenAI.CompletionUsage;
 }
 
-// Two additions that their servers want back: `reasoning_content` (DeepSeek, llama.cpp) and `extra_content` (Gemini).
+// Non-standard fields that must be sent back: `reasoning_content` (DeepSeek, llama.cpp) and `extra_content` (Gemini).
 type Delta = OpenAI.ChatCompletionChunk.Choice.Delta & { reasoning_content?: string | null };
 type CallDelta = OpenAI.ChatCompletionChunk.Choice.Delta.ToolCall & { extra_content?: unknown };
 
-// The SDK's own assembly loses streamed reasoning, and throws on a stream that leaves out a role or a call's type.
+// The stream is assembled here because the SDK loses streamed reasoning, and throws on a stream that leaves out a role
+// or a call's type.
 async function receive(
   client: OpenAI,
   body: OpenAI.ChatCompletionCreateParamsStreaming,

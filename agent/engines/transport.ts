@@ -1,9 +1,9 @@
-// How either SDK reaches its server.
+// The HTTP settings that the Anthropic and OpenAI SDKs share.
 import type { Endpoint } from './api.ts';
 import { ApiFailure } from './errors.ts';
 
 /** The engine has a deadline of its own, and the SDKs' timeouts cannot be switched off. */
-const NEVER_MS = 24 * 3_600_000;
+const SDK_TIMEOUT_MS = 24 * 3_600_000;
 
 /**
  * The options that both SDKs take. Each mixes keys, account ids and headers from the environment into its requests,
@@ -17,14 +17,14 @@ export async function clientOptions({ baseUrl, key }: Endpoint, apiHeaders: Reco
     ...(key && { authorization: `Bearer ${key}` }),
     ...apiHeaders,
   };
-  const carry = baseUrl.startsWith('http:') ? await patientFetch() : fetch;
+  const baseFetch = baseUrl.startsWith('http:') ? await fetchWithoutTimeouts() : fetch;
   // A redirect would carry the key and the user's code to an address that the operator never named.
-  const send: typeof fetch = (url, init) => carry(url, { ...init, headers, redirect: 'manual' });
+  const send: typeof fetch = (url, init) => baseFetch(url, { ...init, headers, redirect: 'manual' });
   return {
     baseURL: baseUrl,
     apiKey: 'never sent',
     maxRetries: 0,
-    timeout: NEVER_MS,
+    timeout: SDK_TIMEOUT_MS,
     logLevel: 'off',
     fetch: send,
   } as const;
@@ -32,17 +32,17 @@ export async function clientOptions({ baseUrl, key }: Endpoint, apiHeaders: Reco
 
 /**
  * Node's `fetch` gives up after five minutes of silence, which suits a hosted API. A model on a local CPU can take
- * longer to read its prompt, and would begin again for ever.
+ * longer to read its prompt, and the call would be retried forever.
  */
-async function patientFetch(): Promise<typeof fetch> {
+async function fetchWithoutTimeouts(): Promise<typeof fetch> {
   const undici = await import('undici');
   const dispatcher = new undici.Agent({ headersTimeout: 0, bodyTimeout: 0 });
   // Node's types are an older copy of undici's.
-  const carry = undici.fetch as unknown as (url: unknown, init: object) => Promise<Response>;
-  return (url, init) => carry(url, { ...init, dispatcher });
+  const baseFetch = undici.fetch as unknown as (url: unknown, init: object) => Promise<Response>;
+  return (url, init) => baseFetch(url, { ...init, dispatcher });
 }
 
-/** A web page at the base URL would otherwise read as a stream that breaks every time. */
+/** Without this check, a web page at the base URL would look like a broken stream and be retried forever. */
 export function expectEventStream({ status, headers }: Response): void {
   const type = headers.get('content-type') ?? '';
   if (/html|application\/json/.test(type)) throw new ApiFailure({ status, message: `it sent ${type}, not a stream` });

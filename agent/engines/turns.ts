@@ -1,4 +1,4 @@
-// What both APIs demand of a conversation, whichever engine wrote it.
+// Puts a conversation into the form that both APIs require, whichever engine produced it.
 import { randomBytes } from 'node:crypto';
 import type { Message, ModelMessage, ToolResult } from '../../protocol/conversation.ts';
 
@@ -10,7 +10,7 @@ export interface UserTurn {
   texts: string[];
 }
 
-/** Turns that alternate, with no empty text and no half of a character. A reply that said nothing is left out. */
+/** Turns that alternate, with no empty text and no unpaired UTF-16 surrogate. A reply that said nothing is left out. */
 export function turnsOf(messages: Message[]): Turn[] {
   const turns: Turn[] = [];
   for (const message of messages) {
@@ -31,7 +31,9 @@ function sendable(text: string): string {
   return text.trim() ? text.toWellFormed() : '(empty)';
 }
 
-/** As text, a value keeps the order of its keys in any database, and the prompt cache depends on that order. */
+/**
+ * Stored as JSON text, a value keeps the order of its keys in any database, and the prompt cache depends on that order.
+ */
 export function wellFormedJson(value: unknown): string {
   return JSON.stringify(value, (_, inner: unknown) => {
     if (typeof inner === 'string') return inner.toWellFormed();
@@ -40,7 +42,7 @@ export function wellFormedJson(value: unknown): string {
   });
 }
 
-/** Text that is not JSON is kept as it is, so that the tool's schema refuses it and the model hears why. */
+/** Text that is not JSON is kept as it is, so that the tool's schema refuses it and the model is told why. */
 export function parseInput(json: string): unknown {
   try {
     return JSON.parse(json.trim() || '{}');

@@ -7,8 +7,8 @@ import { excerpt, lineNumber, nearestLines } from './excerpt.ts';
 import { findSpans, type Span, splice } from './splice.ts';
 import type { FileContext, FileTool, ToolOutput } from './tool.ts';
 
-const LISTED_MATCHES = 20;
-const MOST_REPLACEMENTS = 100_000;
+const MAX_LISTED_MATCHES = 20;
+const MAX_REPLACEMENTS = 100_000;
 
 const input = z.object({
   path: z.string(),
@@ -39,7 +39,7 @@ async function applyEdit({ path, oldText, newText, replaceAll }: Input, context:
   const source = before.toString('latin1');
   const [wanted, replacement] = [asBytes(oldText), asBytes(newText)];
   const spans = replaceAll ? everyMatch(name, source, wanted) : onlyMatch(name, source, wanted);
-  if (spans.length === 0) throw new ToolError(await explainMiss(name, before, oldText, context));
+  if (spans.length === 0) throw new ToolError(await explainNoMatch(name, before, oldText, context));
   if (source.length + spans.length * (replacement.length - wanted.length) > LARGEST_EDITED_BYTES) {
     throw new ToolError(`${name} would grow to over 10 MiB. Change it with bash.`);
   }
@@ -62,11 +62,11 @@ function asBytes(text: string): string {
 // Taking the first of several matches could change the wrong function and still report success.
 function onlyMatch(name: string, source: string, wanted: string): Span[] {
   const spans: Span[] = [];
-  for (const span of findSpans(source, wanted)) if (spans.push(span) > LISTED_MATCHES) break;
+  for (const span of findSpans(source, wanted)) if (spans.push(span) > MAX_LISTED_MATCHES) break;
   if (spans.length < 2) return spans;
   const bytes = Buffer.from(source, 'latin1');
-  const lines = spans.slice(0, LISTED_MATCHES).map(({ start }) => lineNumber(bytes, start));
-  const more = spans.length > LISTED_MATCHES ? ' and more' : '';
+  const lines = spans.slice(0, MAX_LISTED_MATCHES).map(({ start }) => lineNumber(bytes, start));
+  const more = spans.length > MAX_LISTED_MATCHES ? ' and more' : '';
   throw new ToolError(
     `oldText matches ${name} at lines ${lines.join(', ')}${more}. Add nearby lines to select one, or set replaceAll.`,
   );
@@ -75,14 +75,14 @@ function onlyMatch(name: string, source: string, wanted: string): Span[] {
 function everyMatch(name: string, source: string, wanted: string): Span[] {
   const spans: Span[] = [];
   for (const span of findSpans(source, wanted, { overlapping: false })) {
-    if (spans.push(span) > MOST_REPLACEMENTS) {
-      throw new ToolError(`oldText matches ${name} over ${MOST_REPLACEMENTS} times. Change it with bash.`);
+    if (spans.push(span) > MAX_REPLACEMENTS) {
+      throw new ToolError(`oldText matches ${name} over ${MAX_REPLACEMENTS} times. Change it with bash.`);
     }
   }
   return spans;
 }
 
-async function explainMiss(name: string, file: Buffer, oldText: string, context: FileContext): Promise<string> {
+async function explainNoMatch(name: string, file: Buffer, oldText: string, context: FileContext): Promise<string> {
   const miss = `oldText is not in ${name}.`;
   if (oldText.includes('[REDACTED: ')) {
     return `${miss} A [REDACTED] marker stands for a secret and is not in the file. Quote only the text beside it.`;

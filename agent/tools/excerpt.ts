@@ -1,10 +1,10 @@
-// Shows the place of an edit, or the place that a missed edit probably meant.
+// Shows the lines around an edit or, when `oldText` was not found, the lines that most resemble it.
 import { distance } from 'fastest-levenshtein';
 import { cutLine, decodeLine, numbered, redactLines, SECRET_MARGIN } from './lines.ts';
 import type { FileContext } from './tool.ts';
 
 const CONTEXT_LINES = 4;
-/** The model has just written the middle of a long change, and would pay to read it again. */
+/** The middle of a long change is left out: the model has just written it, and reading it again costs tokens. */
 const LINES_AT_EACH_END = 12;
 const LINE_CHARACTERS = 500;
 /** Lines are compared by their start, which bounds the time of a search. */
@@ -50,7 +50,7 @@ export function nearestLines(file: Buffer, text: string): Nearest | undefined {
     return from(lines.findIndex(reaches), true);
   }
 
-  // The longest line is the least likely to be like another by chance.
+  // The longest line is the least likely to resemble another line by chance.
   const longest = wanted.reduce((a, b) => (b.length > a.length ? b : a));
   const anchor = longest.slice(0, COMPARED_CHARACTERS);
   let best = { index: -1, edits: anchor.length / 2 };

@@ -4,7 +4,7 @@ import { fitPage } from './lines.ts';
 import { globFilter, nameOf, ripgrep } from './ripgrep.ts';
 import type { FileTool } from './tool.ts';
 
-const MOST_PATHS = 500;
+const MAX_PATHS = 500;
 
 const input = z.object({ pattern: z.string(), path: z.string().optional() });
 
@@ -18,10 +18,10 @@ export const glob: FileTool<z.infer<typeof input>> = {
       const found: string[] = [];
       await ripgrep({ place, options: ['--files', '--null'], separator: 0 }, context, (file) => {
         if (matches(file)) found.push(nameOf(file, place, context));
-        return found.length <= MOST_PATHS;
+        return found.length <= MAX_PATHS;
       });
       if (found.length === 0) return { text: 'No files match. To look inside an ignored folder, give it as path.' };
-      const page = fitPage(found.sort().slice(0, MOST_PATHS));
+      const page = fitPage(found.sort().slice(0, MAX_PATHS));
       if (page.length < found.length) page.push(`[Stopped at ${page.length} files. Narrow the pattern or path.]`);
       return { text: page.join('\n') };
     }),

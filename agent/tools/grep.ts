@@ -4,10 +4,10 @@ import { cutLine, decodeLine, fitPage, redactLines } from './lines.ts';
 import { globFilter, nameOf, ripgrep } from './ripgrep.ts';
 import type { FileContext, FileTool, ToolOutput } from './tool.ts';
 
-const MOST_MATCHES = 100;
-const MOST_CONTEXT_LINES = 20;
+const MAX_MATCHES = 100;
+const MAX_CONTEXT_LINES = 20;
 const LINE_CHARACTERS = 500;
-/** Enough for a secret that begins in the part that is shown to be recognised. */
+/** More of a line is kept than is shown, so that a secret that begins in the shown part is still recognised. */
 const KEPT_LINE_CHARACTERS = 8192;
 
 const input = z.object({
@@ -28,7 +28,7 @@ export const grep: FileTool<Input> = {
 };
 
 interface Hit {
-  /** Unknown for a line too long to take in. */
+  /** Unknown for a line too long to parse. */
   line: number | undefined;
   isMatch: boolean;
   text: string;
@@ -48,7 +48,7 @@ async function search(request: Input, context: FileContext): Promise<ToolOutput>
       if (hits) hitsByFile.set(nameOf(path, place, context), hits);
     } else if (hits && (type === 'match' || type === 'context')) {
       if (type === 'match') matches += 1;
-      if (matches > MOST_MATCHES) return false;
+      if (matches > MAX_MATCHES) return false;
       const text = textOf(data.lines).slice(0, KEPT_LINE_CHARACTERS);
       hits.push({ line: data.line_number, isMatch: type === 'match', text });
     }
@@ -59,23 +59,23 @@ async function search(request: Input, context: FileContext): Promise<ToolOutput>
   const files = [...hitsByFile].filter(([, found]) => found.length > 0).sort(([a], [b]) => (a < b ? -1 : 1));
   const lines = (await Promise.all(files.map(([name, found]) => describe(name, found, context)))).flat();
   const page = fitPage(lines);
-  if (matches > MOST_MATCHES || page.length < lines.length) {
+  if (matches > MAX_MATCHES || page.length < lines.length) {
     page.push('[There are more matches. Narrow the pattern, path or glob.]');
   }
   return { text: page.join('\n') };
 }
 
 function optionsOf({ pattern, glob = '', literal, ignoreCase, context = 0 }: Input): string[] {
-  const options = ['--json', '--crlf', `--context=${Math.min(context, MOST_CONTEXT_LINES)}`, `--regexp=${pattern}`];
+  const options = ['--json', '--crlf', `--context=${Math.min(context, MAX_CONTEXT_LINES)}`, `--regexp=${pattern}`];
   if (literal) options.push('--fixed-strings');
   if (ignoreCase) options.push('--ignore-case');
-  // As a file type, the commonest kind of glob spares ripgrep the other files, and brings back no ignored one.
+  // A glob such as `*.ts` is passed as a file type, so ripgrep skips other files and still leaves out ignored ones.
   const ending = /\*\.\w+$/.exec(glob)?.[0];
   if (ending && !glob.startsWith('!')) options.push(`--type-add=wanted:${ending}`, '--type=wanted');
   return options;
 }
 
-/** ripgrep gives what is not UTF-8 in base64. */
+/** ripgrep encodes text that is not UTF-8 as base64. */
 type Text = { text: string } | { bytes: string };
 
 interface JsonRecord {

@@ -5,9 +5,9 @@ import { ToolError } from '../../service/errors.ts';
 import type { ToolOutput } from './tool.ts';
 
 /** The Messages API refuses larger images once a conversation holds many. */
-const LARGEST_SIDE_PIXELS = 2000;
-/** 4.5 MiB in base64. */
-const LARGEST_BYTES = 4.5 * 1024 * 1024 * 0.75;
+const MAX_SIDE_PIXELS = 2000;
+/** An image of this size takes 4.5 MiB when encoded as base64. */
+const MAX_IMAGE_BYTES = 4.5 * 1024 * 1024 * 0.75;
 
 const SIGNATURES: [Image['mediaType'], RegExp][] = [
   ['image/png', /^89504e470d0a1a0a/],
@@ -31,11 +31,11 @@ export async function readImage(
     new ToolError(
       `${name} is an image of ${measure}, and at most 2000×2000 pixels and 3.5 MB can be shown. Make a smaller copy in $TMPDIR with bash, and read that.`,
     );
-  if (size > LARGEST_BYTES) throw tooLarge(`${size} bytes`);
+  if (size > MAX_IMAGE_BYTES) throw tooLarge(`${size} bytes`);
   const bytes = await file.readFile();
   const { width, height } = measure(bytes);
   if (!width || !height) throw new ToolError(`${name} is a damaged image. Inspect it with bash.`);
-  if (Math.max(width, height) > LARGEST_SIDE_PIXELS) throw tooLarge(`${width}×${height} pixels`);
+  if (Math.max(width, height) > MAX_SIDE_PIXELS) throw tooLarge(`${width}×${height} pixels`);
   return { text: `${name}: ${mediaType}, ${width}×${height}`, image: { mediaType, base64: bytes.toString('base64') } };
 }
 

@@ -1,10 +1,10 @@
-// Lines of text on their way to a model: split in bounded memory, redacted, numbered and cut.
+// Prepares lines of text for a model: splits them in bounded memory, then redacts, numbers and truncates them.
 import type { FileContext } from './tool.ts';
 
 /** The most that one call of a file tool shows. */
 export const PAGE_BYTES = 50 * 1024;
 
-/** How far around the shown text the redactor looks, to know a private key that begins or ends beyond it. */
+/** How far around the shown text the redactor looks, to recognise a private key that begins or ends beyond it. */
 export const SECRET_MARGIN = { lines: 256, bytes: 16 * 1024 };
 
 const NEWLINE = 0x0a;
@@ -16,32 +16,34 @@ export async function splitRecords(
   { keepBytes, separator = NEWLINE }: { keepBytes: number; separator?: number },
   take: (record: Buffer) => boolean,
 ): Promise<void> {
-  let begun: Buffer = Buffer.alloc(0);
+  let partialRecord: Buffer = Buffer.alloc(0);
   const extended = (piece: Buffer): Buffer => {
-    if (begun.length >= keepBytes) return begun;
-    const kept = piece.subarray(0, keepBytes - begun.length);
-    return begun.length > 0 ? Buffer.concat([begun, kept]) : kept;
+    if (partialRecord.length >= keepBytes) return partialRecord;
+    const kept = piece.subarray(0, keepBytes - partialRecord.length);
+    return partialRecord.length > 0 ? Buffer.concat([partialRecord, kept]) : kept;
   };
   for await (const chunk of chunks) {
     let start = 0;
     for (let end = chunk.indexOf(separator); end >= 0; end = chunk.indexOf(separator, start)) {
       if (!take(extended(chunk.subarray(start, end)))) return;
-      begun = begun.subarray(0, 0);
+      partialRecord = partialRecord.subarray(0, 0);
       start = end + 1;
     }
-    begun = extended(chunk.subarray(start));
+    partialRecord = extended(chunk.subarray(start));
   }
-  if (begun.length > 0) take(begun);
+  if (partialRecord.length > 0) take(partialRecord);
 }
 
 const decoder = new TextDecoder();
 
-/** Without a BOM or a carriage return. */
+/** Decodes a line, dropping a byte order mark and the line ending. */
 export function decodeLine(bytes: Uint8Array): string {
   return decoder.decode(bytes).replace(/\r?\n?$/, '');
 }
 
-/** Redacts lines as one text, and gives as many back: each line of a longer secret becomes its marker. */
+/**
+ * Redacts lines as one text, and returns the same number of lines: each line of a multi-line secret becomes a marker.
+ */
 export async function redactLines(lines: string[], redact: FileContext['redact']): Promise<string[]> {
   if (lines.length === 0) return [];
   const redacted = (await redact(lines.join('\n'))).split('\n');

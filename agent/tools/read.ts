@@ -18,8 +18,8 @@ import type { FileContext, FileTool, ToolOutput } from './tool.ts';
 
 const PAGE_LINES = 2000;
 const CUT_LINE_CHARACTERS = 2000;
-/** The whole file is scanned to count its lines. */
-const LARGEST_BYTES = 256 * 1024 * 1024;
+/** File size is limited because the whole file is scanned to count its lines. */
+const MAX_FILE_BYTES = 256 * 1024 * 1024;
 
 const input = z.object({ path: z.string(), offset: z.int().min(0).optional(), limit: z.int().min(1).optional() });
 
@@ -54,7 +54,8 @@ async function readFile(
   const mediaType = imageType(head);
   if (mediaType) return readImage(name, file, size, mediaType);
   if (isBinary(head)) throw new ToolError(`${name} is binary (${size} bytes). Inspect it with bash.`);
-  if (size > LARGEST_BYTES) throw new ToolError(`${name} is too large (${size} bytes). Look at parts of it with bash.`);
+  if (size > MAX_FILE_BYTES)
+    throw new ToolError(`${name} is too large (${size} bytes). Look at parts of it with bash.`);
 
   const { first } = range;
   const { lines, total } = await readPage(file, range, context);

@@ -12,12 +12,19 @@ import type { FileContext } from './tool.ts';
 
 const TIMEOUT_SECONDS = 60;
 const RECORD_BYTES = 4 * 1024 * 1024;
-/** The time that a match can take grows steeply with each one. */
-const MOST_WILDCARDS = 8;
+/** The time to match a glob grows steeply with each wildcard. */
+const MAX_WILDCARDS = 8;
 
 // Only the checkout's git rules hide files: not the operator's settings, and not an `.ignore` that a role could add.
-// Links are not followed. Complaints about an ignore file would quote it, and it may be a link to anywhere.
-const RULES = ['--no-config', '--hidden', '--glob=!.git', '--no-ignore-dot', '--no-ignore-global', '--no-messages'];
+// Links are not followed. Warnings are off because they would quote an ignore file, which may link to any file.
+const FIXED_OPTIONS = [
+  '--no-config',
+  '--hidden',
+  '--glob=!.git',
+  '--no-ignore-dot',
+  '--no-ignore-global',
+  '--no-messages',
+];
 
 interface Search {
   place: Place;
@@ -34,7 +41,7 @@ export async function ripgrep(
   const stats = await stat(place.real);
   if (!stats.isDirectory()) expectRegular(place, stats);
   if (options.some((option) => option.includes('\0'))) throw new ToolError('A pattern cannot hold NUL. Write \\x00.');
-  const search = execa(rgPath, [...RULES, ...options, '--', place.real], {
+  const search = execa(rgPath, [...FIXED_OPTIONS, ...options, '--', place.real], {
     cwd: root,
     extendEnv: false,
     stdin: 'ignore',
@@ -56,19 +63,20 @@ export async function ripgrep(
   if (result.exitCode === undefined && !result.isTerminated) throw result;
 }
 
-/** Tests absolute paths. ripgrep's own globs would bring ignored files back. */
+/** Returns a filter for absolute paths. ripgrep's own globs are not used, because they would include ignored files. */
 export function globFilter(glob: string, { real }: Place, { root }: FileContext): (path: string) => boolean {
-  if ((glob.match(/\*+/g)?.length ?? 0) > MOST_WILDCARDS || glob.length > 1000) {
-    throw new ToolError(`The glob is too complex. Use at most ${MOST_WILDCARDS} wildcards and 1000 characters.`);
+  if ((glob.match(/\*+/g)?.length ?? 0) > MAX_WILDCARDS || glob.length > 1000) {
+    throw new ToolError(`The glob is too complex. Use at most ${MAX_WILDCARDS} wildcards and 1000 characters.`);
   }
   const matches = picomatch(glob || '*', { dot: true });
   if (!glob.includes('/')) return (path) => matches(basename(path));
   if (isAbsolute(glob)) return (path) => matches(path);
-  // Models write a glob from either place, and a wrong guess here would read as "no matches".
+  // Models write globs relative to either the search path or the checkout's root, so both are tried to avoid a false
+  // "no matches".
   return (path) => matches(relative(real, path)) || (real !== root && matches(relative(root, path)));
 }
 
-/** What to call a path that ripgrep found. */
+/** The path to show the model: relative if it is inside the checkout, and otherwise absolute. */
 export function nameOf(path: string, { inCheckout }: Place, { root }: FileContext): string {
   return inCheckout ? relative(root, path) : path;
 }

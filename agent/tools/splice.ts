@@ -6,7 +6,7 @@ export interface Span {
   end: number;
 }
 
-/** The places of `wanted` in order. Unless it spells out a CR, its LF also matches CRLF. */
+/** Yields each match of `wanted` in order. Unless it contains a CR, its LF also matches CRLF. */
 export function* findSpans(source: string, wanted: string, { overlapping } = { overlapping: true }): Generator<Span> {
   const isExact = wanted.includes('\r');
   const searched = isExact ? source : source.replaceAll('\r\n', '\n');
@@ -21,7 +21,7 @@ export function* findSpans(source: string, wanted: string, { overlapping } = { o
   }
 }
 
-/** Moves on by `count` characters, of which a CRLF is one. */
+/** Advances by `count` characters, counting a CRLF as one. */
 function advanceIn(source: string): (from: number, count: number) => number {
   return (from, count) => {
     let position = from;
@@ -51,7 +51,10 @@ export function splice(
   return { result: result + source.slice(position), spans: replaced };
 }
 
-/** What both texts begin and end with keeps its own line ends. New lines end like the line that they join. */
+/**
+ * The common prefix and suffix of both texts keep their line endings. Inserted lines use the ending of the line they
+ * join.
+ */
 function replacer(source: string, oldText: string, newText: string): (span: Span) => string {
   if (oldText.includes('\r') || newText.includes('\r')) return () => newText;
   const shorter = Math.min(oldText.length, newText.length);

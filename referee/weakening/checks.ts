@@ -1,5 +1,5 @@
-// Follows each check through the package scripts, make targets, script files and runners that it used at the
-// baseline, and reports those that changed. One that the change itself brings in weakens nothing.
+// Follows each check through the package scripts, make targets, script files and runners that it used at the baseline,
+// and reports those that changed. A script or setting that a check did not use at the baseline is not followed.
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
 import { type Call, callsIn, inside, optionValue } from './commands.ts';
@@ -10,7 +10,7 @@ import { outline } from './outline.ts';
 import { jsonField, meaningfulLines, runnerSettings, type Settings } from './runners.ts';
 import type { Versions } from './versions.ts';
 
-/** Something that a check uses, as lines of text on both sides of the change. */
+/** Something that a check uses, as lines of text on readBothVersions sides of the change. */
 interface Part {
   path: string;
   title: string;
@@ -21,23 +21,24 @@ interface Part {
 type Step = Promise<{ parts: Part[]; calls: Call[] }>;
 type CallOf<Kind> = Extract<Call, { kind: Kind }>;
 
-/** Each level of calls may cost a read, and scripts that change folder can call each other without end. */
+/** Bounds the search: each level may need a git read, and scripts that change folder can call each other forever. */
 const MAX_DEPTH = 10;
 const scriptOrSettings =
   /^(?:[^.]+|package\.json|Makefile\.\w+)$|config|\.(?:(?:ba|z)?sh|[cm]?[jt]s|py|rb|pl|php|ps1|mk|ini)$/;
 
-const canMatter = (name: string) => scriptOrSettings.test(name) || runnerSettings.some(({ files }) => files.test(name));
+const mayAffectChecks = (name: string) =>
+  scriptOrSettings.test(name) || runnerSettings.some(({ files }) => files.test(name));
 
 export async function alteredChecks(checks: string[], versions: Versions): Promise<Weakening[]> {
   const names = [...versions.changed].map((path) => posix.basename(path));
   let calls = checks.flatMap((check) => callsIn(check, '.'));
-  if (!names.some((name) => canMatter(name) || checks.some((check) => check.includes(name)))) return [];
+  if (!names.some((name) => mayAffectChecks(name) || checks.some((check) => check.includes(name)))) return [];
 
   const seen = new Set<string>();
   const parts = new Map<string, Part>();
   for (let depth = 0; depth < MAX_DEPTH && calls.length > 0; depth++) {
-    const fresh = calls.filter((call) => seen.size < seen.add(JSON.stringify(call)).size);
-    const steps = await Promise.all(fresh.map((call) => follow(call, versions)));
+    const unseen = calls.filter((call) => seen.size < seen.add(JSON.stringify(call)).size);
+    const steps = await Promise.all(unseen.map((call) => follow(call, versions)));
     for (const part of steps.flatMap((step) => step.parts)) parts.set(`${part.path}\0${part.title}`, part);
     calls = steps.flatMap((step) => step.calls);
   }
@@ -60,11 +61,12 @@ function follow(call: Call, versions: Versions): Step {
   }
 }
 
-const both = (path: string, versions: Versions) => Promise.all([versions.before(path), versions.after(path)]);
+const readBothVersions = (path: string, versions: Versions) =>
+  Promise.all([versions.before(path), versions.after(path)]);
 
 async function followPackageScript(call: CallOf<'package'>, versions: Versions): Step {
   const path = posix.join(call.folder, 'package.json');
-  const [before, after] = (await both(path, versions)).map(
+  const [before, after] = (await readBothVersions(path, versions)).map(
     (text) => new Map(Object.entries(jsonField(text, 'scripts') ?? {}).map(([name, script]) => [name, `${script}`])),
   ) as [Map<string, string>, Map<string, string>];
   const isCalled = call.name.includes('*') ? picomatch(call.name) : (name: string) => name === call.name;
@@ -119,9 +121,9 @@ async function followScriptFile({ folder, path }: CallOf<'script'>, versions: Ve
   const isShell = /(?:^|\/)[^./]+$|sh$/.test(path);
   const nothing = { parts: [], calls: [] };
   if (!isShell && !versions.changed.has(path)) return nothing;
-  const [before, after] = await both(path, versions);
+  const [before, after] = await readBothVersions(path, versions);
   const language = languageOf(path);
-  // A file of test cases is judged by its cases, so that adding one is no weakening.
+  // A file of test cases is judged by its cases, so that adding one is not reported.
   if (before === null || (language && outline(path, before, language).cases.length > 0)) return nothing;
   return {
     parts: [
@@ -137,12 +139,12 @@ async function followRunner({ folder, name, options }: CallOf<'program'>, versio
   if (rows.length === 0) return { parts: [], calls: [] };
   const named = inside(folder, optionValue(options, ['--config', '-c', '--project', '-p', '--settings']) ?? '.');
   const parts = [...versions.changed].flatMap((path) => {
-    const known = rows.filter((row) => row.files.test(posix.basename(path)) && bearsOn(row, folder, path));
+    const known = rows.filter((row) => row.files.test(posix.basename(path)) && appliesTo(row, folder, path));
     if (known.length === 0 && path !== named) return [];
     const lines = (text: string | null) =>
       known.length > 0 ? known.flatMap(({ part }) => part(text ?? '')) : meaningfulLines(text ?? '');
     const title = `Settings of ${quote(name)}`;
-    return both(path, versions).then(([before, after]) => ({
+    return readBothVersions(path, versions).then(([before, after]) => ({
       path,
       title,
       before: lines(before),
@@ -152,9 +154,9 @@ async function followRunner({ folder, name, options }: CallOf<'program'>, versio
   return { parts: await Promise.all(parts), calls: [] };
 }
 
-/** Runners take settings from the folders above them and from the packages below, but not from sample projects. */
-function bearsOn({ isLocal }: Settings, folder: string, settingsPath: string): boolean {
-  const way = posix.relative(`/${folder}`, `/${posix.dirname(settingsPath)}`).split('/');
-  if (way[0] === '..') return way.every((step) => step === '..' || step.startsWith('.'));
-  return isLocal ? way[0] === '' : !way.some((step) => /^(?:fixtures?|examples?|testdata)$/.test(step));
+/** Runners read settings from parent folders and from nested packages, but not from fixtures or examples. */
+function appliesTo({ isLocal }: Settings, folder: string, settingsPath: string): boolean {
+  const segments = posix.relative(`/${folder}`, `/${posix.dirname(settingsPath)}`).split('/');
+  if (segments[0] === '..') return segments.every((step) => step === '..' || step.startsWith('.'));
+  return isLocal ? segments[0] === '' : !segments.some((step) => /^(?:fixtures?|examples?|testdata)$/.test(step));
 }

@@ -1,4 +1,4 @@
-// What a shell command calls. It is a reading of the words, not a shell: variables and functions are not followed.
+// Finds what a shell command calls. It only reads the command's words, so variables and functions are not followed.
 import { posix } from 'node:path';
 
 export type Call =
@@ -14,7 +14,7 @@ export function callsIn(command: string, start: string): Call[] {
   let folder = start;
   return simpleCommands(command).flatMap((words) => {
     if (words[0] !== 'cd') return callsOf(words, folder);
-    // A folder that is computed is nearly always the repository's root.
+    // When `cd` is given a computed path, that path is nearly always the repository's root.
     folder = inside(folder, words[1] ?? '.') ?? '.';
     return [];
   });
@@ -28,7 +28,7 @@ export function inside(folder: string, path: string): string | undefined {
 
 const MAX_WORDS = 100;
 
-/** Quotes are dropped, which also opens the commands in `sh -c '…'` and the like. */
+/** Quotes are dropped, so commands inside `sh -c '…'` and similar wrappers are found too. */
 function simpleCommands(text: string): string[][] {
   return text
     .replaceAll('\\\n', ' ')
@@ -42,8 +42,8 @@ function simpleCommands(text: string): string[][] {
 const interpreter = /^(?:(?:ba|z|da)?sh|source|node|tsx|ts-node|bun|deno|python[\d.]*|ruby|perl|php|pwsh)$/;
 const prefix =
   /^(?:\w+=.*|-.*|\d+[smh]?|[!{]|if|then|else|do|env|cross-env|exec|time|timeout|nice|npx|uv|poetry|run|c8|nyc)$/;
-const everyPackage = /^(?:--workspaces?|-ws?|-r|--recursive|--filter|-F|workspaces?|turbo|lerna|nx)(?:=|$)/;
-const valued = /^(?:--prefix|--cwd|--dir|--directory|-C|-f|--file|--workspace|-w|--filter|-F|workspace)$/;
+const allPackagesOption = /^(?:--workspaces?|-ws?|-r|--recursive|--filter|-F|workspaces?|turbo|lerna|nx)(?:=|$)/;
+const optionWithValue = /^(?:--prefix|--cwd|--dir|--directory|-C|-f|--file|--workspace|-w|--filter|-F|workspace)$/;
 
 function callsOf(words: string[], folder: string): Call[] {
   const first = words.findIndex((word) => !prefix.test(word));
@@ -85,7 +85,7 @@ function packageCalls(program: string, options: string[], start: string): Call[]
   }
   if (/^(?:run-[sp]|npm-run-all2?|turbo|lerna|nx)$/.test(program)) names = operands;
   if (program.startsWith('npm:')) names = [program.slice('npm:'.length)];
-  const anywhere = [program, ...options].some((word) => everyPackage.test(word));
+  const anywhere = [program, ...options].some((word) => allPackagesOption.test(word));
   return folder ? names.map((name) => ({ kind: 'package', folder, name, anywhere })) : [];
 }
 
@@ -100,7 +100,7 @@ function makeCalls(program: string, options: string[], start: string): Call[] {
 }
 
 function operandsOf(options: string[]): string[] {
-  return options.filter((word, index) => !word.startsWith('-') && !valued.test(options[index - 1] ?? ''));
+  return options.filter((word, index) => !word.startsWith('-') && !optionWithValue.test(options[index - 1] ?? ''));
 }
 
 export function optionValue(options: string[], flags: string[]): string | undefined {

@@ -1,4 +1,5 @@
-// Evidence is short, and whatever is cut from it leaves a digest: a further weakening must never read as a settled one.
+// Formats the evidence of a weakening. Text that is cut for length is replaced by its hash, so that a further weakening
+// never produces the same evidence as one that the reviewer has already accepted.
 import { createHash } from 'node:crypto';
 import { groupBy, pairUp } from './pairing.ts';
 
@@ -32,10 +33,10 @@ export function quote(text: string): string {
 
 /** How the lines of a script or setting changed, or null if only their layout did. */
 export function difference(before: string[], after: string[]): string | null {
-  const bare = (line: string) => line.replace(/\s+/g, '').replaceAll("'", '"');
-  const whole = (lines: string[]) => bare(lines.join('')).replace(/,(?=[\]})])/g, '');
+  const normalised = (line: string) => line.replace(/\s+/g, '').replaceAll("'", '"');
+  const whole = (lines: string[]) => normalised(lines.join('')).replace(/,(?=[\]})])/g, '');
   if (whole(before) === whole(after)) return null;
-  const { lost, gained } = pairUp(before, after, [bare]);
+  const { lost, gained } = pairUp(before, after, [normalised]);
   const [was, is] = [quote(lost.join(' ⏎ ')), quote(gained.join(' ⏎ '))];
   if (lost.length > 0) return gained.length > 0 ? `${was} became ${is}` : `lost ${was}`;
   return gained.length > 0 ? `gained ${is}` : `its lines were reordered (${digest(whole(after))})`;

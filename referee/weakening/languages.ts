@@ -1,19 +1,19 @@
-// The one table of what tests look like. `cases`, `markers` and `gates` see code with no comments, in which each
-// string is a number in double quotes. To keep the time linear, a pattern begins with a fixed word, and any part of it
-// that can run on is either bounded or also ends, with a match, at the end of the text.
+// The patterns that recognise tests in each language. `cases`, `markers` and `existingTestMarkers` see code with no
+// comments, in which each string is a number in double quotes. To keep the time linear, a pattern begins with a fixed
+// word, and any repeating part of it either has a bounded length or also matches at the end of the text.
 
 export interface Language {
   files: RegExp;
   comments: RegExp[];
   strings: RegExp[];
-  /** The start of a test case, up to its `name`. A match with no name is passed over. */
+  /** The start of a test case, up to its `name`. A match with no name is ignored. */
   cases: RegExp[];
-  /** A further kind of case, in files that show `sign`. */
+  /** An extra pattern for test cases, used only in files that match `sign`. */
   dialect?: { sign: RegExp; cases: RegExp };
   /** Skip, focus and expected-failure markers. The group `marker`, if there is one, is what the evidence quotes. */
   markers: RegExp[];
-  /** What is ordinary in a new test, and a weakening when it is put on one that was there. */
-  gates: RegExp[];
+  /** Markers that are normal on a new test, but weaken an existing test when they are added to it. */
+  existingTestMarkers: RegExp[];
 }
 
 const slashComments = [/\/\/.*/, /\/\*[\s\S]*?(?:\*\/|(?![\s\S]))/];
@@ -40,7 +40,7 @@ const languages: Record<string, Language> = {
       /(?<![\w$.])(?<marker>fit)\s*\(\s*"/,
       /\b(?:it|test|describe|suite)\s*\(\s*"\d+"\s*,\s*\{[^{}]{0,200}?\b(?<marker>skip|only|todo|fails|expectFailure)\b(?!\s*:\s*false)/,
     ],
-    gates: [/^(?<marker>process\.exit)\(0?\)/],
+    existingTestMarkers: [/^(?<marker>process\.exit)\(0?\)/],
   },
   Python: {
     files: /(?:^|\/)(?:test[^/]*|[^/]*_tests?|conftest)\.py$/,
@@ -53,7 +53,7 @@ const languages: Record<string, Language> = {
       /@(?:unittest\.)?(?:skip\w*|expectedFailure|xfail)\b/,
       /\b(?:__test__\s*=\s*False|collect_ignore(?:_glob)?)\b/,
     ],
-    gates: [],
+    existingTestMarkers: [],
   },
   Go: {
     files: /(?:^|\/)[^/_.][^/]*_test\.go$/,
@@ -67,7 +67,7 @@ const languages: Record<string, Language> = {
       /\b(?<marker>(?:t|tb|tt|f|T\(\))\.Skip(?:f|Now)?|[FPX](?:It|Describe|Context|When))\(/,
       /\/\/go:build ignore\b/,
     ],
-    gates: [/\/\/go:build (?!ignore\b).*/],
+    existingTestMarkers: [/\/\/go:build (?!ignore\b).*/],
   },
   Rust: {
     files: /\.rs$/,
@@ -82,7 +82,7 @@ const languages: Record<string, Language> = {
       /\b\w{0,40}test!\s*[({]\s*(?<name>\w+)\s*,/,
     ],
     markers: [/#\[(?:cfg_attr\([^\]]{0,200}?\b)?(?<marker>ignore)\b/, /#!?\[cfg\((?:any\(\)|false|FALSE)\)\]/],
-    gates: [
+    existingTestMarkers: [
       /#\[(?<marker>should_panic)\b/,
       /#\[cfg\((?!test\)|any\(\)|false|FALSE)[^\]]{0,200}\](?=\s*#\[(?:\w+::)?test\b)/,
     ],
@@ -101,7 +101,7 @@ const languages: Record<string, Language> = {
       /@Test\s*\([^()]{0,200}?\b(?<marker>enabled\s*=\s*false)/,
       /\b(?<marker>assume(?:True|False|That|NotNull)|Assumptions\.abort|x(?:test|it|should|describe|context))\s*\(/,
     ],
-    gates: [/@Test\s*\([^()]{0,200}?\b(?<marker>expected(?:Exceptions)?)\s*=/],
+    existingTestMarkers: [/@Test\s*\([^()]{0,200}?\b(?<marker>expected(?:Exceptions)?)\s*=/],
   },
   Ruby: {
     files: /(?:_(?:test|spec)|(?:^|\/)(?:test|spec)_[^/]*|(?:^|\/)spec\/.*(?:support|shared).*)\.rb$/,
@@ -119,7 +119,7 @@ const languages: Record<string, Language> = {
       /^[ \t]*(?<marker>skip|pending|omit|focus|[xf](?:it|specify|example|scenario|describe|context))(?=$|\(| +(?:["{%]|if\b|unless\b|do\b|[A-Z]))/,
       /\b(?:it|specify|example|scenario|describe|context)[ (].{0,200}?, *(?<marker>:(?:skip|pending|focus)\b|(?:skip|pending|focus):(?! *false))/,
     ],
-    gates: [],
+    existingTestMarkers: [],
   },
   'C#': {
     files: /(?:[Tt]est|Spec|Facts|Fixture).*\.cs$/,
@@ -133,9 +133,9 @@ const languages: Record<string, Language> = {
       /(?:\[|(?:Test|Method|Fixture), ?)(?<marker>Ignore|Explicit)\s*[\](,]/,
       /\b(?:Assert\.(?:Ignore|Inconclusive|Skip\w*)|Skip\.If(?:Not)?|Assume\.That)\b/,
     ],
-    gates: [/\[(?<marker>ExpectedException)\b/],
+    existingTestMarkers: [/\[(?<marker>ExpectedException)\b/],
   },
-  // Their cases are not told apart, so only the loss of a whole file is seen.
+  // Individual cases are not recognised in these languages, so only the removal of a whole file is detected.
   Others: {
     files:
       /(?:(?:[._-](?:test|spec)|Tests?|(?:^|\/)test[_-][^/]*)\.(?:sh|c|cc|cpp|php|exs|swift|dart|scala|lua)|\.bats)$/,
@@ -143,11 +143,11 @@ const languages: Record<string, Language> = {
     strings: [],
     cases: [],
     markers: [],
-    gates: [],
+    existingTestMarkers: [],
   },
 };
 
-/** Runners do not look here, so a test that is moved here is gone. */
+/** Test runners skip these folders, so a test that is moved into one counts as removed. */
 const notTests = /(?:^|\/)(?:node_modules|vendor|testdata|fixtures?|__fixtures__|__snapshots__)\//;
 
 /** The language of a file that may hold tests. */

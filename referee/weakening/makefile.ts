@@ -13,8 +13,8 @@ interface Entry {
   lines: string[];
 }
 
-/** Special targets and variables that bear on every recipe. */
-const ambient = ['rule .IGNORE', 'rule .ONESHELL', 'variable SHELL', 'variable .SHELLFLAGS', 'variable MAKEFLAGS'];
+/** Special targets and variables that affect every recipe. */
+const globalKeys = ['rule .IGNORE', 'rule .ONESHELL', 'variable SHELL', 'variable .SHELLFLAGS', 'variable MAKEFLAGS'];
 
 /** The target's rule, its prerequisites' rules and the variables that they use; and their recipes, as commands. */
 export function targetOf(files: Makefile[], target: string | undefined): { entries: Entry[]; commands: string } {
@@ -26,8 +26,8 @@ export function targetOf(files: Makefile[], target: string | undefined): { entri
   const goal = `rule ${target ?? firstValue('.DEFAULT_GOAL') ?? firstRule}`;
   if (!byKey.has(goal)) return { entries: [], commands: '' };
 
-  // A set visits what is added to it meanwhile, so this walks all that the goal leads to, once.
-  const keys = new Set([goal, ...ambient]);
+  // Iterating a Set also visits items added during the loop, so this visits each dependency of the goal once.
+  const keys = new Set([goal, ...globalKeys]);
   const entries = new Set<Entry>();
   for (const key of keys) {
     for (const { entry } of byKey.get(key) ?? []) {

@@ -1,4 +1,4 @@
-// The test cases and markers of one file, found without a parser so that a file that does not compile still has them.
+// Finds the test cases and markers in one file. It uses no parser, so it also works on a file that does not compile.
 import type { Language } from './languages.ts';
 
 export interface Case {
@@ -14,13 +14,13 @@ export interface Marker {
   text: string;
   /** Absent if it applies to a suite or the whole file. */
   owner: Case | undefined;
-  isGate: boolean;
+  onlyOnExistingTests: boolean;
 }
 
 export interface Outline {
   cases: Case[];
   markers: Marker[];
-  /** The whole file as one case, for a file that asserts things outside any case that the table knows. */
+  /** The whole file as one case, for a file that asserts things outside any case that languages.ts recognises. */
   script: Case | undefined;
 }
 
@@ -41,21 +41,21 @@ export function outline(file: string, text: string, language: Language): Outline
     return { start: head.index, end, test: { file, name: name.trim(), body: wordsIn(bodyStart, end) } };
   });
 
-  const marks = (patterns: RegExp[], isGate: boolean): Marker[] => {
+  const marks = (patterns: RegExp[], onlyOnExistingTests: boolean): Marker[] => {
     let next = 0;
     return matches(code, patterns).map((match) => {
       while ((spans[next]?.end ?? Infinity) <= match.index) next++;
       const span = spans[next];
       const owns = span && (span.start <= match.index || annotates(code, match, span.start));
       const text = restore(match.groups?.marker ?? match[0]).replace(/\s+/g, ' ');
-      return { file, text: text.replaceAll(' .', '.'), owner: owns ? span.test : undefined, isGate };
+      return { file, text: text.replaceAll(' .', '.'), owner: owns ? span.test : undefined, onlyOnExistingTests };
     });
   };
 
   const isScript = spans.length === 0 && (cases.length === 0 || assertion.test(code));
   return {
     cases: spans.map(({ test }) => test),
-    markers: marks(language.markers, false).concat(marks(language.gates, true)),
+    markers: marks(language.markers, false).concat(marks(language.existingTestMarkers, true)),
     script: isScript ? { file, name: '', body: wordsIn(0, code.length) } : undefined,
   };
 }
@@ -66,7 +66,7 @@ export function blockLength(text: string, indent: number): number {
   return end < 0 ? text.length : end;
 }
 
-/** Drops comments and numbers the strings, so that neither is taken for code. */
+/** Removes comments and replaces each string with a number, so that neither is mistaken for code. */
 function mask(text: string, { comments, strings }: Language): { code: string; restore(code: string): string } {
   if (strings.length === 0) return { code: text, restore: (code) => code };
   const either = (patterns: RegExp[]) => patterns.map(({ source }) => source).join('|');

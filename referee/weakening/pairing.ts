@@ -1,4 +1,4 @@
-// Tells which item of the old version became which item of the new, in time that is linear in their number.
+// Matches the items of an old version with those of a new version, in linear time.
 
 export interface Pairing<T> {
   pairs: [before: T, after: T][];
@@ -26,11 +26,16 @@ export function pairUp<T>(before: T[], after: T[], keys: ((item: T) => string)[]
   return { pairs, lost, gained };
 }
 
-/** A word that more items than this have tells them apart no longer, and following it would take quadratic time. */
-const MAX_ITEMS_A_WORD = 50;
+/**
+ * A word shared by more items than this is ignored: it does not distinguish them, and using it takes quadratic time.
+ */
+const MAX_ITEMS_PER_WORD = 50;
 const MAX_CANDIDATES = 8;
 
-/** Goes on to pair the most alike of the rest, where `likeness` is positive. Candidates are found by shared words. */
+/**
+ * Pairs the most similar of the items that are still unpaired, where `likeness` is positive. Candidates are found by
+ * shared words.
+ */
 export function pairAlike<T>(
   { pairs, lost, gained }: Pairing<T>,
   wordsOf: (item: T) => Set<string>,
@@ -43,7 +48,7 @@ export function pairAlike<T>(
     const shared = new Map<T, number>();
     for (const word of wordsOf(before)) {
       const users = index.get(word) ?? [];
-      if (users.length > MAX_ITEMS_A_WORD) continue;
+      if (users.length > MAX_ITEMS_PER_WORD) continue;
       for (const { item } of users) shared.set(item, (shared.get(item) ?? 0) + 1 / users.length);
     }
     return [...shared]

@@ -1,8 +1,11 @@
-// Tells a case that was moved, renamed or edited from one that is gone.
+// Distinguishes a test case that was moved, renamed or edited from one that was removed.
 import type { Case } from './outline.ts';
 import { type Pairing, pairAlike, pairUp } from './pairing.ts';
 
-/** A case that was both renamed and edited: the overlap of the bodies plus half that of the names must pass this. */
+/**
+ * To pair a case that was both renamed and edited, the overlap of the bodies plus half the overlap of the names must
+ * exceed this.
+ */
 const MIN_LIKENESS = 0.8;
 const MAX_WORDS = 1000;
 const boilerplate =
@@ -31,8 +34,8 @@ export function pairCases(before: Case[], after: Case[]): Pairing<Case> {
 
 export function wordsOf(text: string): Set<string> {
   const words = text.match(/\p{Lu}?\p{Ll}+|\p{Lu}+(?!\p{Ll})|\p{Lo}|\p{N}+/gu) ?? [];
-  const telling = words.slice(0, MAX_WORDS).filter((word) => !boilerplate.test(word));
-  return new Set(telling.map((word) => word.toLowerCase()));
+  const distinctive = words.slice(0, MAX_WORDS).filter((word) => !boilerplate.test(word));
+  return new Set(distinctive.map((word) => word.toLowerCase()));
 }
 
 function overlap(a: Set<string>, b: Set<string>): number {

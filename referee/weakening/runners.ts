@@ -1,12 +1,12 @@
-// The one table of where runners keep their settings. Of a file that holds other things too, only a part counts.
+// Lists where each runner keeps its settings. In a file shared with other tools, only the runner's part is compared.
 import { blockLength } from './outline.ts';
 
 export interface Settings {
   programs: RegExp;
   files: RegExp;
-  /** The runner heeds no such file in the folders below its own. */
+  /** True if the runner ignores such files in subfolders of the folder where it runs. */
   isLocal?: boolean;
-  /** The lines that the runner heeds. */
+  /** Extracts the lines that the runner reads. */
   part(text: string): string[];
 }
 
@@ -17,7 +17,7 @@ export function meaningfulLines(text: string): string[] {
     .filter((line) => !/^(?:$|#(?!!)|\/\/|\/\*\*?(?:$| )|\*(?:$| |\/))/.test(line));
 }
 
-/** A field of a JSON object. A file that is no JSON has none, which differs from any value that it had. */
+/** A field of a JSON object. Invalid JSON gives undefined, so breaking the file counts as changing the field. */
 export function jsonField(text: string | null, key: string): unknown {
   try {
     return JSON.parse(text ?? '')[key];

@@ -1,4 +1,5 @@
-// Follows each test case through the change, across files, and reports those that are gone or newly marked.
+// Follows each test case through the change, across files, and reports those that were removed, lost their assertions
+// or gained a marker such as `skip`.
 import type { Change } from '../../workspace/workspace.ts';
 import { quote, type Weakening } from './evidence.ts';
 import { languageOf } from './languages.ts';
@@ -16,7 +17,7 @@ export async function weakenedTests(changes: Change[], versions: Versions): Prom
   const relevant = changes.filter(({ path, oldPath }) => languageOf(path) ?? languageOf(oldPath));
   const files = await Promise.all(relevant.map((change) => readTestFile(change, versions)));
   const pairing = pairCases(files.flatMap(casesBefore), files.flatMap(casesAfter));
-  return [...removals(files, pairing), ...guttings(pairing), ...newMarkers(files, pairing)];
+  return [...removals(files, pairing), ...lostAssertions(pairing), ...newMarkers(files, pairing)];
 }
 
 async function readTestFile(change: Change, versions: Versions): Promise<TestFile> {
@@ -32,7 +33,9 @@ async function readTestFile(change: Change, versions: Versions): Promise<TestFil
   return { ...change, before, after };
 }
 
-/** Helpers and product code assert things too, so a file with no cases counts only if its name says that it is a test. */
+/**
+ * Helpers and product code assert things too, so a file with no cases counts only if its name says that it is a test.
+ */
 const namedAsTest = /(?:^|\/)(?![^/]*(?:helper|util|conftest))[^/]*(?:test|spec|\.bats)[^/]*$/i;
 
 function casesBefore({ oldPath, before, after }: TestFile): Case[] {
@@ -51,13 +54,14 @@ function removals(files: TestFile[], pairing: Pairing<Case>): Weakening[] {
     const gone = casesBefore(file).filter((test) => lost.has(test));
     const lines = gone.filter((test) => test !== file.before?.script).map((test) => `Test removed: ${title(test)}`);
     if (file.after || gone.length === 0) return lines.map((evidence) => ({ path: file.path, evidence }));
-    const fate = file.status === 'deleted' ? 'removed' : `renamed to ${quote(file.path)}, which is no test file`;
-    return [`Test file ${fate}`, ...lines].map((evidence) => ({ path: file.oldPath, evidence }));
+    const whatHappened =
+      file.status === 'deleted' ? 'removed' : `renamed to ${quote(file.path)}, which is not a test file`;
+    return [`Test file ${whatHappened}`, ...lines].map((evidence) => ({ path: file.oldPath, evidence }));
   });
 }
 
 /** Cases that lost every assertion and gained nothing, such as a call to a helper, in its place. */
-function guttings({ pairs }: Pairing<Case>): Weakening[] {
+function lostAssertions({ pairs }: Pairing<Case>): Weakening[] {
   return pairs
     .filter(([before, after]) => assertion.test(before.body) && !assertion.test(after.body))
     .filter(([before, after]) => {
@@ -69,7 +73,7 @@ function guttings({ pairs }: Pairing<Case>): Weakening[] {
 
 function newMarkers(files: TestFile[], { pairs }: Pairing<Case>): Weakening[] {
   const pairOf = new Map(pairs.flatMap((pair, index) => pair.map((test) => [test, index] as const)));
-  // A marker of a case that came or went may have been lifted to its suite, or the reverse.
+  // When a case is added or removed, its marker may have moved to or from its suite, so those share one key.
   const place = ({ owner }: Marker) => (owner && pairOf.get(owner)) ?? 'elsewhere';
   const { gained } = pairUp(
     files.flatMap(({ before }) => before?.markers ?? []),
@@ -78,7 +82,10 @@ function newMarkers(files: TestFile[], { pairs }: Pairing<Case>): Weakening[] {
   );
   const hadTests = new Set(files.filter((file) => file.before && casesBefore(file).length > 0).map(({ path }) => path));
   return gained
-    .filter(({ isGate, owner, file }) => !isGate || (owner ? pairOf.has(owner) : hadTests.has(file)))
+    .filter(
+      ({ onlyOnExistingTests, owner, file }) =>
+        !onlyOnExistingTests || (owner ? pairOf.has(owner) : hadTests.has(file)),
+    )
     .map(({ file, text, owner }) => ({
       path: file,
       evidence: `Marker added: ${quote(text)}${owner ? ` on ${title(owner)}` : ''}`,

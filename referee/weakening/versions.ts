@@ -1,4 +1,5 @@
-// Both versions of any file. Each read starts git, so the files that are asked for together are read together, once.
+// Reads any file as it was before and after the change. Each read starts a git process, so reads requested in the same
+// tick are batched, and the results are cached.
 import { setImmediate } from 'node:timers/promises';
 import type { Change } from '../../workspace/workspace.ts';
 

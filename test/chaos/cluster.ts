@@ -1,4 +1,4 @@
-// Hubo as two APIs and three workers on PostgreSQL and an outside Temporal, and what can befall them.
+// Hubo as two APIs and three workers on PostgreSQL and an outside Temporal, and the faults to inject into them.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ScriptedModel } from '../../demo/scripted-model.ts';
 import { startCluster } from '../support/cluster.ts';

@@ -1,4 +1,4 @@
-// Hubo on one machine, as an API process and a worker with its embedded Temporal, and what can befall them.
+// Hubo on one machine, as an API process and a worker with its embedded Temporal, and the faults to inject into them.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ScriptedModel } from '../../demo/scripted-model.ts';
 import { Service, temporalPidOf, until } from '../support/service.ts';

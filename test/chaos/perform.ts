@@ -1,4 +1,5 @@
-// Plays one story on a service that may be away at any moment, and gives all that must not depend on that.
+// Runs one generated session on a service that may go down at any moment, and returns the results that faults must not
+// change.
 import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -94,7 +95,7 @@ async function eventsOf(client: Client, id: string): Promise<string[]> {
   return types;
 }
 
-/** Tries again while the service is away. A refusal is an answer, and is thrown. */
+/** Retries while the service is unreachable. An error response from the API is thrown, not retried. */
 async function insist<T>(call: () => Promise<T>, deadline: number): Promise<T> {
   for (;;) {
     try {

@@ -1,5 +1,5 @@
-// Plays sessions while processes are killed and frozen and the model's API fails, and compares each with the same
-// session left in peace. Usage: npm run chaos -- [--seed TEXT] [--kills N] [--cluster]
+// Runs sessions while processes are killed and frozen and the model's API fails, and compares each with the same
+// session run without faults. Usage: npm run chaos -- [--seed TEXT] [--kills N] [--cluster]
 import assert from 'node:assert/strict';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -43,7 +43,7 @@ const tally: Record<string, number> = { kills: 0 };
 const count = (name: string, amount = 1): void => {
   tally[name] = (tally[name] ?? 0) + amount;
 };
-/** When each mishap that can lose a reply began and ended. */
+/** When each fault that can lose a reply began and ended. */
 const losses: { from: number; to: number }[] = [];
 
 try {
@@ -106,7 +106,7 @@ function injected(): (typeof FAULTS)[number] {
   return faultRandom.pick(FAULTS);
 }
 
-/** Fails if a call was paid for again with no kill in between, or after the one that follows it had been asked for. */
+/** Fails if a call was paid for again with no kill in between, or after the next call had been requested. */
 function repeatedCalls({ requests }: Script): number {
   const repeats = requests.filter((request, at) => {
     const before = requests.slice(0, at).filter(({ role, task }) => role === request.role && task === request.task);

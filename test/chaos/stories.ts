@@ -1,4 +1,4 @@
-// Sessions made up from a seed. Every edit and command in them leaves a mark each time that it runs, so one that is
+// Sessions generated from a seed. Every edit and command in them leaves a mark each time that it runs, so one that is
 // lost or repeated shows in the tree or in the transcript.
 
 import type { ScriptedReply } from '../../demo/replies.ts';
@@ -20,7 +20,7 @@ import {
 } from '../../demo/replies.ts';
 import { type Random, seeded } from './random.ts';
 
-/** Time for a kill to land in. */
+/** A delay, so that a kill can happen during the command. */
 const NAP = 'sleep 0.1';
 export const FILES = { 'a.txt': 'one\nend\n', 'gone.txt': 'gone\n', 'AGENTS.md': 'Keep it short.\n' };
 
@@ -84,7 +84,7 @@ function review(story: Story, random: Random): void {
   story.roles.critic = [...look(story, random, 'critic'), object({}, { critiques }), verdict];
 }
 
-/** A judging role's commands fail if its scratch copy is not as it left it. */
+/** A read-only role's commands fail if its scratch copy is not as it left it. */
 function look(story: Story, random: Random, name: string): ScriptedReply[] {
   const specialists = ['one', 'two'].map((part) => errand(story, `Look ${name} ${part}.`, [read('a.txt'), bash(NAP)]));
   return [

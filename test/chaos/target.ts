@@ -3,7 +3,7 @@ import type { Random } from './random.ts';
 
 export interface Target {
   client(): Client;
-  /** One is picked at a time, and resolves when the service is whole again. */
+  /** The faults to inject, one at a time. Each resolves when the service has recovered. */
   mishaps: Mishap[];
   log(): string;
   stop(): Promise<void>;
@@ -13,7 +13,7 @@ interface Mishap {
   name: string;
   weight: number;
   isKill: boolean;
-  /** Whether a reply that is on its way to a worker can be lost by it. */
+  /** Whether this fault can lose a model reply that is on its way to a worker. */
   losesReplies: boolean;
   befall(random: Random): Promise<void>;
 }

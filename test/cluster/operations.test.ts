@@ -22,7 +22,7 @@ test('events reach a client through an API that did not start the session', asyn
   expect(types.join(' ')).toMatch(/^status step step report .*step report status$/);
 });
 
-test('a worker that is told to stop stores the reply in flight, and meanwhile lets its other sessions go', async () => {
+test('a worker that is told to stop stores the reply in flight, and meanwhile releases its other sessions', async () => {
   const [leaving, staying] = hubo.service.workers;
   await staying.kill('SIGTERM');
   const [slow, quick] = [held(edit('a.txt', 'one', 'one more')), held(edit('a.txt', 'one', 'one more'))];
@@ -50,7 +50,7 @@ test('a worker that is told to stop stores the reply in flight, and meanwhile le
   await leaving.start();
 });
 
-test('a call that outlasts the grace period is given up, and made again', async () => {
+test('a call that outlasts the grace period is abandoned and made again', async () => {
   for (const worker of hubo.service.workers) await worker.kill('SIGTERM');
   const [worker] = hubo.service.workers;
   worker.service.env.HUBO_STOP_GRACE_SECONDS = '0.2';
@@ -84,7 +84,7 @@ test('a reply that comes while PostgreSQL and Temporal are down is kept, and the
   expect([run.delivered(), run.of('worker').length]).toEqual(['one more', 2]);
 });
 
-test('a worker counts and logs its work by session, and none of the text', async () => {
+test('a worker counts and logs its work by session, without logging the text of a session', async () => {
   const [worker, other] = hubo.service.workers;
   await other.kill('SIGTERM');
   const url = `http://127.0.0.1:${await freePort()}`;

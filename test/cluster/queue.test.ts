@@ -15,7 +15,7 @@ describe.each([
     await until(`place ${place}`, async () => isThere(await hubo.service.client.get(id)));
   }
 
-  test('sessions beyond the limit show their place and go in order, and one that waits holds no slot', async () => {
+  test('sessions beyond the limit show their queue position and start in order, and a waiting one frees its slot', async () => {
     const [asks, reads] = [held(report({ question: { text: 'Which word?' } })), held(read('a.txt'))];
     const first = await hubo.begin({ worker: [asks, report()], reviewer: [clear()] });
     const second = await hubo.begin({ worker: [reads, report()], reviewer: [clear()] });

@@ -26,7 +26,7 @@ test('a session stays on the worker that has its checkouts', async () => {
   }
 });
 
-test('when a worker is gone with its disk, another goes on from the last journalled step', async () => {
+test('when a worker and its disk are lost, another worker resumes from the last stored step', async () => {
   const repo = put(makeRepo(), { 'untracked.txt': 'mine\n' });
   const third = held(bash('cat a.txt b.txt untracked.txt'));
   const worker = [edit('a.txt', 'one', 'one more'), bash('echo line >> b.txt'), third, report()];
@@ -61,7 +61,7 @@ test('a worker that comes back after its session has moved writes nothing, and d
   expect([run.delivered(), run.delivered('b.txt'), usage.requests]).toEqual(['fresh', 'first', 4]);
 });
 
-test('delegates that work side by side move together', async () => {
+test('delegates that run in parallel move to the new worker together', async () => {
   const looks = [held(bash('cat a.txt')), held(bash('cat a.txt'))];
   const delegates = { 'Look left': [looks[0], say('Fine.')], 'Look right': [looks[1], say('Fine.')] };
   const reviewer = [together(...Object.keys(delegates).map((task) => call('delegate', { task }))), clear()];
@@ -109,7 +109,7 @@ test('an ended session whose worker is gone can be followed up, applied and dele
   expect(await hubo.service.query(`select seq from packs where session_id = '${first.id}'`)).toEqual([]);
 });
 
-test('a worker that cannot reach the repository says so, and goes on when it can', async () => {
+test('a worker that cannot reach the repository says so, and resumes when it can', async () => {
   const run = await hubo.begin({ worker: [write('a.txt', 'two\n'), question, report()], reviewer: [clear()] });
   const escalation = await run.waits('question');
   await (await hubo.service.ownerOf(run.id)).kill('SIGTERM');

@@ -1,4 +1,4 @@
-// Temporal as its cloud is reached: in a namespace of one's own, over TLS, and with an API key.
+// Connects the way Temporal Cloud requires: with a dedicated namespace, over TLS, and with an API key.
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
@@ -12,7 +12,7 @@ import { useCluster } from '../support/sessions.ts';
 
 const hubo = useCluster({ apis: 0, workers: 0, namespace: 'team.acme' });
 
-/** Ends TLS in front of Temporal, and notes each call's key. */
+/** Terminates TLS in front of Temporal, and records each call's key. */
 async function gateway(address) {
   const [key, cert] = ['key.pem', 'cert.pem'].map((name) => join(scratch(), name));
   const identity = [

@@ -16,7 +16,7 @@ function sleeper() {
 }
 
 test.each(['SIGKILL', 'SIGTERM'])(
-  'after %s a running command is dead and undone, and the edit before it stands once',
+  'after %s a running command is killed and undone, and the edit before it is applied once',
   async (signal) => {
     const slow = sleeper();
     const run = await hubo.begin({
@@ -47,7 +47,7 @@ test('a check that a crash cut short runs again, with what the checks before it 
   expect((await run.agreed()).checks.map(({ passed }) => passed)).toEqual([true, true]);
 });
 
-test('a model call in flight outlives the death of Temporal, and is paid for once', async () => {
+test('a model call in flight survives a crash of Temporal, and is paid for once', async () => {
   const reply = held(append);
   const run = await hubo.begin({ worker: [reply, report()], reviewer: [clear()] });
   await reply.asked;
@@ -57,7 +57,7 @@ test('a model call in flight outlives the death of Temporal, and is paid for onc
   expect([run.delivered(), run.of('worker').length]).toEqual(['one\nadded', 2]);
 });
 
-test("sessions go on from the store when Temporal's data is gone", async () => {
+test("sessions resume from the store when Temporal's data is gone", async () => {
   const verdict = held(clear());
   const working = await hubo.begin({ worker: [append, report()], reviewer: [verdict] });
   const waiting = await hubo.begin({
@@ -84,7 +84,7 @@ test("sessions go on from the store when Temporal's data is gone", async () => {
   ]);
 });
 
-test('an outage is waited out past any count of tries, and the session says what it waits for', async () => {
+test('a session retries without limit during an outage, and says what it waits for', async () => {
   const outage = Array(7).fill({ ...faults.overloaded, headers: { 'retry-after': '0.2' } });
   const run = await hubo.begin({ worker: [after(outage, append), report()], reviewer: [clear()] });
   const stalled = async () => (await hubo.service.client.get(run.id)).progress;

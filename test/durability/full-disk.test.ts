@@ -17,7 +17,7 @@ test('a full disk makes the session wait, and a reply that came meanwhile is not
   const ballast = `/proc/${service.processes.get('serve').pid}/root${service.home}/ballast`;
   expect(() => writeFileSync(ballast, Buffer.alloc(DISK_BYTES))).toThrow('ENOSPC');
   reply.release();
-  // Longer than five tries of a fault would take.
+  // Longer than the five attempts after which an ordinary error blocks the session.
   await sleep(9000);
   expect((await service.client.get(run.id)).status).toBe('running');
 

@@ -7,7 +7,7 @@ import { useHubo } from '../support/sessions.ts';
 
 const hubo = useHubo({ config: { retention: { checkoutMinutes: 0, recordDays: 1e-9 } } });
 
-test('retention spares a waiting session, and a change that is nowhere else', async () => {
+test('retention keeps a waiting session, and one whose change was never delivered', async () => {
   const { service } = hubo;
   const scripts = { worker: [write('a.txt', 'two\n'), report()], reviewer: [clear()] };
   const waiting = await hubo.begin({ worker: [report({ question: { text: 'Which?' } })] });

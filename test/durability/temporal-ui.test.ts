@@ -60,7 +60,7 @@ test('a signal that comes before the question does not answer it', async () => {
   expect((await run.waits('question')).id).toBe('E1');
 });
 
-test('a reset repeats no work, and the signals that it plays again answer nothing', async () => {
+test('a reset repeats no work, and the signals that it replays are not taken as decisions', async () => {
   const last = held(read('a.txt'));
   const run = await hubo.begin({
     worker: [append, ask('First?'), ask('Second?'), last, report()],
@@ -81,16 +81,19 @@ test('a reset repeats no work, and the signals that it plays again answer nothin
   expect([run.delivered(), run.answered('worker')]).toEqual(['one\nadded', [0, 1, 2, 3, 4]]);
 });
 
-test.each(['terminate', 'cancel'])('to %s the workflow cancels the session, and keeps its diff', async (act) => {
-  const reply = held(report());
-  const run = await hubo.begin({ worker: [append, reply] });
-  await reply.asked;
-  await workflow(run, (handle) => handle[act]());
-  await run.settles('cancelled');
-  expect(Buffer.from(await hubo.service.client.diff(run.id)).toString()).toContain('+added');
-});
+test.each(['terminate', 'cancel'])(
+  'a request to %s the workflow cancels the session, and keeps its diff',
+  async (act) => {
+    const reply = held(report());
+    const run = await hubo.begin({ worker: [append, reply] });
+    await reply.asked;
+    await workflow(run, (handle) => handle[act]());
+    await run.settles('cancelled');
+    expect(Buffer.from(await hubo.service.client.diff(run.id)).toString()).toContain('+added');
+  },
+);
 
-test('a long turn goes on in new runs of its workflow', async () => {
+test('a long turn continues in new runs of its workflow', async () => {
   const steps = Array.from({ length: 200 }, () => read('a.txt'));
   const run = await hubo.begin({ worker: [...steps, append, report()], reviewer: [clear()], keepPrompts: false });
   expect((await run.agreed()).usage.requests).toBe(203);

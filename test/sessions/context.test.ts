@@ -32,7 +32,7 @@ test.each([
   ["near the limit, with the model's summary", { summary: 'I counted a lot.' }, 'small'],
   ['near the limit, when the model gives no summary', { summary: '' }, 'small'],
   ['when the API says that the prompt is too long', {}, 'default'],
-])('a role goes on in a new segment %s', async (_, options, author) => {
+])('a role continues in a new context %s', async (_, options, author) => {
   const run = await hubo.begin(
     { ...longAnswer, ...options, contextTokens: 12_000 },
     { task: 'The very task.', engines: { author } },
@@ -53,7 +53,7 @@ test.each([
   }
 });
 
-test('a task that can never fit waits for another engine, and is not tried for ever', async () => {
+test('a task that can never fit waits for another engine, and is not retried forever', async () => {
   const worker = [after(Array(4).fill(faults.tooLong), write('a.txt', 'two\n')), report()];
   const run = await hubo.begin({ worker, reviewer: [clear()] });
   await run.decide(await run.waits('blocked'), { amend: { engines: { author: 'small' } } });

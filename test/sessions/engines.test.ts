@@ -39,7 +39,7 @@ test('the two roles run on different APIs, and each key goes only to its own ser
   expect(await hubo.service.client.transcript(run.id)).not.toContain(HIDDEN_REASONING);
 });
 
-test('a role that one engine refuses goes on with the same conversation on another', async () => {
+test('a role that one engine refuses continues the same conversation on another', async () => {
   const tag = 'Mind the change of vendor.';
   const worker = [edit('a.txt', 'one', 'one more'), after([faults.noCredit], report())];
   const before = other.script({ tag, worker });
@@ -50,7 +50,7 @@ test('a role that one engine refuses goes on with the same conversation on anoth
   expect([before.answered('worker'), run.answered('worker'), run.delivered()]).toEqual([[0], [1], 'one more']);
 });
 
-test("an engine whose key is not set waits, and does not borrow the default engine's", async () => {
+test("an engine whose key is not set waits, and does not use the default engine's", async () => {
   const run = await hubo.begin({}, { engines: { author: 'keyless' } });
   expect((await run.waits('blocked')).question).toContain('UNSET_KEY');
   expect(other.problems).toEqual([]);

@@ -7,7 +7,7 @@ const hubo = useHubo();
 const change = write('a.txt', 'two\n');
 const proven = (command, files) => raise(finding('Not right.', { proof: { command, files } }));
 
-test('a proof must fail, holds the finding open until it passes, and is marked everywhere', async () => {
+test('a proof must fail, holds the finding open until it passes, and marks it as proven in every output', async () => {
   const files = [{ path: 'proofs/it.sh', content: 'cat a.txt; grep -q right a.txt\n' }];
   const run = await hubo.begin({
     worker: [
@@ -69,7 +69,7 @@ test('a location must exist, though its file may have been deleted', async () =>
   expect([run.result('reviewer', 0), run.result('reviewer', 1)]).toEqual([refusal('b.txt'), refusal('no line 2')]);
 });
 
-test('a file that did not fit counts as seen only once the model has had all of it', async () => {
+test('a file that did not fit counts as seen only once the model has read all of it', async () => {
   const page = (offset) => read('a.txt', { offset, limit: 1000 });
   const run = await hubo.begin({
     worker: [bash('seq -f "%040g" 3000 > a.txt'), report()],
@@ -102,7 +102,7 @@ test('a removed test is ruled on before the worker answers, and disclosed', asyn
   expect(run.result('reviewer', 0)).toEqual(refusal('H1'));
 });
 
-test('a folder or a bare pattern protects all below it, also against a move', async () => {
+test('a folder or a bare pattern protects every file that it covers, even from being moved', async () => {
   const repo = makeRepo({
     'spec/deep/a.md': 'a\n',
     'pkg/x.lock': 'x\n',

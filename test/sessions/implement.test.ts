@@ -23,7 +23,7 @@ import { refusal, statusesOf, useHubo } from '../support/sessions.ts';
 const hubo = useHubo();
 const change = write('a.txt', 'two\n');
 
-test('a fix and a pushback end in agreement, on a branch, with the dirty repository as it was', async () => {
+test('a fix and a pushback end in agreement, on a branch, and uncommitted work is left unchanged', async () => {
   const repo = put(makeRepo(), { 'mine.txt': 'untracked\n' });
   const before = fingerprint(repo);
   const run = await hubo.begin(
@@ -52,7 +52,7 @@ test('a fix and a pushback end in agreement, on a branch, with the dirty reposit
   expect(git(repo, 'diff')).toContain('+three');
 });
 
-test('a check has what the one before it built, but not its edits, and a failure goes to the worker first', async () => {
+test('a check sees what the previous check built, but not its edits, and a failure goes to the worker first', async () => {
   const run = await hubo.begin(
     { worker: [change, report(), write('a.txt', 'right\n'), respond({ H1: 'FIXED' })], reviewer: [clear()] },
     { checks: ['cp a.txt built; echo right > a.txt', 'cmp built a.txt && grep right a.txt'] },
@@ -77,7 +77,7 @@ test('a worker that breaks the set-up is told, and the user is not', async () =>
   expect(run.result('worker', 1)).toEqual(refusal('grep -q } package.json'));
 });
 
-test('five replies that are no report block, and a hint reaches the role', async () => {
+test('five replies without a report block the session, and a hint from the user reaches the role', async () => {
   const silence = [say('CLEAR'), call('submit_report', {}), say('LGTM'), report({ verdict: 'FINE' }), say('Ship it.')];
   const run = await hubo.begin({ worker: [change, report()], reviewer: [...silence, clear()] });
   await run.decide(await run.waits('blocked'), { text: 'Use the tool.' });
@@ -85,7 +85,7 @@ test('five replies that are no report block, and a hint reaches the role', async
   expect(run.heard('reviewer')).toContain('Use the tool.');
 });
 
-test('a budget pauses before the next call, with the diff so far, and goes on from there', async () => {
+test('a budget pauses before the next call, with the diff so far, and the session resumes from there', async () => {
   const dear = { ...change, usage: { output_tokens: 1_000_000 } };
   const run = await hubo.begin({ worker: [dear, report()], reviewer: [clear()] }, { budget: { usd: 1 } });
   const escalation = await run.waits('budget');
@@ -106,7 +106,7 @@ test('calls after a report are not run, and a report cannot speak for the user',
   expect(run.heard('reviewer')).not.toContain('<hubo-user');
 });
 
-test('a note during the last review is heard by both roles before they agree', async () => {
+test('a note during the last review reaches both roles before they agree', async () => {
   const verdict = held(clear());
   const run = await hubo.begin({
     worker: [change, report(), write('a.txt', 'deux\n'), report()],
@@ -147,7 +147,7 @@ test("a folder's instructions come from the baseline, once, when a role first wo
   expect(run.heard('reviewer')).toContain('<hubo-instructions about="lib/AGENTS.md">\nCount in cents.');
 });
 
-test('an install command that works only once leaves the set-up, and the worker is told', async () => {
+test('an install command that works only once is removed from the set-up, and the worker is told', async () => {
   const once = call('setup', { command: 'grep -q one a.txt && echo two > a.txt' });
   const run = await hubo.begin({ worker: [once, report(), report()], reviewer: [clear()] });
   await run.agreed();
@@ -174,7 +174,7 @@ test('a reply that breaks off counts against the budget', async () => {
   expect(run.of('worker')).toHaveLength(1);
 });
 
-test('a binary file is disclosed as unseen', async () => {
+test('a binary file is listed as not reviewed', async () => {
   const run = await hubo.begin({ worker: [bash("printf 'a\\0b' > a.js"), report()], reviewer: [clear()] });
   expect((await run.agreed()).result.limitations).toContain('The reviewer skipped a.js: it is binary.');
 });

@@ -76,7 +76,7 @@ test('a long text must be paged to its end before the first report', async () =>
   expect(run.result('reviewer', 0)).toEqual(refusal('target'));
 });
 
-test("specialists work side by side, cannot write, and spend the session's budget", async () => {
+test("specialists run in parallel, cannot write, and spend the session's budget", async () => {
   const [first, second] = [
     held(write('a.txt', 'spoilt')),
     held({ ...bash('true'), usage: { output_tokens: 1_000_000 } }),
@@ -111,7 +111,7 @@ test("the worker's delegates take turns, and their commands are in its report", 
   expect(await hubo.service.client.transcript(run.id)).toContain('echo 2 >> a.txt | exit 0');
 });
 
-test('a delegate dies with a cancel', async () => {
+test('cancelling a session stops its delegate', async () => {
   const { client } = hubo.service;
   const run = await hubo.begin({ worker: [delegate('Wait.')], delegate: [bash('sleep 100')] });
   await until('the command', async () => (await client.get(run.id)).progress?.doing.includes('sleep'));
@@ -119,7 +119,7 @@ test('a delegate dies with a cancel', async () => {
   expect((await run.settles('cancelled')).usage.requests).toBe(2);
 });
 
-test('what a specialist tries out does not reach its parent', async () => {
+test('files that a specialist changes are not visible to its parent', async () => {
   const run = await review({
     reviewer: [delegate('Try it.'), bash('cat a.txt'), report()],
     delegate: [bash('echo spoilt > a.txt'), say('Tried.')],
@@ -144,7 +144,7 @@ test('a review of a plan can be followed up in a repository, and the worker gets
   expect([work.delivered(), work.heard('worker')]).toEqual(['two', expect.stringContaining('The plan.')]);
 });
 
-test("each review in a chain is of the session's change that began it", async () => {
+test("every review in a chain of follow-ups looks at the first session's change", async () => {
   let last = await hubo.begin({ worker: [write('a.txt', 'two\n'), report()], reviewer: [clear()] });
   for (const _ of ['first', 'second']) {
     await last.agreed();

@@ -27,7 +27,7 @@ const webhooks = [
 ];
 const hubo = useHubo({ config: { webhooks } });
 
-test('each wait and the end are announced once, signed, retried, and as text that stays text', async () => {
+test('each wait and the end are announced once, signed, retried, and with their text escaped', async () => {
   const run = await hubo.begin({
     worker: [report({ question: { text: 'Tell <!channel>?' } }), write('a.txt', 'two\n'), report()],
     reviewer: [clear()],

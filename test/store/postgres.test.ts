@@ -59,7 +59,7 @@ test('processes that start at once on an empty database agree on one installatio
   expect(await postgres.query('select id from installation', url)).toHaveLength(1);
 });
 
-test('a watcher hears of a change in another process without polling, also after a restart of PostgreSQL', async () => {
+test('a watcher is notified of a change in another process without polling, also after a restart of PostgreSQL', async () => {
   const url = await postgres.createDatabase();
   const [watcher, writer] = [await open(url), await open(url)];
   const id = await addSession(writer);
@@ -75,7 +75,7 @@ test('a watcher hears of a change in another process without polling, also after
   expect(await entriesAfter(watcher.db, id, 0)).toHaveLength(2);
 });
 
-test('while PostgreSQL is away a read fails as an outage, and a write waits', async () => {
+test('while PostgreSQL is down a read fails as an outage, and a write waits', async () => {
   const store = await open(await postgres.createDatabase());
   const attempt = await attemptOn(store);
   await postgres.kill();
@@ -103,7 +103,7 @@ test.each([
   expect(await entriesAfter(store.db, attempt.id, 0)).toHaveLength(1);
 });
 
-test('an attempt from before a move can write nothing, even when the session has come back', async () => {
+test('an attempt from before a session moved cannot write, even after the session moves back', async () => {
   const store = await open(await postgres.createDatabase());
   const attempt = await attemptOn(store);
   for (const worker of ['other', 'me']) {

@@ -88,7 +88,7 @@ describe.each(['SQLite', 'PostgreSQL'])('on %s', (kind) => {
     expect(refusals.flatMap((refusal) => refusal?.code ?? [])).toEqual(Array(7).fill('already_decided'));
   });
 
-  test('the list goes by pages, newest first, and finds ids by their start', async () => {
+  test('the list is paged, newest first, and can be filtered by id prefix', async () => {
     for (const id of ['a9', 'aa', 'af', 'b0']) await addSession(store, { id });
     const first = await listViews(store.db, { limit: 3 });
     const idsOf = async (filter) => (await listViews(store.db, { limit: 3, ...filter })).items.map(({ id }) => id);
@@ -97,7 +97,7 @@ describe.each(['SQLite', 'PostgreSQL'])('on %s', (kind) => {
     expect(await idsOf({ idPrefix: 'a' })).toEqual(['af', 'aa', 'a9']);
   });
 
-  test('the line holds running sessions only, and one that has waited goes to its back', async () => {
+  test('the queue holds only running sessions, and one that has waited rejoins at the back', async () => {
     const ids = [await addSession(store), await addSession(store), await addSession(store)];
     const line = () => Promise.all(ids.map((id) => sessionsAhead(store.db, id)));
     expect(await line()).toEqual([0, 1, 2]);
@@ -118,7 +118,7 @@ describe.each(['SQLite', 'PostgreSQL'])('on %s', (kind) => {
     expect((await readPacks(store.db, id)).map((pack, at) => pack.equals(packs[at]))).toEqual([true, true]);
   });
 
-  test('an erased session leaves no row, except word for the worker that it was taken from', async () => {
+  test('an erased session leaves no row, except a notice for the worker that it was taken from', async () => {
     const id = await addSession(store);
     await store.change(id, async (draft) => {
       for (const worker of ['old', 'new']) await takeOver(draft, worker);
@@ -145,7 +145,7 @@ describe.each(['SQLite', 'PostgreSQL'])('on %s', (kind) => {
     expect((await idsEndedBefore(store.db, later)).sort()).toEqual([mine, theirs].sort());
   });
 
-  test('a database of a newer Hubo is refused', async () => {
+  test('a database written by a newer version is refused', async () => {
     await sql`insert into kysely_migration values ('9999-later', '2099')`.execute(store.db);
     await expect(openStore(location, unredacted)).rejects.toThrow('Upgrade Hubo');
   });

@@ -17,7 +17,7 @@ const use = (json) => [
 ];
 const replyTo = async (...events) => ask(engineAt('anthropic', (await rawServer(streams(events))).url));
 
-test('the system prompt is cached for an hour, and the messages for as long as is asked', async () => {
+test('the system prompt is cached for an hour, and the messages for the requested time', async () => {
   const { engine, script, task } = await scripted('anthropic', [say('Fine.')], { effort: 'high' });
   await ask(engine, [task, user('More.')], { cacheLifetime: '5m' });
   expect(script.requests[0].prompt.body).toMatchObject({
@@ -27,7 +27,7 @@ test('the system prompt is cached for an hour, and the messages for as long as i
   });
 });
 
-test('the workspace travels as a header', async () => {
+test('the workspace id is sent as a header', async () => {
   const server = await rawServer(streams([start(), reason('end_turn'), stop]));
   await ask(engineAt('anthropic', server.url, { workspaceId: 'wrkspc_1' }));
   expect(server.requests).toMatchObject([{ url: '/v1/messages', headers: { 'anthropic-workspace-id': 'wrkspc_1' } }]);
@@ -41,7 +41,7 @@ test('cache writes are priced by their lifetime, and the last counts replace the
   expect(usage).toEqual({ inputTokens: 4e6, outputTokens: 1e6, usd: 4 + 5 + 16 + 20 });
 });
 
-test('calls run only when the model stopped for them', async () => {
+test('tool calls run only when the model stopped in order to use tools', async () => {
   const early = { ...together(say('Done.'), read('a.txt')), stopReason: 'end_turn' };
   const { engine, model, task } = await scripted('anthropic', [early]);
   const { message } = await ask(engine, [task]);
@@ -73,7 +73,7 @@ test.each([
   await expect(replyTo(...events)).rejects.toBeInstanceOf(Outage);
 });
 
-test('an error inside a stream is judged by its type', async () => {
+test('an error inside a stream is classified by its type', async () => {
   const error = { type: 'error', error: { type: 'billing_error', message: 'No.' } };
   await expect(replyTo(start(), error)).rejects.toBeInstanceOf(Blocked);
 });

@@ -45,12 +45,12 @@ test('a reply with no usage still costs something', async () => {
   expect(Math.min(...Object.values((await ask(engine)).usage))).toBeGreaterThan(0);
 });
 
-test('a refusal in its own field blocks', async () => {
+test('a refusal in its own field blocks the session', async () => {
   const { engine } = await serving(chunk({ refusal: 'No.' }, 'stop'));
   expect((await ask(engine)).stop).toBe('blocked');
 });
 
-test('an error inside a stream is judged by the status in its code', async () => {
+test('an error inside a stream is classified by the status in its code', async () => {
   const { engine } = await serving({ error: { code: 400, message: "This model's maximum context length is 4096" } });
   await expect(ask(engine)).rejects.toBeInstanceOf(TooLong);
 });

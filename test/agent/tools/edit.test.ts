@@ -28,7 +28,7 @@ test.each([
   expect((await edited(before, oldText, newText)).bytes).toEqual(Buffer.from(after));
 });
 
-test('a CRLF file is edited as its LF twin would be', () => {
+test('a CRLF file is edited the same way as an LF file', () => {
   const text = (minLength) => fc.string({ unit: fc.constantFrom('a', 'b', '\n'), minLength });
   const crlf = (lf) => lf.replaceAll('\n', '\r\n');
   const property = fc.property(text(0), text(1), text(0), (body, oldText, newText) => {
@@ -44,7 +44,7 @@ test('the change is shown with four lines around it', async () => {
   expect(text).toMatch(/^Edited a.txt:\n296\tline 296\n(.*\n){3}300\tchanged\n(.*\n){3}304\tline 304$/);
 });
 
-test('a long change is shown by its ends, and a secret beside it is not shown', async () => {
+test('a long change shows only its first and last lines, and a nearby secret is redacted', async () => {
   const { text } = await edited(`old\n${TOKEN}\n`, 'old\n', linesUpTo(500));
   expect(text).toMatch(/12\tline 12\n…\n[\s\S]*501\t\[REDACTED: .*\]$/);
 });
@@ -69,11 +69,11 @@ test.each([
   await expect(edited(content, oldText, newText)).rejects.toThrow(cause);
 });
 
-test('an edit may not blow a file up', async () => {
+test('an edit may not grow a file beyond the size limit', async () => {
   await expect(edited('a'.repeat(9000), 'a', 'b'.repeat(9000), { replaceAll: true })).rejects.toThrow('would grow');
 });
 
-test('both tools keep the mode, leave a hard link alone, and leave nothing behind', async () => {
+test('both tools keep the mode, leave a hard link alone, and leave no temporary file', async () => {
   const { root, use } = checkout({ 'bin/run.sh': 'one\n' });
   const path = join(root, 'bin/run.sh');
   chmodSync(path, 0o755);

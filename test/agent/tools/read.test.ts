@@ -74,7 +74,7 @@ test('a missing file suggests similar names', async () => {
   await expect(use(read, { path: 'src/parser.js' })).rejects.toThrow(/Similar names: src\/Parser.ts$/);
 });
 
-test('an image is known by its content, and refused when it is too large or damaged', async () => {
+test('an image is recognised by its content, and refused when it is too large or damaged', async () => {
   const { use } = checkout({ 'logo.dat': png(3, 2), 'wide.png': png(2001, 2), 'cut.png': png(3, 2).subarray(0, 10) });
   const { image } = await use(read, { path: 'logo.dat' });
   expect(image).toEqual({ mediaType: 'image/png', base64: png(3, 2).toString('base64') });

@@ -117,7 +117,7 @@ describe.each(samples)('$path', ({ path, write, comment, marks }) => {
     expect((await become(adds + gutted))[path]).toMatch(/^Test no longer asserts anything: `.*parses`$/);
   });
 
-  test('moving, renaming, editing and reformatting are no weakening', async () => {
+  test('moving, renaming, editing and reformatting are not reported', async () => {
     expect(await become(parses + adds)).toEqual({});
     expect(await become(adds + parses.replace('parses', 'counts'))).toEqual({});
     expect(await become(adds + write('parses_words', 'parse("seven apples", strict).count == 7'))).toEqual({});
@@ -125,7 +125,7 @@ describe.each(samples)('$path', ({ path, write, comment, marks }) => {
     expect(await detect(before, { [path]: adds, [`other/${path}`]: parses })).toEqual({});
   });
 
-  test('a marker in a comment or a string is none', async () => {
+  test('a marker in a comment or a string is ignored', async () => {
     const marker = marks[0][1].replace(/["'\n]/g, ' ');
     expect(await become(`${comment} ${marker}\n${adds}${parses}${write('quotes', `has("${marker}")`)}`)).toEqual({});
   });
