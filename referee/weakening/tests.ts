@@ -55,7 +55,7 @@ function removals(files: TestFile[], pairing: Pairing<Case>): Weakening[] {
     const lines = gone.filter((test) => test !== file.before?.script).map((test) => `Test removed: ${title(test)}`);
     if (file.after || gone.length === 0) return lines.map((evidence) => ({ path: file.path, evidence }));
     const whatHappened =
-      file.status === 'deleted' ? 'removed' : `renamed to ${quote(file.path)}, which is not a test file`;
+      file.status === 'deleted' ? 'removed' : `renamed to ${quote(file.path)}, which is no test file`;
     return [`Test file ${whatHappened}`, ...lines].map((evidence) => ({ path: file.oldPath, evidence }));
   });
 }
