@@ -1,10 +1,12 @@
 // macOS: each command runs under a Seatbelt profile from sandbox-runtime, in a process group of its own.
+
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { realpathSync } from 'node:fs';
 import type { AddressInfo } from 'node:net';
 import { promisify } from 'node:util';
 import type { Config } from '../protocol/api/config.ts';
+import { watchLifeline } from '../service/lifeline.ts';
 import { type Launcher, runCommandScript } from './launch.ts';
 import type { Sight } from './visible-folders.ts';
 
@@ -12,9 +14,8 @@ import type { Sight } from './visible-folders.ts';
 const DRAIN_MS = 200;
 const OTHERS_FOLDERS = ['/Users', '/Volumes', '/private/tmp'];
 
-// The first line kills the group when the service's end of the lifeline closes, which a SIGKILL also does. `cat` turns
-// the output into a real pipe, which `> /dev/stdout` needs.
-const OUTSIDE = `(trap '' TERM INT HUP; read -r _ <&3; kill -KILL 0) >/dev/null 2>&1 &
+// `cat` turns the output into a real pipe, which `> /dev/stdout` needs.
+const OUTSIDE = `${watchLifeline('KILL')}
 exec 3<&- > >(trap '' TERM INT HUP; exec cat 2>&- 3<&-)
 eval "exec $1" '"\${@:2}"'`;
 

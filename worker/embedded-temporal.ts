@@ -1,4 +1,5 @@
 // Temporal's own development server on a file in Hubo's home, kept running for as long as this process is.
+
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, openSync, readFileSync } from 'node:fs';
@@ -6,6 +7,7 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Context } from '../service/context.ts';
+import { withLifeline } from '../service/lifeline.ts';
 import { findTemporal } from './programs.ts';
 
 const START_TIMEOUT_MS = 60_000;
@@ -29,9 +31,6 @@ const DYNAMIC_CONFIG = [
   'history.eventsHostLevelCacheMaxSizeBytes=4194304',
   'frontend.enableServerVersionCheck=false',
 ];
-
-// The server is killed when the pipe from this process closes, so it cannot outlive even a SIGKILL.
-const WITH_LIFELINE = '(read -r _ <&3; kill -KILL 0) & exec "$@" 3<&-';
 
 export async function startEmbeddedTemporal(context: Context): Promise<{ stop(): Promise<void> }> {
   const { environment, outbox } = context;
@@ -78,7 +77,7 @@ export async function startEmbeddedTemporal(context: Context): Promise<{ stop():
 
 function launch(program: string, args: string[], logFile: string): ChildProcess {
   const log = openSync(logFile, 'w');
-  const server = spawn('/bin/sh', ['-c', WITH_LIFELINE, 'sh', program, ...args], {
+  const server = spawn('/bin/sh', withLifeline([program, ...args]), {
     env: {
       PATH: process.env.PATH,
       TEMPORAL_VERSION_CHECK_DISABLED: '1',

@@ -9,6 +9,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { Client } from '../../clients/client.ts';
 import { freePort } from '../../demo/free-port.ts';
+import { withLifeline } from '../../service/lifeline.ts';
 
 export { freePort };
 
@@ -120,8 +121,11 @@ export class Service {
 /** It is killed when the pipe from this process closes, so a test run that is itself killed leaves nothing behind. */
 export function launchTied(command: string[], logFile: string, options: SpawnOptions): ChildProcess {
   const log = openSync(logFile, 'a');
-  const withLifeline = ['-c', '(read -r _ <&3; kill -KILL 0) & exec "$@" 3<&-', 'sh', ...command];
-  const child = spawn('/bin/sh', withLifeline, { ...options, detached: true, stdio: ['ignore', log, log, 'pipe'] });
+  const child = spawn('/bin/sh', withLifeline(command), {
+    ...options,
+    detached: true,
+    stdio: ['ignore', log, log, 'pipe'],
+  });
   closeSync(log);
   child.once('exit', () => child.stdio[3]?.destroy());
   return child;

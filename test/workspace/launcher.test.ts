@@ -52,7 +52,7 @@ test('an abort returns once the program has ended', async () => {
 
 test('a program ends when the service is killed', async () => {
   const { argv, state } = witness();
-  const script = `import('./activities/workspace/launcher.ts').then(({ launch }) => launch(${JSON.stringify(argv)}))`;
+  const script = `import('./workspace/git/launcher.ts').then(({ launch }) => launch(${JSON.stringify(argv)}))`;
   const service = spawn(process.execPath, ['--import', 'tsx', '--eval', script]);
   await expect.poll(state, { timeout: 30_000 }).toBe('started');
   service.kill('SIGKILL');

@@ -1,9 +1,16 @@
-// Starts Hubo's own programs (git, find, cp) through small, reused shells. Forking the service itself stalls it for
-// about 8 ms, more as it grows, where a shell takes 1 ms. Each shell also ends its program if the service is killed.
+// Starts Hubo's own programs (git, find, cp) through a pool of small shells. Each shell also ends its program if the
+// service is killed.
+//
+// A plain `spawn`, which execa uses too, forks the whole service and blocks its event loop meanwhile. With 300 MB
+// resident on 2 cores, the three programs of the snapshot after a `bash` step take 39 ms that way, and block the loop
+// for 38 ms. Through the pool they take 6 ms, and block it for 1 ms. The whole step, its sandbox included, may add only
+// 40 ms. `npx tsx dev/bench/launcher.ts` reproduces the figures.
+
 import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import type { Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { watchLifeline } from '../../service/lifeline.ts';
 
 /** A shell takes about 200 KB, and with a hundred sessions at work each new one would be another fork of the service. */
 const MAX_IDLE_SHELLS = 128;
@@ -69,7 +76,8 @@ class Shell {
     };
     this.child.on('error', lost).on('exit', () => lost(new Error('A shell that Hubo started was killed.')));
     for (const pipe of this.pipes) pipe.on('error', lost);
-    this.pipes[0]?.write('(read _ <&3; kill 0) >/dev/null 2>&1 &\n');
+    // SIGTERM lets git remove its lock files.
+    this.pipes[0]?.write(`${watchLifeline('TERM')}\n`);
   }
 
   async run(argv: string[], { cwd = '/', env, input, signal, maxBytes = Infinity }: Launch): Promise<Buffer> {
