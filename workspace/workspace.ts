@@ -2,7 +2,10 @@
 
 import type { Target } from '../protocol/api/request.ts';
 import type { Baseline } from '../protocol/repository/baseline.ts';
-import type { ApplyPlan, BranchPlan } from '../protocol/repository/plans.ts';
+import type { FailureCause } from '../protocol/repository/failures.ts';
+import type { RepositoryLimitation } from '../protocol/repository/limitations.ts';
+import type { ApplyConflict, ApplyPlan, BranchPlan } from '../protocol/repository/plans.ts';
+import { failureOf } from '../protocol/text/repository-failures.ts';
 import type { CommandResult, SandboxPaths } from '../sandbox/sandbox.ts';
 
 export interface Workspaces {
@@ -58,14 +61,18 @@ export interface Workspace {
   /** Makes the commits in Hubo's store only. Null if nothing changed. */
   planBranch(tree: string, message: string): Promise<BranchPlan | null>;
   /** May run again. A branch that cannot be made gives null and a limitation, not an error. */
-  makeBranch(plan: BranchPlan): Promise<{ branch: string | null; limitations: string[] }>;
+  makeBranch(plan: BranchPlan): Promise<{ branch: string | null; limitations: RepositoryLimitation[] }>;
   /** Merges `tree` with the user's working tree as it is now, and writes nothing there. */
   planApply(tree: string): Promise<ApplyPlan | Conflict>;
   /** Finishes the plan, however much of it an earlier attempt did. Null on success. */
   apply(plan: ApplyPlan): Promise<Conflict | null>;
 }
 
-export class DiffTooLarge extends Error {}
+export class DiffTooLarge extends Error {
+  constructor(readonly reason: Extract<FailureCause, { kind: 'diff_too_large' }>) {
+    super(failureOf(reason).message);
+  }
+}
 
 export interface Change {
   path: string;
@@ -75,8 +82,7 @@ export interface Change {
 }
 
 export interface Conflict {
-  /** A sentence that names the files, or another cause. */
-  conflict: string;
+  conflict: ApplyConflict;
 }
 
 export interface SetupCommand {

@@ -6,7 +6,7 @@ import type { Limits } from '../protocol/api/config.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import { takeBaseline } from './baseline/baseline.ts';
 import { packSnapshot, rebuildStore } from './baseline/packs.ts';
-import type { Beginning } from './baseline/start.ts';
+import type { Beginning } from './baseline/start-types.ts';
 import { type CheckoutContext, SeatCheckout } from './checkout/checkout.ts';
 import { forgetState } from './checkout/checkout-state.ts';
 import { apply, planApply } from './delivery/apply.ts';

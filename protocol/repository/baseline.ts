@@ -2,6 +2,8 @@
 
 import type { RepoConfig } from '../api/request.ts';
 import type { GitSettings, ObjectFormat, RawPath, StoredCommit } from './git.ts';
+import type { RepositoryLimitation } from './limitations.ts';
+
 /** Stored with the session as JSON, so it holds no secret and nothing that grows with the repository. */
 export interface Baseline {
   /** What the change is compared with, and every checkout's `HEAD`. */
@@ -13,7 +15,7 @@ export interface Baseline {
   /** The top of the file tree in a few hundred bytes, so that a role need not ask for it. */
   layout: string;
   /** What the user should know about the baseline, such as a file that was left out. */
-  limitations: string[];
+  limitations: RepositoryLimitation[];
   origin: Origin;
 }
 

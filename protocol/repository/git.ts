@@ -1,4 +1,5 @@
 // The git values that are stored with a session.
+import type { CommitRefusal, RepositoryLimitation } from './limitations.ts';
 
 /** A path's bytes, one character each, so that any name survives the way from git to the disk and back. */
 export type RawPath = string;
@@ -37,8 +38,8 @@ export interface Caveats {
   /** The content behind each Git LFS pointer that Hubo wrote. */
   largeFiles: { sha256: string; blob: string }[];
   /** Why the commit must not reach the user's repository. */
-  refusals: string[];
-  limitations: string[];
+  refusals: CommitRefusal[];
+  limitations: RepositoryLimitation[];
 }
 
 /** A snapshot as the user's git would store it. Its caveats include those of Hubo's commits before it. */

@@ -1,5 +1,8 @@
 // What a delivery is going to do. It is stored first, so that a retry finishes the same plan.
+import type { Recorded } from '../recorded.ts';
 import type { RawPath, Signature, StoredCommit, TreeEntry } from './git.ts';
+import type { PathList } from './paths.ts';
+
 /** Journalled as JSON before it is carried out. */
 export interface BranchPlan extends StoredCommit {
   commit: string;
@@ -19,3 +22,14 @@ export interface PlannedFile {
   /** The new content in base64, if it is a merge that no snapshot holds. */
   merged?: string;
 }
+
+/** Why a change was not applied to the user's working tree. */
+export type ApplyConflict =
+  | { kind: 'conflicting_files'; paths: PathList }
+  | { kind: 'no_working_tree' }
+  | { kind: 'repository_gone'; location: string }
+  /** `complaint` is the message of git or of the operating system. */
+  | { kind: 'write_failed'; complaint: string }
+  /** An unexpected error. */
+  | { kind: 'error'; message: string }
+  | Recorded;

@@ -46,6 +46,8 @@ test.each(Object.entries(keptActs))('when the user %s meanwhile, both are kept',
   expect(filesOf(repo)).toMatchObject({ 'a.txt': '644 one\n2\n3\n4\n5\n', 'sub/new.txt': '644 new\n', ...expected });
 });
 
+const conflictIn = (path: string) => ({ conflict: { kind: 'conflicting_files', paths: { first: [path], count: 1 } } });
+
 const conflictingActs = {
   'edits the same line': [(repo) => put(repo, { 'a.txt': lines.replace('1', 'uno') }), 'a.txt'],
   'makes the file binary': [(repo) => put(repo, { 'a.txt': `${lines}\0` }), 'a.txt'],
@@ -69,7 +71,7 @@ test.each(Object.entries(conflictingActs))(
     const earlyPlan = journalled(await session.workspace.planApply(tree));
     act(repo);
     const before = fingerprint(repo);
-    const named = { conflict: expect.stringContaining(`in: ${path}.`) };
+    const named = conflictIn(path);
     expect(await session.apply(tree)).toEqual(named);
     expect(await session.workspace.apply(earlyPlan)).toEqual(named);
     expect(fingerprint(repo)).toEqual(before);
@@ -86,7 +88,7 @@ test('a plan that a crash cut short is finished, or undone if the user has since
     await session.workspace.apply({ files: plan.files.slice(0, 2) });
     put(repo, { [`sub/.hubo-${session.id}.tmp`]: 'half', ...(isInTheWay && { 'sub/new.txt': 'mine' }) });
 
-    expect(await session.workspace.apply(plan)).toEqual(isInTheWay ? { conflict: expect.any(String) } : null);
+    expect(await session.workspace.apply(plan)).toEqual(isInTheWay ? conflictIn('sub/new.txt') : null);
     const finished = { 'a.txt': '644 one\n2\n3\n4\n5\n6\n', 'sub/new.txt': '644 new\n' };
     expect(filesOf(repo)).toEqual(isInTheWay ? { ...before, 'sub/new.txt': '644 mine' } : finished);
   }
@@ -109,7 +111,7 @@ test('a file that the user saves in the middle of an apply is kept, and the rest
     watcher.close();
     put(repo, { 'sub/new.txt': 'mine' });
   });
-  expect(await session.apply(tree)).toEqual({ conflict: expect.stringContaining('sub/new.txt') });
+  expect(await session.apply(tree)).toEqual(conflictIn('sub/new.txt'));
   expect(filesOf(repo)).toEqual({ ...before, 'sub/new.txt': '644 mine' });
 });
 
@@ -119,7 +121,7 @@ test('a file that cannot be written undoes those before it', async () => {
   const tree = await session.work(CHANGE);
   mkdirSync(join(repo, `sub/.hubo-${session.id}.tmp`), { recursive: true });
   const before = filesOf(repo);
-  expect(await session.apply(tree)).toEqual({ conflict: expect.stringContaining('No file was changed') });
+  expect(await session.apply(tree)).toEqual({ conflict: { kind: 'write_failed', complaint: expect.any(String) } });
   expect(filesOf(repo)).toEqual(before);
 });
 
@@ -144,6 +146,6 @@ test('with no working tree left, apply says so and makes none', async () => {
   const session = await begin(repo);
   const tree = await session.work('touch new.txt');
   rmSync(repo, { recursive: true });
-  expect(await session.apply(tree)).toEqual({ conflict: expect.stringContaining(repo) });
+  expect(await session.apply(tree)).toEqual({ conflict: { kind: 'repository_gone', location: repo } });
   expect(existsSync(repo)).toBe(false);
 });

@@ -12,7 +12,7 @@ import {
 import { join } from 'node:path';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { commit, emptyRepo, filesOf, fingerprint, git, makeRepo, put, scratch } from '../support/repo.ts';
-import { begin, newWorkspaces, sharedHome, signal } from './sessions.ts';
+import { begin, newWorkspaces, sharedHome, signal, textOf } from './sessions.ts';
 
 afterEach(() => vi.unstubAllEnvs());
 
@@ -121,7 +121,7 @@ test('what the roles do not have is named, and is still on the branch', async ()
   ]) {
     const session = await begin(repo);
     const { branch } = await session.deliver(await session.work('echo two > a.txt'));
-    expect(session.baseline.limitations.join()).toContain(path);
+    expect(textOf(session.baseline.limitations)).toContain(path);
     expect(git(repo, 'rev-parse', `${branch}^`)).toBe(git(repo, 'rev-parse', 'HEAD'));
     expect(git(repo, 'ls-tree', '--name-only', branch, path)).toBe(path);
   }
@@ -198,7 +198,7 @@ test('a 2 GB untracked file is left out by name, and the repository does not gro
   truncateSync(join(repo, 'dump.sql'), 2 ** 31);
   const objects = git(repo, 'count-objects', '-v');
   const session = await begin(repo);
-  expect(session.baseline.limitations.join()).toContain('dump.sql');
+  expect(textOf(session.baseline.limitations)).toContain('dump.sql');
   expect(await session.workspace.files(session.baseline.tree, ['.'])).toEqual(['a.txt']);
   expect(git(repo, 'count-objects', '-v')).toBe(objects);
 });
@@ -222,7 +222,7 @@ test('no hook, filter or other program that the repository names is run', async 
   expect(await session.apply(tree)).toBeNull();
   expect(readdirSync(folder)).toEqual(['spy']);
   expect(git(repo, 'cat-file', 'blob', `${branch}:a.txt`)).toBe('two');
-  expect(limitations.join()).toMatch(/unfiltered: a\.txt/);
+  expect(textOf(limitations)).toMatch(/unfiltered: a\.txt/);
 });
 
 test("the user's own ignore rules hold for the whole session, whatever becomes of them", async () => {

@@ -3,7 +3,7 @@ import { chmodSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
 import { commit, emptyRepo, git, gitBytes, makeRepo, put, scratch } from '../support/repo.ts';
-import { begin, journalled } from './sessions.ts';
+import { begin, journalled, textOf } from './sessions.ts';
 
 afterEach(() => vi.unstubAllEnvs());
 
@@ -37,7 +37,7 @@ test('uncommitted work is one commit before the change, and its untracked files 
   const { branch, limitations } = await deliver(repo);
   expect(git(repo, 'rev-parse', `${branch}~2`)).toBe(git(repo, 'rev-parse', 'HEAD'));
   expect(git(repo, 'diff', '--name-only', 'HEAD', `${branch}^`)).toBe('b.txt\nnotes.txt');
-  expect(limitations).toEqual([expect.stringMatching(/untracked files: notes\.txt\.$/)]);
+  expect(limitations).toEqual([{ kind: 'untracked_files_committed', paths: { first: ['notes.txt'], count: 1 } }]);
 });
 
 test('no change needs no branch', async () => {
@@ -108,7 +108,7 @@ test('a file that the user encrypts never reaches their repository in plain text
   const objects = git(repo, 'count-objects');
   const { branch, limitations } = await deliver(repo, 'echo secret > data.bin');
   expect([branch, git(repo, 'count-objects')]).toEqual([null, objects]);
-  expect(limitations.join()).toMatch(/plain text.*data\.bin/);
+  expect(textOf(limitations)).toMatch(/plain text.*data\.bin/);
 });
 
 test('a submodule stays a link, and a change inside it is named', async () => {
@@ -117,9 +117,9 @@ test('a submodule stays a link, and a change inside it is named', async () => {
   commit(repo);
   const both = await deliver(repo, 'echo two | tee a.txt > lib/lib.txt');
   expect(git(repo, 'diff', '--name-only', 'HEAD', both.branch)).toBe('a.txt');
-  expect(both.limitations.join()).toContain('lib/lib.txt');
+  expect(textOf(both.limitations)).toContain('lib/lib.txt');
   const inside = await deliver(repo, 'echo two > lib/lib.txt');
-  expect([inside.branch, inside.limitations.join()]).toEqual([null, expect.stringContaining('lib/lib.txt')]);
+  expect([inside.branch, textOf(inside.limitations)]).toEqual([null, expect.stringContaining('lib/lib.txt')]);
 });
 
 test('a branch named hubo leads to another name', async () => {
@@ -127,7 +127,7 @@ test('a branch named hubo leads to another name', async () => {
   git(repo, 'branch', 'hubo');
   const { branch, session, limitations } = await deliver(repo);
   expect(blob(repo, `${branch}:a.txt`)).toBe('two\n');
-  expect(limitations.join()).toContain(`hubo-${session.id}`);
+  expect(textOf(limitations)).toContain(`hubo-${session.id}`);
 });
 
 test('making the branch again gets past a stale lock, and never moves it back', async () => {
@@ -168,7 +168,10 @@ test('a repository that is gone gives a limitation, and one around it gets no br
   const session = await begin(repo);
   const tree = await session.work('echo two > a.txt');
   rmSync(join(repo, '.git'), { recursive: true });
-  expect(await session.deliver(tree)).toMatchObject({ branch: null, limitations: [expect.stringContaining(repo)] });
+  expect(await session.deliver(tree)).toMatchObject({
+    branch: null,
+    limitations: [{ kind: 'no_branch', cause: { kind: 'repository_gone', location: repo } }],
+  });
   expect(git(outer, 'branch', '--list', 'hubo/*')).toBe('');
 });
 
@@ -186,10 +189,15 @@ test.each(['--assume-unchanged', '--skip-worktree'])(
     const { branch, limitations } = await deliver('grep -q mine local.ini && sed -i s/port=1/port=2/ local.ini');
     expect(git(repo, 'rev-parse', `${branch}^`)).toBe(git(repo, 'rev-parse', 'HEAD'));
     expect(git(repo, 'show', `${branch}:local.ini`)).toBe('password=\n\n\nport=2');
-    expect(limitations.join()).toContain('local.ini');
+    expect(textOf(limitations)).toContain('local.ini');
 
     const entangled = await deliver('sed -i s/password/secret/ local.ini');
-    expect(entangled).toMatchObject({ branch: null, limitations: [expect.stringContaining('local.ini')] });
+    expect(entangled).toMatchObject({
+      branch: null,
+      limitations: [
+        { kind: 'no_branch', cause: { refusals: [{ kind: 'exposes_hidden_edits', paths: { first: ['local.ini'] } }] } },
+      ],
+    });
   },
 );
 
@@ -198,5 +206,5 @@ test('a new file that replaces one outside the sparse checkout is named', async 
   git(repo, 'sparse-checkout', 'set', 'in');
   const session = await begin(repo);
   const { limitations } = await session.deliver(await session.work('mkdir out; touch out/b.txt out/c.txt'));
-  expect(limitations).toEqual([expect.stringMatching(/replace .*: out\/b\.txt\.$/)]);
+  expect(limitations).toEqual([{ kind: 'unseen_files_replaced', paths: { first: ['out/b.txt'], count: 1 } }]);
 });

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { filesOf, git, makeRepo, put } from '../support/repo.ts';
-import { begin } from './sessions.ts';
+import { begin, textOf } from './sessions.ts';
 
 const after = ({ id, baseline }, tree, more = {}) => ({
   sessionId: id,
@@ -26,7 +26,7 @@ test('a follow-up builds on the earlier commit, and works once that session is d
   const { branch, limitations } = await second.deliver(last);
   expect(await second.changed(last)).toEqual(['b.txt']);
   expect(git(repo, 'rev-parse', `${branch}^`)).toBe(commit);
-  expect(limitations.join()).toContain('notes.txt');
+  expect(textOf(limitations)).toContain('notes.txt');
   await expect(begin({ repo, from: after(first, tree) })).rejects.toMatchObject({ code: 'repo_not_found' });
 });
 

@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { afterAll, afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { commit, git, makeRepo, put, scratch } from '../support/repo.ts';
-import { begin, sharedHome } from './sessions.ts';
+import { begin, sharedHome, textOf } from './sessions.ts';
 
 const TOKEN = 'tok3n-of-the-test';
 const keys = scratch();
@@ -66,7 +66,7 @@ test("a private URL is read and pushed to with the operator's credentials, which
   const tree = await session.work('echo two >> a.txt');
   const { branch } = await session.deliver(tree);
   expect(git(repo, 'cat-file', 'blob', `${branch}:a.txt`)).toBe('one\ntwo');
-  expect(await session.apply(tree)).toEqual({ conflict: expect.stringContaining('no working tree') });
+  expect(await session.apply(tree)).toEqual({ conflict: { kind: 'no_working_tree' } });
   expect(holdsToken(join(sharedHome, 'workspaces', session.id))).toBe(false);
 });
 
@@ -149,7 +149,7 @@ test("a URL's submodules are fetched where the operator allows, and never from t
   const url = urlOf(commit(repo), `user:${TOKEN}@`);
   const filesWith = async (mayUse) => {
     const { workspace, baseline } = await begin(url, { mayUse });
-    expect(baseline.limitations.join()).toContain('local');
+    expect(textOf(baseline.limitations)).toContain('local');
     return workspace.files(baseline.tree, ['relative', 'local']);
   };
   expect(await filesWith(undefined)).toEqual(['relative/a.txt']);

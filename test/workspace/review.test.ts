@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { commit, emptyRepo, filesOf, git, makeRepo, put, scratch } from '../support/repo.ts';
-import { begin } from './sessions.ts';
+import { begin, textOf } from './sessions.ts';
 
 const changedLines = async ({ workspace, baseline }) =>
   (await workspace.patches(baseline.tree, baseline.startTree)).flatMap(({ patch }) =>
@@ -90,7 +90,7 @@ test('paths are reviewed as they stand, and one that matches nothing is named', 
     ['src/a.js'],
     'new',
   ]);
-  expect(baseline.limitations.join()).toContain('typo');
+  expect(textOf(baseline.limitations)).toContain('typo');
 });
 
 test('a patch or a text gets the repository to look at, or an empty checkout', async () => {

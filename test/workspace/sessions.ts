@@ -2,6 +2,8 @@
 import { randomUUID } from 'node:crypto';
 import { afterAll } from 'vitest';
 import { configSchema, type Limits } from '../../protocol/api/config.ts';
+import type { RepositoryLimitation } from '../../protocol/repository/limitations.ts';
+import { repositoryLimitationText } from '../../protocol/text/repository-limitations.ts';
 import type { CheckoutName, Preparation, Source } from '../../workspace/workspace.ts';
 import { createWorkspaces } from '../../workspace/workspaces.ts';
 import { scratch } from '../support/repo.ts';
@@ -91,5 +93,8 @@ export function resume(id, baseline, workspaces = newWorkspaces()) {
     },
   };
 }
+
+/** The limitations as the user reads them. */
+export const textOf = (limitations: RepositoryLimitation[]) => limitations.map(repositoryLimitationText).join('\n');
 
 export const setupOf = (...commands: string[]) => commands.map((command) => ({ command, byWorker: false }));

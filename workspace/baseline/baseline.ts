@@ -1,17 +1,19 @@
 // Takes a session's baseline, and refuses a review that has nothing to look at.
 
 import type { Baseline } from '../../protocol/repository/baseline.ts';
+import type { RepositoryLimitation } from '../../protocol/repository/limitations.ts';
 import { CannotBegin } from '../../service/errors.ts';
 import { vetCopyPaths } from '../checkout/dependencies.ts';
 import { signed } from '../git/commits.ts';
 import { together } from '../git/disk.ts';
 import { filesAt, readRepoConfig } from '../git/files.ts';
 import { GitStore } from '../git/git-store.ts';
-import { mention, toRaw } from '../git/paths.ts';
+import { aboutPaths, toPathList, toRaw } from '../git/paths.ts';
 import { listTree, writeCommit } from '../git/trees.ts';
 import type { Source } from '../workspace.ts';
 import { describeLayout } from './layout.ts';
-import { type Beginning, findStart, type Start } from './start.ts';
+import { findStart } from './start.ts';
+import type { Beginning, Start } from './start-types.ts';
 
 export async function takeBaseline(beginning: Beginning, source: Source): Promise<Baseline> {
   const start = await findStart(beginning, source);
@@ -35,23 +37,23 @@ export async function takeBaseline(beginning: Beginning, source: Source): Promis
 }
 
 /** Gives a limitation if a part of the target does not exist, and throws if none does. */
-async function vetTarget(store: GitStore, start: Start, target: NonNullable<Source['review']>): Promise<string[]> {
-  const refusal = (message: string) => new CannotBegin('nothing_to_review', message);
+async function vetTarget(
+  store: GitStore,
+  start: Start,
+  target: NonNullable<Source['review']>,
+): Promise<RepositoryLimitation[]> {
   if (target === 'uncommitted' || 'base' in target) {
     if (start.tree !== start.startTree) return [];
-    const cause =
-      target === 'uncommitted' ? 'There are no uncommitted changes' : 'Nothing changed since the merge base';
-    throw refusal(`${cause}. Name a base, paths, a patch or a text that holds the work to review.`);
+    throw new CannotBegin({ kind: target === 'uncommitted' ? 'no_uncommitted_changes' : 'no_changes_since_base' });
   }
   if (!('paths' in target)) {
     if (('patch' in target ? target.patch : target.text).trim()) return [];
-    throw refusal('The target is blank. Give the text or patch to review.');
+    throw new CannotBegin({ kind: 'blank_target' });
   }
   const unmatched = [];
   for (const path of target.paths) {
     if (!(await filesAt(store, start.origin.workTree, start.startTree, [path])).length) unmatched.push(toRaw(path));
   }
-  const sentences = mention(unmatched, (names) => `No file that git tracks or could add is at these paths: ${names}.`);
-  if (unmatched.length < target.paths.length) return sentences;
-  throw refusal(`${sentences.join('')} Give paths from the repository's root.`);
+  if (unmatched.length < target.paths.length) return aboutPaths('unmatched_review_paths', unmatched);
+  throw new CannotBegin({ kind: 'no_matching_paths', paths: toPathList(unmatched) });
 }

@@ -1,4 +1,5 @@
 // The files of a commit, with those of its submodules taken in as plain files.
+
 import { join } from 'node:path';
 import type { Limits } from '../../protocol/api/config.ts';
 import type { RawPath } from '../../protocol/repository/git.ts';
@@ -6,7 +7,7 @@ import { CannotBegin } from '../../service/errors.ts';
 import type { GitStore } from '../git/git-store.ts';
 import { copyObjects, unreadable } from '../git/history.ts';
 import { excessOf } from '../git/limits.ts';
-import { nameSome, toText } from '../git/paths.ts';
+import { toPathList, toText } from '../git/paths.ts';
 import { cloneRepository, publicUrl, remoteGit, submoduleUrl } from '../git/remote.ts';
 import { orNull, type Repository, readConfig, repositoryAt, resolveRevision } from '../git/repository.ts';
 import { type Edit, editTree, parseTree, removals, SUBMODULE, type TreeFile } from '../git/trees.ts';
@@ -107,11 +108,7 @@ export async function vetTree(intake: Intake, tree: string): Promise<void> {
 
   const broken = [...lacking(files), ...files.filter(({ path }) => /(^|\/)(\.git|\.\.?)(\/|$)/i.test(path))];
   if (broken.length) {
-    const names = nameSome(broken.map(({ path }) => path));
-    throw new CannotBegin(
-      'clone_failed',
-      `Git cannot check out these files: ${names}. See whether \`git checkout\` of that commit works.`,
-    );
+    throw new CannotBegin({ kind: 'cannot_check_out', paths: toPathList(broken.map(({ path }) => path)) });
   }
   refuseIfTooLarge(
     limits,
@@ -122,8 +119,7 @@ export async function vetTree(intake: Intake, tree: string): Promise<void> {
 
 export function refuseIfTooLarge(limits: Limits, files: number, bytes: number): void {
   const excess = excessOf(limits, files, bytes);
-  if (excess)
-    throw new CannotBegin('too_large', `The repository has ${excess}. Ignore what is not source, or raise the limit.`);
+  if (excess) throw new CannotBegin({ kind: 'repository_too_large', excess });
 }
 
 /** Gets the blobs that a partial clone never fetched, into the store and not into that clone. */

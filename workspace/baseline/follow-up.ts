@@ -7,7 +7,7 @@ import { pacer } from '../git/disk.ts';
 import { GitStore } from '../git/git-store.ts';
 import { orNull } from '../git/repository.ts';
 import type { Source } from '../workspace.ts';
-import type { Beginning, Start } from './start.ts';
+import type { Beginning, Start } from './start-types.ts';
 
 /** By default, a review that follows a session is of that session's change. */
 export async function followUp(
@@ -18,10 +18,7 @@ export async function followUp(
   const { baseline, tree } = from;
   const earlier = new GitStore(join(dirname(folder), from.storeId ?? from.sessionId), baseline.origin.format);
   if (!existsSync(earlier.objects)) {
-    throw new CannotBegin(
-      'repo_not_found',
-      `The files of session ${from.sessionId} are no longer kept. Start from its branch with \`ref\`.`,
-    );
+    throw new CannotBegin({ kind: 'earlier_session_files_gone', id: from.sessionId });
   }
   const store = new GitStore(folder, baseline.origin.format, signal).furnish();
   await shareObjects(earlier, store);

@@ -5,7 +5,8 @@ import { Blocked, CannotBegin } from '../../service/errors.ts';
 import { GitStore } from '../git/git-store.ts';
 import { copyHistory } from '../git/history.ts';
 import { vetTree } from './committed-tree.ts';
-import { type Beginning, withRepository } from './start.ts';
+import { withRepository } from './start.ts';
+import type { Beginning } from './start-types.ts';
 
 const MAX_UNPACKED_BYTES = 50_000;
 
@@ -38,7 +39,8 @@ export async function rebuildStore(beginning: Beginning, baseline: Baseline, pac
       });
     }
   };
-  if (!location || !history.length) return unpack();
+  const commit = history.at(-1);
+  if (!location || !commit) return unpack();
   try {
     await withRepository(beginning, location, history, async (intake) => {
       await copyHistory(store, intake.repository, history);
@@ -47,7 +49,6 @@ export async function rebuildStore(beginning: Beginning, baseline: Baseline, pac
     });
   } catch (error) {
     if (!(error instanceof CannotBegin)) throw error;
-    const remedy = `Make ${location} available to this worker, with the commit ${history.at(-1)}, and try again.`;
-    throw new Blocked(`The session's files could not be rebuilt on this worker. ${error.message} ${remedy}`);
+    throw new Blocked({ kind: 'rebuild_failed', cause: error.reason, location, commit });
   }
 }

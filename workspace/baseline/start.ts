@@ -1,12 +1,14 @@
 // Finds the trees that a session starts from: a working tree, a commit, a range, an earlier session, or nothing.
+
 import { join } from 'node:path';
 import { isUrl } from '../../protocol/api/request.ts';
-import type { Baseline, Origin } from '../../protocol/repository/baseline.ts';
+import type { Origin } from '../../protocol/repository/baseline.ts';
 import { CannotBegin } from '../../service/errors.ts';
 import { NO_CAVEATS } from '../git/commits.ts';
 import { remove, together } from '../git/disk.ts';
 import { GitStore } from '../git/git-store.ts';
 import { copyHistory } from '../git/history.ts';
+import { aboutPaths } from '../git/paths.ts';
 import { cloneRepository, localPath, publicUrl } from '../git/remote.ts';
 import {
   openRepository,
@@ -20,19 +22,8 @@ import { editTree, emptyTree, reversed } from '../git/trees.ts';
 import type { Source } from '../workspace.ts';
 import { committedTree, type Intake, vetTree } from './committed-tree.ts';
 import { followUp } from './follow-up.ts';
+import type { Beginning, Start } from './start-types.ts';
 import { readWorkingTree } from './uncommitted.ts';
-import { absentSubmodules } from './working-tree.ts';
-
-export interface Beginning extends Pick<Intake, 'limits' | 'mayUse' | 'home' | 'signal'> {
-  /** The session's folder, which is empty. */
-  folder: string;
-}
-
-/** A baseline, less what is read from its trees. `head` is null unless a commit of just `tree` is at hand. */
-export interface Start extends Pick<Baseline, 'tree' | 'startTree' | 'limitations'> {
-  origin: Omit<Origin, 'head'>;
-  head: string | null;
-}
 
 type Place = Pick<Origin, 'location' | 'workTree' | 'hidden' | 'format' | 'settings' | 'unapplied'>;
 
@@ -83,8 +74,7 @@ export async function withRepository<T>(
       : await openRepository(repo, signal);
     // The path that was allowed may be a link, or a folder inside a larger repository.
     if (!url && !(await beginning.mayUse(repository.root))) {
-      const cause = `${repo} is part of a repository that is outside the folders that \`repositories\` in config.json allows.`;
-      throw new CannotBegin('repo_not_found', cause);
+      throw new CannotBegin({ kind: 'repository_not_allowed', path: repo });
     }
     return await use({
       ...beginning,
@@ -143,7 +133,7 @@ async function commitStart(intake: Intake, place: Place, base: string, tip: stri
     tree: before.tree,
     startTree: start.tree,
     head: before.submodules.length ? null : base,
-    limitations: absentSubmodules([...new Set([...start.absent, ...before.absent])]),
+    limitations: aboutPaths('unavailable_submodules', [...new Set([...start.absent, ...before.absent])]),
     origin: { ...place, history, stored, nested: start.submodules, rulesTree: before.tree },
   };
 }
@@ -167,17 +157,11 @@ async function mergeBase(repository: Repository, base: string, tip: string): Pro
   if (!commit) throw notFound(base);
   const found = await repository.git(['merge-base', commit, tip]).catch(orNull);
   if (found) return found.toString().trim();
-  const remedy = repository.shallow
-    ? 'The clone is shallow: run `git fetch --unshallow`.'
-    : 'Name a base that the head grew from.';
-  throw new CannotBegin('ref_not_found', `${base} and the head have no merge base. ${remedy}`);
+  throw new CannotBegin({ kind: 'no_merge_base', base, isShallow: repository.shallow });
 }
 
 function notFound(revision: string): CannotBegin {
-  return new CannotBegin(
-    'ref_not_found',
-    `${revision} names no commit in the repository. Check its spelling, or fetch it first.`,
-  );
+  return new CannotBegin({ kind: 'revision_not_found', revision });
 }
 
 /** A linked worktree's repository lives in another folder of the user's. */

@@ -1,11 +1,12 @@
 // The user's working tree, and how their own git would see it: as changes to the last commit.
 
 import type { GitSettings, RawPath, StoredCommit } from '../../protocol/repository/git.ts';
+import type { RepositoryLimitation } from '../../protocol/repository/limitations.ts';
 import { NO_CAVEATS, signed } from '../git/commits.ts';
 import { convert } from '../git/conversion.ts';
 import { together } from '../git/disk.ts';
 import { copyHistory } from '../git/history.ts';
-import { mention, within } from '../git/paths.ts';
+import { aboutPaths, within } from '../git/paths.ts';
 import { type Difference, differences, editTree, emptyTree, FILE, LINK, sameEntry, writeCommit } from '../git/trees.ts';
 import { committedTree, type Intake } from './committed-tree.ts';
 import { hashedTree, hashWorkingTree, storeWorkingTree } from './hashing.ts';
@@ -23,7 +24,7 @@ export interface WorkingTree {
   nested: RawPath[];
   /** The files whose edits the user hides from git. Those are in `tree`, and in no commit. */
   overlooked: RawPath[];
-  limitations: string[];
+  limitations: RepositoryLimitation[];
 }
 
 /** Fills an empty store. `head` is null in a repository with no commit. */
@@ -83,20 +84,14 @@ export async function readWorkingTree(
   const commit =
     storedTree === headTree ? head : await writeCommit(store, storedTree, head, signed(settings, 'Uncommitted work'));
   caveats.limitations.push(
-    ...mention(
+    ...aboutPaths(
+      'untracked_files_committed',
       listing.untracked.filter((path) => !isNested(path)),
-      (names) =>
-        `The commit of your uncommitted work, before the change on the branch, holds these untracked files: ${names}.`,
     ),
-    ...mention(
-      overlooked,
-      (names) =>
-        `The roles had your edits to these files, but the branch does not, since you hide them from git: ${names}.`,
-    ),
-    ...mention(
+    ...aboutPaths('hidden_edits_not_committed', overlooked),
+    ...aboutPaths(
+      'nested_files_not_committed',
       nested.filter((folder) => changes.some(({ path }) => path.startsWith(`${folder}/`))),
-      (names) =>
-        `The branch does not hold the files that you have inside these submodules or nested repositories: ${names}.`,
     ),
   );
   return {

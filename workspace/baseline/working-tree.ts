@@ -1,11 +1,13 @@
 // Lists the user's working tree as it stands, and writes nothing there.
+
 import { accessSync, constants, lstatSync, type Stats } from 'node:fs';
 import { join, relative } from 'node:path';
 import type { RawPath } from '../../protocol/repository/git.ts';
+import type { RepositoryLimitation } from '../../protocol/repository/limitations.ts';
 import { CannotBegin } from '../../service/errors.ts';
 import { isStorable, MEGABYTE, pacer, statsBelow } from '../git/disk.ts';
 import { unreadable } from '../git/history.ts';
-import { mention, nameSome, onDisk, parseRecord, splitRecords, toRaw, toText, within } from '../git/paths.ts';
+import { aboutPaths, onDisk, parseRecord, splitRecords, toPathList, toRaw, toText, within } from '../git/paths.ts';
 import { type Repository, repositoryAt, resolveRevision } from '../git/repository.ts';
 import { type Difference, type Edit, SUBMODULE } from '../git/trees.ts';
 import { type Intake, refuseIfTooLarge } from './committed-tree.ts';
@@ -22,7 +24,7 @@ export interface Listing {
   links: Edit[];
   /** Every repository that was read, by the prefix of its paths. */
   repositories: Map<RawPath, Repository>;
-  limitations: string[];
+  limitations: RepositoryLimitation[];
 }
 
 /** Finds the files of the baseline, and reads none of them. Throws `CannotBegin`. */
@@ -83,26 +85,14 @@ export async function listWorkingTree({ repository: top, limits, home, signal }:
   await list(top, '');
   refuseIfTooLarge(limits, listing.files.size, bytes);
   listing.skipped = new Set([...leftOut.locked, ...leftOut.sparse, ...leftOut.absent]);
+  const maxMegabytes = limits.untrackedFileMegabytes;
   listing.limitations = [
-    ...mention(
-      leftOut.huge,
-      (names) => `These untracked files are over ${limits.untrackedFileMegabytes} MB and were left out: ${names}.`,
-    ),
-    ...mention(leftOut.locked, (names) => `These files could not be read and were left out: ${names}.`),
-    ...mention(
-      leftOut.sparse,
-      (names) => `The roles did not have these files, which are outside the sparse checkout: ${names}.`,
-    ),
-    ...absentSubmodules(leftOut.absent),
+    ...aboutPaths('large_untracked_files', leftOut.huge).map((limitation) => ({ ...limitation, maxMegabytes })),
+    ...aboutPaths('unreadable_files', leftOut.locked),
+    ...aboutPaths('outside_sparse_checkout', leftOut.sparse),
+    ...aboutPaths('unavailable_submodules', leftOut.absent),
   ];
   return listing;
-}
-
-export function absentSubmodules(paths: RawPath[]): string[] {
-  return mention(
-    paths,
-    (names) => `The roles did not have the files of these submodules, which were not available: ${names}.`,
-  );
 }
 
 /** A nested repository is an untracked path that ends in a slash. */
@@ -116,11 +106,7 @@ async function entriesOf(repository: Repository, prefix: RawPath) {
   });
   const unmerged = new Set(entries.flatMap(({ tag, path }) => (tag === 'M' ? path : [])));
   if (!unmerged.size) return entries;
-  const remedy = 'Resolve them and `git add` them, or abort the merge or rebase.';
-  throw new CannotBegin(
-    'unmerged_paths',
-    `These files have unresolved conflicts: ${nameSome([...unmerged])}. ${remedy}`,
-  );
+  throw new CannotBegin({ kind: 'unmerged_paths', paths: toPathList([...unmerged]) });
 }
 
 function isPlainlyReadable(stats: Stats): boolean {

@@ -1,10 +1,12 @@
 // One seat's copy of the project: a tree, the dependencies, and what set-up made of them.
+
 import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { Mutex } from 'async-mutex';
 import type { Limits } from '../../protocol/api/config.ts';
 import type { Baseline } from '../../protocol/repository/baseline.ts';
+import { diskExcessText } from '../../protocol/text/repository-blocks.ts';
 import type { CommandResult, Sandbox, SandboxPaths } from '../../sandbox/sandbox.ts';
 import { Blocked, ToolError } from '../../service/errors.ts';
 import { makeEmpty, statOf, together, waitingOutShortages } from '../git/disk.ts';
@@ -116,7 +118,7 @@ export class SeatCheckout implements Checkout {
   snapshot(): Promise<string> {
     return this.inTurn(undefined, async () => {
       const excess = await this.context.meter.recentExcess();
-      if (excess) throw new ToolError(`${excess} Delete what is not needed, such as build output.`);
+      if (excess) throw new ToolError(`${diskExcessText(excess)} Delete what is not needed, such as build output.`);
       return this.takeSnapshot();
     });
   }
@@ -177,7 +179,7 @@ export class SeatCheckout implements Checkout {
     const excess = await this.context.meter.excess();
     if (!excess) return;
     this.update({ setup: null });
-    throw new Blocked(`${excess} Raise that limit, or install less.`);
+    throw new Blocked({ kind: 'disk_limit', ...excess });
   }
 
   /** Makes the files those of `held`, which is `tree` with set-up's effect. False if it has to start over instead. */

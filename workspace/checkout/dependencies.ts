@@ -1,11 +1,13 @@
 // The ignored folders that a project needs in order to run, which each checkout gets a copy of.
+
 import { mkdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Baseline } from '../../protocol/repository/baseline.ts';
+import { foldersAbove } from '../../protocol/repository/paths.ts';
 import { CannotBegin } from '../../service/errors.ts';
 import { copyTree, makeEmpty, moveFolderOrFile, remove, statOf, together } from '../git/disk.ts';
 import { treePath } from '../git/files.ts';
-import { parentsOf, toText, within } from '../git/paths.ts';
+import { toText, within } from '../git/paths.ts';
 import { orNull, usersGit } from '../git/repository.ts';
 import type { Site } from './checkout-files.ts';
 import { relocate } from './relocate.ts';
@@ -53,7 +55,7 @@ async function findDependencies(
     ...named.filter((path) => isIgnored(path) && staysInside(workTree, path)),
   ]);
   return [...found].filter(
-    (path) => statOf(join(workTree, path)) && !parentsOf(path).some((parent) => found.has(parent)),
+    (path) => statOf(join(workTree, path)) && !foldersAbove(path).some((parent) => found.has(parent)),
   );
 }
 
@@ -63,10 +65,7 @@ export function vetCopyPaths(paths: string[], workTree: string | null): void {
     const path = treePath(given);
     if (path && path !== '.' && !/(^|\/)\.git(\/|$)/i.test(path) && (!workTree || staysInside(workTree, path)))
       continue;
-    throw new CannotBegin(
-      'invalid_repo_config',
-      `hubo.json: copy: ${given} must be a file or folder inside the repository, and not in .git.`,
-    );
+    throw new CannotBegin({ kind: 'copy_path_invalid', path: given });
   }
 }
 
@@ -98,7 +97,7 @@ async function placeDependencies(paths: string[], { workTree, root, staging, sig
   for (const [number, path] of paths.entries()) {
     const [staged, destination] = [`${staging}/${number}`, join(root, path)];
     const isFree =
-      !statOf(destination) && parentsOf(path).every((parent) => statOf(join(root, parent))?.isDirectory() ?? true);
+      !statOf(destination) && foldersAbove(path).every((parent) => statOf(join(root, parent))?.isDirectory() ?? true);
     if (!isFree || !statOf(staged)) continue;
     mkdirSync(dirname(destination), { recursive: true });
     moveFolderOrFile(staged, destination);

@@ -1,9 +1,11 @@
 // A record of what the dependency copy and set-up made in a checkout, by which all that came later is undone.
+
 import { chmodSync, constants, copyFileSync, mkdirSync, readdirSync, type Stats, utimesSync } from 'node:fs';
 import { readFile, rename, writeFile } from 'node:fs/promises';
 import type { RawPath } from '../../protocol/repository/git.ts';
+import { foldersAbove } from '../../protocol/repository/paths.ts';
 import { hasRealParents, isShortage, pacer, removeBelow, statOf, statsBelow } from '../git/disk.ts';
-import { onDisk, parentsOf } from '../git/paths.ts';
+import { onDisk } from '../git/paths.ts';
 
 /** For a file: what a faithful copy shares with it, and what no write to it can leave as it was. Null for a folder. */
 type Stamp = [likeness: string, identity: string] | null;
@@ -19,7 +21,7 @@ function identityOf(path: RawPath, stats: Stats): string {
 
 /** Records in `file` all that is at or below these paths. */
 export async function takeInventory(file: string, root: string, paths: RawPath[]): Promise<void> {
-  const inventory = new Map<RawPath, Stamp>(paths.flatMap(parentsOf).map((parent) => [parent, null]));
+  const inventory = new Map<RawPath, Stamp>(paths.flatMap(foldersAbove).map((parent) => [parent, null]));
   await walk(root, paths, (path, stats) => {
     inventory.set(path, stats.isDirectory() ? null : [likenessOf(stats), identityOf(path, stats)]);
     return true;

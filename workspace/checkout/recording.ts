@@ -1,11 +1,14 @@
 // Takes the files of a checkout into the store. It must run inside `guarded`.
+
 import { chmodSync } from 'node:fs';
 import type { Limits } from '../../protocol/api/config.ts';
 import type { RawPath } from '../../protocol/repository/git.ts';
+import { sizeExcessText } from '../../protocol/text/repository-failures.ts';
+import { pathListText } from '../../protocol/text/repository-paths.ts';
 import { ToolError } from '../../service/errors.ts';
 import { isStorable, MEGABYTE, pacer, statsBelow, together } from '../git/disk.ts';
 import { excessOf } from '../git/limits.ts';
-import { nameSome, onDisk, splitRecords } from '../git/paths.ts';
+import { onDisk, splitRecords, toPathList } from '../git/paths.ts';
 import { addFiles, differences, editIndex, removals, writeTree } from '../git/trees.ts';
 import { gitIn, IGNORE_FILE, listUntracked, type Site } from './checkout-files.ts';
 
@@ -55,9 +58,10 @@ export async function record(site: Site, { indexed, startTree, limits }: Recordi
     present.push(path);
     bytes += stats.size;
   }
+  const sizeExcess = excessOf(limits, isNew.size, bytes);
   const excess = huge.length
-    ? `new files over ${limits.untrackedFileMegabytes} MB (limits.untrackedFileMegabytes in config.json): ${nameSome(huge)}`
-    : excessOf(limits, isNew.size, bytes);
+    ? `new files over ${limits.untrackedFileMegabytes} MB (limits.untrackedFileMegabytes in config.json): ${pathListText(toPathList(huge))}`
+    : sizeExcess && sizeExcessText(sizeExcess);
   if (excess)
     throw new ToolError(
       `The change cannot be recorded, since it has ${excess}. Delete what is not source, or add it to .gitignore.`,

@@ -1,4 +1,5 @@
 // Merges a session's change into the user's working tree: all of it, or none.
+
 import { Mutex } from 'async-mutex';
 import type { Baseline } from '../../protocol/repository/baseline.ts';
 import type { RawPath, TreeEntry } from '../../protocol/repository/git.ts';
@@ -6,7 +7,7 @@ import type { ApplyPlan, PlannedFile } from '../../protocol/repository/plans.ts'
 import { isShortage, statOf } from '../git/disk.ts';
 import type { GitStore } from '../git/git-store.ts';
 import { mergeFile } from '../git/merge.ts';
-import { nameSome } from '../git/paths.ts';
+import { toPathList } from '../git/paths.ts';
 import { complaintOf } from '../git/repository.ts';
 import { type Difference, differences, readBlob, reversed, sameEntry, writeBlob } from '../git/trees.ts';
 import type { Conflict } from '../workspace.ts';
@@ -119,20 +120,16 @@ async function carryOut(
 }
 
 async function inWorkTree<T>(root: string | null, work: (root: string) => Promise<T>): Promise<T | Conflict> {
-  if (!root) return { conflict: 'The session has no working tree to apply the change to. Fetch its diff instead.' };
-  if (!statOf(`${root}/.git`)) return { conflict: `${root} is no longer a git repository.` };
+  if (!root) return { conflict: { kind: 'no_working_tree' } };
+  if (!statOf(`${root}/.git`)) return { conflict: { kind: 'repository_gone', location: root } };
   try {
     return await work(root);
   } catch (error) {
-    const isRefusal = error instanceof Error && 'syscall' in error && !isShortage(error);
-    return {
-      conflict: `${isRefusal ? error.message : complaintOf(error)}. No file was changed.`,
-    };
+    const isFileError = error instanceof Error && 'syscall' in error && !isShortage(error);
+    return { conflict: { kind: 'write_failed', complaint: isFileError ? error.message : complaintOf(error) } };
   }
 }
 
 function conflictIn(paths: RawPath[]): Conflict {
-  return {
-    conflict: `It conflicts with the working tree in: ${nameSome([...new Set(paths)])}. No file was changed.`,
-  };
+  return { conflict: { kind: 'conflicting_files', paths: toPathList([...new Set(paths)]) } };
 }

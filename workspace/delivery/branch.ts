@@ -1,11 +1,12 @@
 // Delivers a session's commit as a branch, and touches nothing else in the user's repository.
+
 import { existsSync } from 'node:fs';
 import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-
 import { isUrl } from '../../protocol/api/request.ts';
 import type { Baseline } from '../../protocol/repository/baseline.ts';
 import type { StoredCommit } from '../../protocol/repository/git.ts';
+import type { NoBranchCause, RepositoryLimitation } from '../../protocol/repository/limitations.ts';
 import type { BranchPlan } from '../../protocol/repository/plans.ts';
 import { CannotBegin } from '../../service/errors.ts';
 import { commitSnapshot, signed } from '../git/commits.ts';
@@ -32,16 +33,16 @@ export async function makeBranch(
   baseline: Baseline,
   sessionId: string,
   plan: BranchPlan,
-): Promise<{ branch: string | null; limitations: string[] }> {
+): Promise<{ branch: string | null; limitations: RepositoryLimitation[] }> {
   const { location, stored, history } = baseline.origin;
-  const without = (cause: string, more: string[] = []) => ({
+  const noBranch = (cause: NoBranchCause, more: RepositoryLimitation[] = []) => ({
     branch: null,
-    limitations: [`No branch was made: ${cause}. The change is in the session's diff.`, ...more],
+    limitations: [{ kind: 'no_branch' as const, cause }, ...more],
   });
-  if (!location) return without('the session has no repository');
-  if (plan.refusals.length) return without(plan.refusals.join('; '));
+  if (!location) return noBranch({ kind: 'no_repository' });
+  if (plan.refusals.length) return noBranch({ kind: 'commit_refused', refusals: plan.refusals });
   if (plan.tree === stored.tree)
-    return without('git would store nothing of the change', plan.limitations.slice(stored.limitations.length));
+    return noBranch({ kind: 'nothing_to_store' }, plan.limitations.slice(stored.limitations.length));
   // A store that was rebuilt since the plan was made has the snapshot, but not yet the commit.
   if (!(await store.git(['cat-file', '-e', plan.commit]).catch(orNull)))
     await commitSnapshot(store, baseline, plan.snapshot, plan.signature);
@@ -50,7 +51,7 @@ export async function makeBranch(
   const folder = localPath(location);
   try {
     if (!folder) {
-      if (plan.largeFiles.length) return without('Hubo does not upload files to Git LFS');
+      if (plan.largeFiles.length) return noBranch({ kind: 'lfs_upload_needed' });
       const args = [
         'push',
         '--quiet',
@@ -65,21 +66,20 @@ export async function makeBranch(
     }
     // A push would run the repository's hooks.
     const repository = await openRepository(folder);
-    if (!isUrl(location) && repository.root !== location) return without(`${location} is no longer a git repository`);
+    if (!isUrl(location) && repository.root !== location) return noBranch({ kind: 'repository_gone', location });
     const [blocker] = await together(
       resolveRevision(repository, 'refs/heads/hubo'),
       sendCommit(store, repository, plan, history),
     );
     const branch = blocker ? `hubo-${sessionId}` : usual;
     await createBranch(repository, branch, plan.commit);
-    const renamed = blocker
-      ? [`The branch is ${branch}, since your branch named hubo leaves no room for ${usual}.`]
-      : [];
+    const renamed: RepositoryLimitation[] = blocker ? [{ kind: 'branch_renamed', branch, usualBranch: usual }] : [];
     return { branch, limitations: [...plan.limitations, ...renamed] };
   } catch (error) {
-    if (error instanceof CannotBegin) return without(`${location} is no longer a git repository`);
-    if (error instanceof Error && 'syscall' in error && !isShortage(error)) return without(error.message);
-    return without(complaintOf(error));
+    if (error instanceof CannotBegin) return noBranch({ kind: 'repository_gone', location });
+    if (error instanceof Error && 'syscall' in error && !isShortage(error))
+      return noBranch({ kind: 'write_failed', complaint: error.message });
+    return noBranch({ kind: 'write_failed', complaint: complaintOf(error) });
   }
 }
 

@@ -1,10 +1,12 @@
 // Reads and writes single files of the user's working tree, never through a symbolic link.
+
 import * as fs from 'node:fs';
 import { open, rm, symlink } from 'node:fs/promises';
 import type { RawPath, TreeEntry } from '../../protocol/repository/git.ts';
+import { foldersAbove } from '../../protocol/repository/paths.ts';
 import { isStorable, statOf, statsBelow } from '../git/disk.ts';
 import type { GitStore } from '../git/git-store.ts';
-import { onDisk, parentsOf } from '../git/paths.ts';
+import { onDisk } from '../git/paths.ts';
 import { addFiles, type Edit, EXECUTABLE, LINK, listTree, readBlob, writeTree } from '../git/trees.ts';
 
 /** Writes only over what it has read: the user may be at work in the same files. */
@@ -36,14 +38,14 @@ export class UsersFiles {
     for (const { path } of edits.filter(({ after }) => !after)) {
       this.assertUnchanged(path);
       fs.unlinkSync(place(path));
-      for (const parent of parentsOf(path).reverse())
+      for (const parent of foldersAbove(path).reverse())
         if (!fs.readdirSync(place(parent)).length) fs.rmdirSync(place(parent));
     }
     for (const { path, after } of edits) {
       if (!after) continue;
       const content = await readBlob(this.store, after.id);
       // One folder at a time: on a disk that ignores case, a link that was just written may have that folder's name.
-      for (const parent of parentsOf(path)) if (!statOf(place(parent))?.isDirectory()) fs.mkdirSync(place(parent));
+      for (const parent of foldersAbove(path)) if (!statOf(place(parent))?.isDirectory()) fs.mkdirSync(place(parent));
       const temporary = place(this.temporaryFor(path));
       const old = statOf(place(path));
       try {
@@ -101,7 +103,7 @@ export function obstructed(root: string, edits: Edit[]): RawPath[] {
     return fs.readdirSync(onDisk(root, path), 'latin1').every((name) => goesAway(`${path}/${name}`));
   };
   const isFree = (path: RawPath) =>
-    parentsOf(path).every((parent) => (stat(parent)?.isDirectory() ?? true) || removed.has(parent)) &&
+    foldersAbove(path).every((parent) => (stat(parent)?.isDirectory() ?? true) || removed.has(parent)) &&
     (!stat(path) || isStorable(stat(path)) || goesAway(path));
   return edits.flatMap(({ path, after }) => (after && !isFree(path) ? path : []));
 }

@@ -5,7 +5,7 @@ import type { Caveats, GitSettings, RawPath, Signature, StoredCommit } from '../
 import { convert } from './conversion.ts';
 import type { GitStore } from './git-store.ts';
 import { mergeFile } from './merge.ts';
-import { mention, within } from './paths.ts';
+import { aboutPaths, within } from './paths.ts';
 import { type Difference, differences, type Edit, editTree, sameEntry, writeCommit } from './trees.ts';
 
 export const NO_CAVEATS: Caveats = { largeFiles: [], refusals: [], limitations: [] };
@@ -37,23 +37,14 @@ export async function commitSnapshot(
     commit: tree === parent.tree ? parent.commit : await writeCommit(store, tree, parent.commit, signature),
     tree,
     largeFiles: [...parent.largeFiles, ...largeFiles],
-    refusals: [
-      ...parent.refusals,
-      ...refusals,
-      ...mention(entangled, (names) => `it would hold the edits that you hide from git in: ${names}`),
-    ],
+    refusals: [...parent.refusals, ...refusals, ...aboutPaths('exposes_hidden_edits', entangled)],
     limitations: [
       ...parent.limitations,
       ...limitations,
-      ...mention(
-        replaced,
-        (names) =>
-          `The roles took these files for new, but they replace committed ones that they did not have: ${names}.`,
-      ),
-      ...mention(
+      ...aboutPaths('unseen_files_replaced', replaced),
+      ...aboutPaths(
+        'nested_changes_not_committed',
         changes.flatMap(({ path }) => (isNested(path) ? path : [])),
-        (names) =>
-          `A branch cannot hold changes inside a submodule or nested repository, so only the diff and \`apply\` have these: ${names}.`,
       ),
     ],
   };

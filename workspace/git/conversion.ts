@@ -5,7 +5,7 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Caveats, GitSettings, RawPath, TreeEntry } from '../../protocol/repository/git.ts';
 import { type GitStore, gitConfig, writeGitDir } from './git-store.ts';
-import { joinRecords, mention, splitRecords } from './paths.ts';
+import { aboutPaths, joinRecords, splitRecords } from './paths.ts';
 import { orNull } from './repository.ts';
 import { type Edit, editIndex, LINK, listTree, readBlob, writeBlob, writeTree } from './trees.ts';
 
@@ -41,14 +41,8 @@ export async function convert<T extends Edit>(
       edit.after && ids.has(edit.path) ? { ...edit, after: { ...edit.after, id: ids.get(edit.path) } } : edit,
     ),
     largeFiles,
-    refusals: mention(
-      unfiltered.secret,
-      (names) => `it would hold in plain text what your git filter encrypts: ${names}`,
-    ),
-    limitations: mention(
-      unfiltered.plain,
-      (names) => `Hubo runs no git filter, so the branch holds these files unfiltered: ${names}.`,
-    ),
+    refusals: aboutPaths('exposes_encrypted_files', unfiltered.secret),
+    limitations: aboutPaths('unfiltered_files', unfiltered.plain),
   };
 }
 

@@ -15,6 +15,11 @@ export async function listChanges(store: GitStore, from: string, to: string): Pr
   return (await differences(store, from, to, true)).map(toChange);
 }
 
+/** The old and new paths of these changes, each once. */
+export function touchedPaths(changes: Pick<Change, 'path' | 'oldPath'>[]): string[] {
+  return [...new Set(changes.flatMap(({ oldPath, path }) => [oldPath, path]))];
+}
+
 function toChange({ path, oldPath, before, after }: Difference): Change {
   const status = !before ? 'added' : !after ? 'deleted' : path === oldPath ? 'modified' : 'renamed';
   return { path: toText(path), oldPath: toText(oldPath), status };
@@ -70,8 +75,6 @@ export async function exactDiff(store: GitStore, from: string, to: string, maxMe
     return await diffTrees(store, from, to, ['-M', '--binary', '--full-index'], { maxBytes: maxMegabytes * MEGABYTE });
   } catch (error) {
     if (!(error instanceof TooMuchOutput)) throw error;
-    throw new DiffTooLarge(
-      `The diff is larger than ${maxMegabytes} MB, which limits.diffMegabytes in config.json allows.`,
-    );
+    throw new DiffTooLarge({ kind: 'diff_too_large', maxMegabytes });
   }
 }

@@ -1,4 +1,5 @@
 // File operations that are safe in folders where somebody else has written: none follows a symbolic link.
+
 import {
   chmodSync,
   lstatSync,
@@ -13,9 +14,10 @@ import {
 import { open } from 'node:fs/promises';
 import { setImmediate } from 'node:timers/promises';
 import type { RawPath } from '../../protocol/repository/git.ts';
+import { foldersAbove } from '../../protocol/repository/paths.ts';
 import { Blocked, CannotBegin, Outage, ToolError } from '../../service/errors.ts';
 import { launch, ProgramFailed, quote } from './launcher.ts';
-import { joinRecords, onDisk, parentsOf, toRaw } from './paths.ts';
+import { joinRecords, onDisk, toRaw } from './paths.ts';
 
 export const MEGABYTE = 1024 * 1024;
 
@@ -43,7 +45,7 @@ export function statsBelow(root: string): (path: RawPath) => Stats | null {
 }
 
 export function hasRealParents(root: string, path: RawPath): boolean {
-  return parentsOf(path).every((parent) => statOf(onDisk(root, parent))?.isDirectory());
+  return foldersAbove(path).every((parent) => statOf(onDisk(root, parent))?.isDirectory());
 }
 
 /** Whether git can store it. */

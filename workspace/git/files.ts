@@ -89,11 +89,11 @@ export async function readRepoConfig(store: GitStore, tree: string): Promise<Rep
   const [file] = await findThroughLinks(store, tree, ['hubo.json']);
   if (!file) return {};
   if (file.bytes > MAX_RULES_BYTES)
-    throw new CannotBegin('invalid_repo_config', 'hubo.json is larger than 1 MB. Shorten it.');
+    throw new CannotBegin({ kind: 'repo_config_too_large', maxMegabytes: MAX_RULES_BYTES / MEGABYTE });
   const content = await readBlob(store, file.id);
   try {
     return parseJsonFile('hubo.json', content, repoConfigSchema);
   } catch (error) {
-    throw new CannotBegin('invalid_repo_config', (error as Error).message);
+    throw new CannotBegin({ kind: 'repo_config_invalid', complaint: (error as Error).message });
   }
 }

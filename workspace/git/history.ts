@@ -47,10 +47,7 @@ async function boundaryOf(repository: Repository, tips: string[]): Promise<strin
 
 export function unreadable(repository: Repository): (error: unknown) => never {
   return (error) => {
-    throw new CannotBegin(
-      'clone_failed',
-      `${repository.root} could not be read: ${complaintOf(error)}. See what \`git fsck\` says there.`,
-    );
+    throw new CannotBegin({ kind: 'repository_unreadable', path: repository.root, complaint: complaintOf(error) });
   };
 }
 

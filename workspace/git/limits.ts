@@ -1,18 +1,18 @@
 // The operator's limits on the size of a repository and of a session's folder.
+
 import type { Limits } from '../../protocol/api/config.ts';
+import type { DiskExcess } from '../../protocol/repository/blocks.ts';
+import type { SizeExcess } from '../../protocol/repository/failures.ts';
 import { MEGABYTE } from './disk.ts';
 import { launch } from './launcher.ts';
 
 const MEASURE_EVERY_MS = 15_000;
 
-/** A sentence that names the limit which so many files pass, or null. */
-export function excessOf(limits: Limits, files: number, bytes: number): string | null {
-  if (files > limits.repositoryFiles) {
-    return `${files} files, and limits.repositoryFiles in config.json allows ${limits.repositoryFiles}`;
-  }
+/** The limit that this many files and bytes exceed, or null. */
+export function excessOf(limits: Limits, files: number, bytes: number): SizeExcess | null {
+  if (files > limits.repositoryFiles) return { kind: 'files', files, maxFiles: limits.repositoryFiles };
   if (bytes <= limits.repositoryMegabytes * MEGABYTE) return null;
-  const megabytes = Math.ceil(bytes / MEGABYTE);
-  return `${megabytes} MB of files, and limits.repositoryMegabytes in config.json allows ${limits.repositoryMegabytes}`;
+  return { kind: 'megabytes', megabytes: Math.ceil(bytes / MEGABYTE), maxMegabytes: limits.repositoryMegabytes };
 }
 
 export async function megabytesIn(folder: string, signal?: AbortSignal): Promise<number> {
@@ -31,18 +31,17 @@ export class DiskMeter {
     private readonly maxMegabytes: number,
   ) {}
 
-  /** A sentence that names the limit if the session was past it when last measured, and still is. */
-  async recentExcess(): Promise<string | null> {
+  /** Null unless the session was over its limit when last measured, and still is. */
+  async recentExcess(): Promise<DiskExcess | null> {
     if (this.megabytes > this.maxMegabytes) return this.excess();
     if (Date.now() - this.measuredAt > MEASURE_EVERY_MS) this.excess().catch(() => {});
     return null;
   }
 
-  async excess(): Promise<string | null> {
+  async excess(): Promise<DiskExcess | null> {
     this.measuredAt = Date.now();
     this.megabytes = await megabytesIn(this.folder);
     if (!(this.megabytes > this.maxMegabytes)) return null;
-    const allowed = `limits.sessionDiskMegabytes in config.json allows ${this.maxMegabytes}`;
-    return `The session takes ${Math.ceil(this.megabytes)} MB of disk, and ${allowed}.`;
+    return { megabytes: Math.ceil(this.megabytes), maxMegabytes: this.maxMegabytes };
   }
 }

@@ -1,5 +1,8 @@
 // Paths inside a repository. Git's names are bytes, which need not be UTF-8.
+
 import type { RawPath } from '../../protocol/repository/git.ts';
+import type { PathList } from '../../protocol/repository/paths.ts';
+import { foldersAbove } from '../../protocol/repository/paths.ts';
 
 export function toRaw(text: string): RawPath {
   return Buffer.from(text).toString('latin1');
@@ -28,15 +31,10 @@ export function parseRecord(record: string): { fields: string[]; path: RawPath }
   return { fields: record.slice(0, tab).split(/ +/), path: record.slice(tab + 1) };
 }
 
-/** The folders that lead to a path, outermost first. */
-export function parentsOf(path: string): string[] {
-  return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
-}
-
 /** Makes a test of whether a path is one of these, or below one. */
 export function within(folders: Iterable<string>): (path: string) => boolean {
   const set = new Set(folders);
-  return (path) => set.size > 0 && (set.has(path) || parentsOf(path).some((parent) => set.has(parent)));
+  return (path) => set.size > 0 && (set.has(path) || foldersAbove(path).some((parent) => set.has(parent)));
 }
 
 /** For a glob of `find` or of git. */
@@ -44,14 +42,13 @@ export function escapeGlob(path: string): string {
   return path.replace(/[\\*?[\] ]/g, '\\$&');
 }
 
-/** Paths for a sentence, of bounded length. */
-export function nameSome(paths: RawPath[]): string {
-  const MAX_NAMED = 50;
-  const named = paths.slice(0, MAX_NAMED).map(toText).join(', ');
-  return paths.length > MAX_NAMED ? `${named} and ${paths.length - MAX_NAMED} more` : named;
+const MAX_LISTED_PATHS = 50;
+
+export function toPathList(paths: RawPath[]): PathList {
+  return { first: paths.slice(0, MAX_LISTED_PATHS).map(toText), count: paths.length };
 }
 
-/** The sentence, if there are paths to name in it. */
-export function mention(paths: RawPath[], sentence: (names: string) => string): string[] {
-  return paths.length ? [sentence(nameSome(paths))] : [];
+/** One limitation or refusal of this kind that lists the paths, or none if there are no paths. */
+export function aboutPaths<Kind extends string>(kind: Kind, paths: RawPath[]): { kind: Kind; paths: PathList }[] {
+  return paths.length ? [{ kind, paths: toPathList(paths) }] : [];
 }

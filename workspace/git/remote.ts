@@ -29,19 +29,14 @@ export async function cloneRepository({
   const oversized = new AbortController();
   const watch = setInterval(async () => {
     if ((await megabytesIn(folder).catch(() => 0)) <= maxMegabytes) return;
-    const message = `${publicUrl(url)} is larger than ${maxMegabytes} MB. Raise limits.repositoryMegabytes in config.json.`;
-    oversized.abort(new CannotBegin('too_large', message));
+    oversized.abort(new CannotBegin({ kind: 'clone_too_large', url: publicUrl(url), maxMegabytes }));
   }, SIZE_CHECK_MS);
   const options = { signal: AbortSignal.any([signal, oversized.signal]), maxBytes: MEGABYTE };
   try {
     const scope = revisions.length ? [] : ['--single-branch', '--no-tags'];
     await remoteGit(url, ['clone', '--bare', '--quiet', '--template=', ...scope, '--', url, folder], options).catch(
       (error) => {
-        const remedy = 'Check the URL, and that git can read it without a prompt for the user who runs Hubo.';
-        throw new CannotBegin(
-          'clone_failed',
-          `${publicUrl(url)} could not be cloned: ${complaintOf(error)}. ${remedy}`,
-        );
+        throw new CannotBegin({ kind: 'clone_failed', url: publicUrl(url), complaint: complaintOf(error) });
       },
     );
     const clone = await openRepository(folder, signal);

@@ -22,18 +22,12 @@ export interface Repository {
 /** Opens the repository at or above a path. Throws `CannotBegin`. */
 export async function openRepository(path: string, signal?: AbortSignal): Promise<Repository> {
   const real = await realpath(path).catch((error) => {
-    throw new CannotBegin(
-      'repo_not_found',
-      `${path} cannot be opened (${error.code}). Give a path on the machine where Hubo runs.`,
-    );
+    throw new CannotBegin({ kind: 'path_unavailable', path, errorCode: error.code });
   });
   const cwd = (await stat(real)).isDirectory() ? real : dirname(real);
   const questions = ['--is-inside-work-tree', '--is-shallow-repository', '--show-object-format', '--show-cdup'];
   const answer = await usersGit(['rev-parse', ...questions, '--git-common-dir'], { cwd, signal }).catch((error) => {
-    throw new CannotBegin(
-      'not_a_repository',
-      `${path} is not in a git repository: ${complaintOf(error)}. Run \`git init\` there, or give another path.`,
-    );
+    throw new CannotBegin({ kind: 'not_a_repository', path, complaint: complaintOf(error) });
   });
   const [inWorkTree, shallow, format, ...places] = answer.toString().slice(0, -1).split('\n');
   const bare = inWorkTree !== 'true';
