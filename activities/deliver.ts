@@ -4,7 +4,7 @@ import type { SessionSpec } from '../protocol/api/spec.ts';
 import type { Limitation } from '../protocol/ledger/limitations.ts';
 import { limitationsOf } from '../protocol/ledger/limitations.ts';
 import { MODES } from '../protocol/ledger/modes.ts';
-import { oneLine } from '../protocol/ledger/outline.ts';
+import { oneLine } from '../protocol/text/shorten.ts';
 import { Moved, messageOf } from '../service/errors.ts';
 import { outageOf } from '../service/outages.ts';
 import { writePack } from '../store/packs.ts';

@@ -1,4 +1,5 @@
 // Takes the baseline, or fails the session with its cause before anything is paid for.
+import type { Diff } from '../store/snapshots.ts';
 
 import type { SessionSpec } from '../protocol/api/spec.ts';
 import { MODES, takesField } from '../protocol/ledger/modes.ts';

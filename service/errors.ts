@@ -4,6 +4,8 @@ import type { Failure, Usage } from '../protocol/api/session.ts';
 import type { Block } from '../protocol/ledger/blocks.ts';
 import type { BudgetReached } from '../protocol/ledger/escalations.ts';
 import { blockText } from '../protocol/text/blocks.ts';
+import type { FailureCause } from '../protocol/repository/failures.ts';
+import { failureOf } from '../protocol/text/repository-failures.ts';
 
 /** It will pass by itself, so it is waited out for as long as it lasts. The message is shown as the session's progress. */
 export class Outage extends Error {
@@ -43,13 +45,14 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
-/** The session cannot begin, and fails with this code. */
+/** The session cannot begin, and fails for this reason. */
 export class CannotBegin extends Error {
-  constructor(
-    readonly code: Failure['code'],
-    message: string,
-  ) {
+  readonly code: Failure['code'];
+
+  constructor(readonly reason: FailureCause) {
+    const { code, message } = failureOf(reason);
     super(message);
+    this.code = code;
   }
 }
 

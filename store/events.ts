@@ -41,7 +41,7 @@ export function escalationsOf(db: Database, sessionId: string): Promise<StoredEs
   return dataOf(db, sessionId, ['escalation']);
 }
 
-async function dataOf<T>(db: Database, sessionId: string, types: string[]): Promise<T[]> {
+async function dataOf<T>(db: Database, sessionId: string, types: StoredEvent['type'][]): Promise<T[]> {
   const rows = await db
     .selectFrom('events')
     .select(['seq', 'data'])

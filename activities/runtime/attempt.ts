@@ -1,4 +1,5 @@
 // One attempt at one activity. It holds the session's state, and all of the attempt's writes go through it.
+import type { Diff } from '../../store/snapshots.ts';
 
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';

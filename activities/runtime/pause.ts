@@ -1,4 +1,5 @@
 // Pauses a session for a decision, or ends it as cancelled. Either way the user gets the diff so far.
+import type { Diff } from '../../store/snapshots.ts';
 
 import type { Pause } from '../../protocol/ledger/escalations.ts';
 import { canHappen } from '../../protocol/ledger/record.ts';

@@ -2,7 +2,7 @@
 
 import type { Usage } from '../../protocol/api/session.ts';
 import type { Message, ModelMessage } from '../../protocol/conversation.ts';
-import { oneLine } from '../../protocol/ledger/outline.ts';
+import { oneLine } from '../../protocol/text/shorten.ts';
 import { Blocked, Outage } from '../../service/errors.ts';
 import { readPrompt } from '../../store/conversations.ts';
 import { progressOf } from '../../store/state.ts';

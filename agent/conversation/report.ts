@@ -1,4 +1,5 @@
 // The `submit_report` tool: checks a report against the ledger and the files, and records it or sends it back.
+import type { Diff } from '../../store/snapshots.ts';
 
 import type { ToolCall } from '../../protocol/conversation.ts';
 import { idsOf } from '../../protocol/ledger/ledger.ts';

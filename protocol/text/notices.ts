@@ -3,7 +3,7 @@
 import type { Config } from '../api/config.ts';
 import type { Escalation, Session } from '../api/session.ts';
 import { MODES } from '../ledger/modes.ts';
-import { oneLine } from '../ledger/outline.ts';
+import { oneLine } from './shorten.ts';
 import { cut } from './shorten.ts';
 import { asPlainText } from './transcript.ts';
 

@@ -1,4 +1,5 @@
 // Drives the ledger as the activities do, with no I/O: a tree is any string.
+import { exchangeEntryOf } from '../../protocol/text/entries.ts';
 import { DEFAULT_BUDGET } from '../../protocol/ledger/budget.ts';
 import { decisionRefusal } from '../../protocol/ledger/decisions.ts';
 import { entryOf } from '../../protocol/ledger/entries.ts';
@@ -26,7 +27,7 @@ export class Play {
     this.ledger = record(before, event);
     for (const item of this.ledger.items) this.items.set(item.id, item);
     const entry = entryOf(before, this.ledger, event);
-    if (entry) this.entries.push(entry);
+    if (entry) this.entries.push(exchangeEntryOf(entry));
     return this;
   }
 

@@ -14,7 +14,7 @@ export type Answer = Omit<Decision, 'escalationId'> | 'cancel' | 'leave';
 
 export interface FollowOptions {
   /** Without it, following ends at the first escalation. It must reject when the signal aborts. */
-  answer?: (session: Session, escalation: Escalation, signal: AbortSignal) => Promise<Answer>;
+  answer?: (escalation: Escalation, signal: AbortSignal) => Promise<Answer>;
   /** How many entries the user has already seen. */
   shownEntries?: number;
   /** Ends the following, and leaves the session as it is. */
@@ -56,7 +56,7 @@ export async function follow(
       const { escalation } = latest;
       if (hasEnded(latest.status) || !escalation || !answer) break;
       const given = await unlessAnsweredElsewhere(client, latest, signal, (asking) =>
-        answer(latest, escalation, asking),
+        answer(escalation, asking),
       );
       if (given === 'leave') break;
       if (given) await deliver(client, id, escalation.id, given, signal);
