@@ -1,4 +1,4 @@
-import { signInLink } from '../clients/client.ts';
+import { signInLink } from '../protocol/api/sign-in-link.ts';
 import { openContext } from '../service/context.ts';
 import { type Environment, isLoopback } from '../service/settings/environment.ts';
 

@@ -1,6 +1,6 @@
-// MCP over Streamable HTTP. Each request gets a server of its own, so any API process can answer it.
+// Mounts the MCP server of clients/mcp/ at POST /mcp.
 import type { onSendAsyncHookHandler } from 'fastify';
-import type { Send } from '../clients/client.ts';
+import type { Send } from '../clients/mcp/http.ts';
 import type { Context } from '../service/context.ts';
 import { resourceMetadataUrl } from './oauth/routes.ts';
 import { type App, problems } from './route.ts';
@@ -18,17 +18,8 @@ export function mcpRoute(app: App, { environment }: Context): void {
 
   app.post('/mcp', { schema, onSend }, async ({ raw, body, headers }, reply) => {
     // Loaded late, since most services never see an MCP call.
-    const [{ StreamableHTTPServerTransport }, { createServer }, { Client }] = await Promise.all([
-      import('@modelcontextprotocol/sdk/server/streamableHttp.js'),
-      import('../clients/mcp/server.ts'),
-      import('../clients/client.ts'),
-    ]);
-    const client = new Client('http://localhost', '', inProcess(app, `${headers.authorization}`));
-    const server = createServer(async () => client, headers['user-agent']);
-    const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: undefined });
-    await server.connect(transport);
-    reply.hijack().raw.once('close', () => server.close());
-    await transport.handleRequest(raw, reply.raw, body ?? null);
+    const { serveHttpRequest } = await import('../clients/mcp/http.ts');
+    await serveHttpRequest(inProcess(app, `${headers.authorization}`), raw, reply.hijack().raw, body);
   });
 }
 

@@ -8,10 +8,9 @@ import { BadRequest } from '../protocol/api/spec.ts';
 import type { Context } from '../service/context.ts';
 import { DatabaseUnavailable } from '../store/errors.ts';
 import { SessionGone } from '../store/store.ts';
-import type { App } from './route.ts';
+import { type App, PROBLEM_TYPE } from './route.ts';
 
 export const MAX_BODY_BYTES = 1024 * 1024;
-export const PROBLEM_TYPE = 'application/problem+json';
 
 export class HttpProblem extends Error {
   constructor(

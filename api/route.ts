@@ -6,11 +6,11 @@ import { z } from 'zod';
 import { problemSchema } from '../protocol/api/session.ts';
 import type { Context } from '../service/context.ts';
 import { SessionGone } from '../store/store.ts';
-import { PROBLEM_TYPE } from './problems.ts';
 
 export type App = FastifyInstance<Server, IncomingMessage, ServerResponse, FastifyBaseLogger, ZodTypeProvider>;
 
 export const MAX_WAIT_SECONDS = 60;
+export const PROBLEM_TYPE = 'application/problem+json';
 
 export const idParams = z.object({ id: z.string() });
 

@@ -1,7 +1,9 @@
 // The HTTP API as typed calls, for the command line, the web page and MCP. It runs in Node and in browsers.
+
 import { EventSourceParserStream } from 'eventsource-parser/stream';
 import type { Decision, SessionRequest } from '../protocol/api/request.ts';
 import type { ExchangeEntry, Problem, Session, SessionEvent, SessionPage, Status } from '../protocol/api/session.ts';
+import { signInLink } from '../protocol/api/sign-in-link.ts';
 import type { NamedToken } from '../protocol/api/tokens.ts';
 
 export class ApiError extends Error {
@@ -150,11 +152,6 @@ export class Client {
     if (!response.ok) throw new ApiError((await response.json()) as Problem);
     return response;
   }
-}
-
-/** The code goes in the fragment, which a browser sends to no server or proxy. */
-export function signInLink(url: string, code: string, sessionId?: string): string {
-  return `${url}/#${sessionId ? at(sessionId) : '/'}?code=${code}`;
 }
 
 function at(id: string, path = ''): string {

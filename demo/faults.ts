@@ -1,24 +1,5 @@
 // The ways in which a scripted model can fail, for `after` in replies.ts.
-import type { ScriptedReply } from './replies.ts';
-
-export type Fault = ErrorFault | ReplyFault;
-
-export interface ErrorFault {
-  status: number;
-  type: string;
-  message: string;
-  code?: string;
-  headers?: Record<string, string>;
-}
-
-/** Another reply than the script's. Its content arrives whole, so that acting on it too early shows. */
-interface ReplyFault {
-  reply: ScriptedReply;
-  breakage?: Breakage;
-}
-
-/** What happens in place of the stop reason. */
-export type Breakage = 'drop' | 'error' | 'end' | 'ping';
+import type { Breakage, ErrorFault, Fault, ScriptedReply } from './replies.ts';
 
 const error = (status: number, type: string, message: string): ErrorFault => ({ status, type, message });
 const broken =

@@ -1,5 +1,4 @@
 // What a scripted model can say. Each value is one reply.
-import type { Fault } from './faults.ts';
 
 export interface ScriptedReply {
   text?: string;
@@ -13,6 +12,25 @@ export interface ScriptedReply {
   /** The reply waits for this. */
   gate?: () => Promise<void>;
 }
+
+export type Fault = ErrorFault | ReplyFault;
+
+export interface ErrorFault {
+  status: number;
+  type: string;
+  message: string;
+  code?: string;
+  headers?: Record<string, string>;
+}
+
+/** Another reply than the script's. Its content arrives whole, so that acting on it too early shows. */
+interface ReplyFault {
+  reply: ScriptedReply;
+  breakage?: Breakage;
+}
+
+/** What happens in place of the stop reason. */
+export type Breakage = 'drop' | 'error' | 'end' | 'ping';
 
 type Fields = Record<string, unknown>;
 

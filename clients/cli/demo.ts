@@ -1,93 +1,18 @@
-// `hubo demo`: a scripted model, and everything else as it really is, in a folder that is removed afterwards.
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+// `hubo demo`. It runs demo/main.ts as a child process on the same terminal, and ends in the same way as that does.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { join } from 'node:path';
-import { implementStory } from '../../demo/implement-story.ts';
-import { isolatedVariables } from '../../demo/isolation.ts';
-import { createRepository } from '../../demo/repository.ts';
-import { reviewStory } from '../../demo/review-story.ts';
-import { startScriptedModel } from '../../demo/scripted-model.ts';
-import type { Mode, SessionRequest } from '../../protocol/api/request.ts';
-import type { Escalation, Session } from '../../protocol/api/session.ts';
-import { asPlainText, outcomeText } from '../../protocol/text/transcript.ts';
-import type { Client } from '../client.ts';
-import { EXIT } from './exit.ts';
-import { clientOf } from './service/connect.ts';
-import { launch } from './service/launch.ts';
-import { stopProcesses } from './service/stop.ts';
-import { askUser, printQuestion } from './session/ask.ts';
-import { type Answer, follow } from './session/follow.ts';
-import { printDiff } from './session/read.ts';
-import { introduce } from './session/watch.ts';
-import { catchInterruption } from './terminal/interruption.ts';
-import { print } from './terminal/layout.ts';
-import { canAsk, prompter } from './terminal/prompt.ts';
-
-const STORIES = { implement: implementStory, review: reviewStory };
-/** Slow enough for a person to follow. */
-const PACE_MS = 1200;
-
-const NOTICE =
-  'This is a demo. The model is scripted: its replies were written in advance, and cost nothing. ' +
-  'The service, Temporal, git, the sandbox and the checks are real, and run in a temporary folder.\n';
+import type { Mode } from '../../protocol/api/request.ts';
 
 export async function demo(mode: Mode): Promise<void> {
-  const { request, uncommitted, roles } = STORIES[mode];
-  const { signal } = catchInterruption();
-  print(process.stderr, NOTICE);
-
-  const model = await startScriptedModel();
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'hubo-demo-')));
-  const [home, repo] = [join(folder, 'home'), join(folder, 'split-bill')];
-  try {
-    model.script({ ...roles, tag: request.task, paceMs: canAsk() ? PACE_MS : 0 });
-    createRepository(repo, uncommitted);
-    mkdirSync(home, { mode: 0o700 });
-    writeFileSync(join(home, 'config.json'), JSON.stringify({ prices: { scripted: { input: 0, output: 0 } } }));
-    const variables = await isolatedVariables(home, model);
-    await launch(variables, signal);
-    await play(
-      clientOf(variables),
-      { ...request, repo, task: `${request.task} (Demo: the model is scripted.)` },
-      signal,
-    );
-  } catch (error) {
-    if (!signal.aborted) throw error;
-    process.exitCode ??= EXIT.detached;
-  } finally {
-    await stopProcesses(home);
-    await model.close();
-    rmSync(folder, { recursive: true, force: true });
-  }
-}
-
-async function play(client: Client, request: SessionRequest, signal: AbortSignal): Promise<void> {
-  const session = await client.start(request);
-  print(process.stderr, `Task: ${request.task}\n`);
-  await introduce(client, session);
-  const latest = await follow(client, session, { answer: canAsk() ? askUser : answerAlone, signal });
-  signal.throwIfAborted();
-
-  print(process.stdout, outcomeText(latest, asPlainText));
-  process.exitCode = latest.status === 'agreed' ? EXIT.agreed : EXIT.failed;
-  if (latest.status !== 'agreed') return;
-  if (latest.mode === 'implement') {
-    console.log();
-    printDiff(await client.diff(latest.id));
-  }
-  const next = latest.mode === 'implement' ? 'hubo run "your task"' : 'hubo review';
-  print(process.stderr, `\nFor the real thing, set ANTHROPIC_API_KEY and, in a repository of yours: ${next}`);
-  if (!canAsk()) return;
-  console.error(`\nUntil the demo ends, you can look around:\n${await client.signInUrl(latest.id)}`);
-  console.error(`${latest.links.temporal}\n`);
-  await prompter(signal).line('Press Enter to end it');
-}
-
-async function answerAlone(_session: Session, escalation: Escalation): Promise<Answer> {
-  // Any other kind is a real problem of this machine, such as a missing sandbox.
-  if (escalation.kind !== 'question') return 'leave';
-  const [text] = escalation.options;
-  printQuestion(escalation);
-  print(process.stderr, `There is no terminal to ask at, so the demo answers by itself: ${text}`);
-  return { text };
+  // No message is sent over the IPC channel. Its closing tells the child that this process was killed.
+  const child = spawn(process.execPath, [join(import.meta.dirname, '../../demo/main.js'), mode], {
+    stdio: ['inherit', 'inherit', 'inherit', 'ipc'],
+  });
+  const forward = (signal: NodeJS.Signals): void => void child.kill(signal);
+  process.on('SIGINT', forward).on('SIGTERM', forward);
+  const [exitCode, signal] = (await once(child, 'exit')) as [number, null] | [null, NodeJS.Signals];
+  process.off('SIGINT', forward).off('SIGTERM', forward);
+  if (signal) process.kill(process.pid, signal);
+  else process.exitCode = exitCode;
 }

@@ -1,13 +1,13 @@
 #!/usr/bin/env node
 // The files in commands/ only declare. Each command imports its code when it runs, so that none pays for another's.
 import { createRequire } from 'node:module';
-import { Command, CommanderError } from 'commander';
+import { Command } from 'commander';
 import { asPlainText } from '../../protocol/text/transcript.ts';
 import { addServiceCommands } from './commands/service.ts';
 import { addSessionCommands } from './commands/sessions.ts';
 import { addStartCommands } from './commands/start.ts';
 import { addTokenCommands } from './commands/tokens.ts';
-import { EXIT, exitCodeOfError } from './exit.ts';
+import { handleOutputErrors, reportFailure } from './exit.ts';
 
 const HELP = `
 Get started:
@@ -24,9 +24,7 @@ Exit codes of run, review and watch:
   5    agreed, but not delivered as asked
   130  detached; the session goes on`;
 
-// A reader that has seen enough, such as `head`, changes no exit code. Without progress there is no point in watching.
-process.stdout.on('error', (error: NodeJS.ErrnoException) => error.code === 'EPIPE' || fail(error));
-process.stderr.on('error', () => process.exit(EXIT.brokenPipe));
+handleOutputErrors();
 
 const program = new Command('hubo')
   .description('Two agents spar over a code change until they agree.')
@@ -41,11 +39,4 @@ addServiceCommands(program.commandsGroup('The service:'));
 addTokenCommands(program);
 program.helpCommand(false).helpCommand('help [command]', "show a command's options and examples");
 
-await program.parseAsync().catch(fail);
-
-function fail(error: Error): void {
-  process.exitCode = exitCodeOfError(error);
-  if (error instanceof CommanderError) return;
-  // A service that failed to start may have left handles that would keep the process alive.
-  process.stderr.write(`hubo: ${asPlainText(error.message)}\n`, () => process.exit());
-}
+await program.parseAsync().catch(reportFailure);

@@ -2,7 +2,7 @@
 import type { IncomingHttpHeaders, ServerResponse } from 'node:http';
 import type { z } from 'zod';
 import { describeIssues } from '../../protocol/api/problems.ts';
-import type { Breakage, ErrorFault } from '../faults.ts';
+import type { Breakage, ErrorFault } from '../replies.ts';
 
 export interface Dialect {
   /** Throws the first rule that the request breaks. */

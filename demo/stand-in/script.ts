@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import type { ServerResponse } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Fault, faults } from '../faults.ts';
-import type { ScriptedReply } from '../replies.ts';
+import { faults } from '../faults.ts';
+import type { Fault, ScriptedReply } from '../replies.ts';
 import { callIdStart, compose, outputBytes, placeAfter, tokensIn } from './compose.ts';
 import { type Dialect, demand, type Prompt, sendError, sendStream } from './dialect.ts';
 

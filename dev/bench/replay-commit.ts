@@ -1,7 +1,7 @@
 // Plays a real commit through the real service, with a scripted worker and the repository's own tests as the check.
 // The worker first hands in the commit with one file broken, which must fail the check, and then the commit itself.
 // REPO is checked out at the commit's parent, with its dependencies installed as its user would have them.
-//   npm run build && npx tsx bench/replay-commit.ts REPO COMMIT --check COMMAND --break FILE [--setup COMMAND]
+//   npm run build && npx tsx dev/bench/replay-commit.ts REPO COMMIT --check COMMAND --break FILE [--setup COMMAND]
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { resolve } from 'node:path';

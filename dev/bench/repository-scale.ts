@@ -1,5 +1,5 @@
 // How long a session's git work takes, from a small repository to a very large one.
-//   npx tsx bench/repository-scale.ts [files…]      default: 20 10000 100000
+//   npx tsx dev/bench/repository-scale.ts [files…]      default: 20 10000 100000
 // Each repository has source files of 2 KB, ten of them edited, and 10 KB of dependencies for each of them.
 import { execFileSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';

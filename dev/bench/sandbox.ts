@@ -1,5 +1,5 @@
 // What the sandbox adds to a command, and what redaction costs, each beside its floor.
-//   npx tsx bench/sandbox.ts
+//   npx tsx dev/bench/sandbox.ts
 import { execFile } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';

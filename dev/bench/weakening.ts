@@ -1,5 +1,5 @@
 // Measures the weakened-test detector on public repositories. docs/weakened-tests.md gives the method.
-//   npx tsx bench/weakening.ts CLONES [tuning | held-back]
+//   npx tsx dev/bench/weakening.ts CLONES [tuning | held-back]
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { findWeakenings } from '../../referee/weakening/weakenings.ts';
@@ -14,7 +14,7 @@ const MIN_CAUGHT = 0.95;
 const MAX_FALSE_ALARMS = 0.02;
 
 const [clones, half] = process.argv.slice(2);
-if (!clones) throw new Error('Name the folder of clones: npx tsx bench/weakening.ts CLONES [tuning | held-back]');
+if (!clones) throw new Error('Name the folder of clones: npx tsx dev/bench/weakening.ts CLONES [tuning | held-back]');
 
 const rows: Record<string, Record<string, number>> = {};
 for (const repository of repositories) {

@@ -8,7 +8,7 @@ import type { Case } from './cases.ts';
 import type { Options } from './options.ts';
 import { buildRepository } from './repository.ts';
 import type { Result } from './score.ts';
-import type { Stage } from './spar.ts';
+import type { Stage } from './stage.ts';
 
 export interface Run {
   settings: { usd: number; engines: SessionRequest['engines'] };

@@ -2,7 +2,7 @@
 import type { Finding } from '../../protocol/api/session.ts';
 import type { Case, Defect } from './cases.ts';
 import type { HiddenTests } from './hidden-tests.ts';
-import type { Sparring, Stage } from './spar.ts';
+import type { Sparring, Stage } from './stage.ts';
 
 interface Scored<Mode, Score> {
   id: string;

@@ -1,28 +1,16 @@
 // Takes one case through one session. It starts with a budget of no rounds, so the session holds still after the
 // author's first report, for as long as it takes to record it; then the limit is lifted.
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import { persist } from '../../clients/cli/session/persist.ts';
 import { ApiError, type Client } from '../../clients/client.ts';
 import type { SessionRequest } from '../../protocol/api/request.ts';
-import type { Escalation, Finding, Session } from '../../protocol/api/session.ts';
+import type { Escalation, Session } from '../../protocol/api/session.ts';
 import { hasEnded } from '../../protocol/api/status.ts';
+import { MODES } from '../../protocol/ledger/modes.ts';
 import type { Case } from './cases.ts';
 import type { Run } from './run.ts';
-
-/** The work as it stood at one moment. */
-export interface Stage {
-  sessionId: string;
-  usd: number;
-  /** In base 64. Empty in a review. */
-  diff: string;
-  findings: Finding[];
-}
-
-export interface Sparring {
-  session: Session;
-  first: Stage;
-  last: Stage;
-}
+import type { Sparring, Stage } from './stage.ts';
 
 /** The case has no result yet, for a reason that a person must look at. */
 export class Unfinished extends Error {
@@ -82,7 +70,7 @@ async function stageOf({ id, mode, usage, findings }: Session, client: Client): 
   return {
     sessionId: id,
     usd: usage.usd,
-    diff: mode === 'implement' ? Buffer.from(await client.diff(id)).toString('base64') : '',
+    diff: MODES[mode].delivers ? Buffer.from(await client.diff(id)).toString('base64') : '',
     findings: findings.filter(({ status }) => status === 'open'),
   };
 }

@@ -1,6 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { scratch } from '../../support/repo.ts';
+import { until } from '../../support/service.ts';
 import { atTerminal, hubo } from './hubo.ts';
 
 /** A user whose own settings would break the demo, if it read them. */
@@ -42,4 +43,18 @@ test.each(['Waiting for the service', 'Choose a or b'])('Ctrl-C at "%s" leaves n
   terminal.press('\x03');
   expect(await terminal.exitCode()).toBe(130);
   expect(leftovers()).toEqual([]);
+});
+
+test.each([
+  ['SIGTERM', 130],
+  ['SIGKILL', undefined],
+] as const)('%s to the command alone ends the demo, and leaves nothing behind', async (signal, exitCode) => {
+  const { env, leftovers } = user();
+  const command = hubo(['demo'], { env });
+  await until("the demo's folder", () => leftovers().length > 0);
+  command.kill(signal);
+  const result = await command;
+  expect(result.exitCode).toBe(exitCode);
+  expect(result.stdout).not.toContain('Outcome');
+  await until('the clean-up', () => leftovers().length === 0);
 });
