@@ -1,23 +1,18 @@
 // Prometheus metrics. The counters are this process's own; the gauges are the whole installation's.
-import { Counter, collectDefaultMetrics, Gauge, Registry } from 'prom-client';
+import { collectDefaultMetrics, Gauge, Registry } from 'prom-client';
 import { countWithStatus } from '../store/upkeep.ts';
 import { liveWorkers } from '../store/workers.ts';
 import type { Context } from './context.ts';
-import { COUNTERS, type CounterName } from './observer.ts';
 
-const ofProcess = new Registry();
-collectDefaultMetrics({ register: ofProcess });
+// This starts sampling the event loop, so callers import this file only when metrics are first asked for.
+const processMetrics = new Registry();
+collectDefaultMetrics({ register: processMetrics });
 
-export const METRICS_TYPE = ofProcess.contentType;
+export const METRICS_TYPE = processMetrics.contentType;
 
 export async function metricsOf(context: Context): Promise<string> {
-  const registry = Registry.merge([ofProcess]);
+  const registry = Registry.merge([processMetrics, context.observer.registry]);
   const registers = [registry];
-  for (const [name, [label, help]] of Object.entries(COUNTERS)) {
-    const counter = new Counter({ name: `hubo_${name}_total`, help, labelNames: [label], registers });
-    for (const [value, count] of context.observer.counts.get(name as CounterName) ?? [])
-      counter.labels(value).inc(count);
-  }
   for (const [name, help, value] of await gaugesOf(context))
     new Gauge({ name: `hubo_${name}`, help, registers }).set(value);
   return registry.metrics();

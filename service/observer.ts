@@ -1,45 +1,48 @@
-// Logs and counts what this process has committed. It takes ids, names and numbers only, and no one's text.
+// Logs and counts what this process has committed. It records ids, names and numbers, never a user's or a model's text.
+
 import type { Logger } from 'pino';
+import { Counter, Registry } from 'prom-client';
 import type { Draft } from '../store/draft.ts';
 
-/** Each counter's label, and its help text. */
-export const COUNTERS = {
-  status_changes: ['status', 'Sessions that entered a status'],
-  escalations: ['kind', 'Times that a session asked for a decision'],
-  model_calls: ['role', 'Model replies that were stored'],
-  model_usd: ['role', 'What those replies cost'],
-  checks: ['outcome', 'Checks that ran on a snapshot'],
-  placements: ['kind', 'Sessions that this worker took: new ones, and takeovers from a worker that was gone'],
-} as const;
-export type CounterName = keyof typeof COUNTERS;
-
 export class Observer {
-  /** Plain numbers, so that the metrics library is loaded only if someone asks. */
-  readonly counts = new Map<CounterName, Map<string, number>>();
+  /** Holds the counters, for metrics.ts to publish. */
+  readonly registry = new Registry();
+  private readonly counters = {
+    statusChanges: this.counter('status_changes', 'status', 'Sessions that entered a status'),
+    escalations: this.counter('escalations', 'kind', 'Times that a session asked for a decision'),
+    modelCalls: this.counter('model_calls', 'role', 'Model replies that were stored'),
+    modelUsd: this.counter('model_usd', 'role', 'What those replies cost'),
+    checks: this.counter('checks', 'outcome', 'Checks that ran on a snapshot'),
+    placements: this.counter(
+      'placements',
+      'kind',
+      'Sessions that this worker took: new ones, and takeovers from a worker that was gone',
+    ),
+  };
 
   constructor(private readonly log: Logger) {}
 
   observe({ id: sessionId, events, before, state }: Draft): void {
-    const { log } = this;
+    const { log, counters } = this;
     const { round } = state.ledger;
     if (state.owner?.epoch !== before.owner?.epoch) {
       const kind = before.owner ? 'takeover' : 'new';
-      this.count('placements', kind);
+      counters.placements.labels(kind).inc();
       log.info({ sessionId, kind, worker: state.owner?.worker, from: before.owner?.worker }, 'placement');
     }
     for (const { type, data } of events) {
       if (type === 'status') {
-        this.count('status_changes', data.status);
+        counters.statusChanges.labels(data.status).inc();
         log.info({ sessionId, round, status: data.status }, type);
       } else if (type === 'escalation') {
-        this.count('escalations', data.kind);
+        counters.escalations.labels(data.kind).inc();
         log.info({ sessionId, round, escalationId: data.id, kind: data.kind }, type);
       } else if (type === 'step') {
-        this.count('model_calls', data.who);
-        this.count('model_usd', data.who, data.usd);
+        counters.modelCalls.labels(data.who).inc();
+        counters.modelUsd.labels(data.who).inc(data.usd);
         log.debug({ sessionId, round, role: data.who, usd: data.usd }, type);
       } else if (type === 'check') {
-        this.count('checks', data.passed ? 'passed' : 'failed');
+        counters.checks.labels(data.passed ? 'passed' : 'failed').inc();
         log.info({ sessionId, round, passed: data.passed, exitCode: data.exitCode }, type);
       } else {
         log.info({ sessionId, round, label: data.label, by: type === 'decision' ? before.claim?.by : undefined }, type);
@@ -47,8 +50,7 @@ export class Observer {
     }
   }
 
-  private count(name: CounterName, label: string, amount = 1): void {
-    const counts = this.counts.get(name) ?? new Map<string, number>();
-    this.counts.set(name, counts.set(label, (counts.get(label) ?? 0) + amount));
+  private counter(name: string, label: string, help: string): Counter {
+    return new Counter({ name: `hubo_${name}_total`, help, labelNames: [label], registers: [this.registry] });
   }
 }

@@ -1,5 +1,19 @@
+import { type JSONVisitor, printParseErrorCode, visit } from 'jsonc-parser';
 import type { z } from 'zod';
 import { describeIssues } from './problems.ts';
+
+const PROBLEMS: Partial<Record<ReturnType<typeof printParseErrorCode>, string>> = {
+  ValueExpected: 'expected a value',
+  PropertyNameExpected: 'expected a name in double quotes',
+  ColonExpected: 'expected a colon',
+  CommaExpected: 'expected a comma',
+  InvalidCommentToken: 'unexpected comment',
+  UnexpectedEndOfString: 'unclosed string',
+  UnexpectedEndOfNumber: 'incomplete number',
+  InvalidUnicode: 'invalid escape in the string',
+  InvalidEscapeCharacter: 'invalid escape in the string',
+  InvalidCharacter: 'control character in the string',
+};
 
 /** Parses a JSON file that a person wrote. The error names the file, and the place or field. */
 export function parseJsonFile<T>(name: string, bytes: Uint8Array, schema: z.ZodType<T>): T {
@@ -8,34 +22,25 @@ export function parseJsonFile<T>(name: string, bytes: Uint8Array, schema: z.ZodT
   try {
     value = JSON.parse(source);
   } catch {
-    throw new Error(`${name} is not valid JSON: ${describeFault(source)}`);
+    throw new Error(`${name} is not valid JSON: ${describeSyntaxError(source)}`);
   }
   const parsed = schema.safeParse(value);
   if (!parsed.success) throw new Error(`${name}: ${describeIssues(parsed.error.issues)}`);
   return parsed.data;
 }
 
-/** The parser's own message often lacks the place, and quotes the file, which may hold a secret. */
-function describeFault(source: string): string {
-  let [sound, faulty] = [0, source.length + 1];
-  while (faulty - sound > 1) {
-    const middle = Math.floor((sound + faulty) / 2);
-    if (couldGoOn(source.slice(0, middle))) sound = middle;
-    else faulty = middle;
-  }
-  const lines = source.slice(0, sound).split('\n');
-  const found = sound < source.length ? JSON.stringify(source[sound]) : 'end of the file';
-  return `unexpected ${found} at line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}.`;
-}
-
-/** Whether some valid JSON begins like this. */
-function couldGoOn(start: string): boolean {
+/** The message of `JSON.parse` often lacks the position, and quotes the file, which may hold a secret. */
+function describeSyntaxError(source: string): string {
+  let description: string | undefined;
+  const onError: JSONVisitor['onError'] = (code, offset, _length, line, column) => {
+    const problem = offset < source.length ? PROBLEMS[printParseErrorCode(code)] : 'unexpected end of the file';
+    description ??= `${problem ?? 'unexpected text'} at line ${line + 1}, column ${column + 1}.`;
+  };
   try {
-    JSON.parse(start);
-    return true;
-  } catch (error) {
-    const { message } = error as Error;
-    const position = / JSON at position (\d+)( \(.*\))?$/.exec(message)?.[1];
-    return message === 'Unexpected end of JSON input' || Number(position) >= start.length;
+    visit(source, { onError }, { disallowComments: true });
+  } catch {
+    // The parser is recursive, so thousands of open brackets overflow the stack.
+    description ??= 'it is nested too deeply.';
   }
+  return description ?? 'it has a syntax error.';
 }

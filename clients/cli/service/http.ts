@@ -1,41 +1,38 @@
-// The client's transport. Node's `fetch` compiles a parser at each start, which costs more than all the rest of a call.
-import { once } from 'node:events';
-import type { IncomingMessage } from 'node:http';
-import { buffer } from 'node:stream/consumers';
+// How the command line reaches the API. It uses undici's `request`, because `fetch` refuses some ports, such as 6000.
+import { Agent, request } from 'undici';
 import type { Send } from '../../client.ts';
 
 /** Longer than the API holds any answer. */
 const SILENCE_TIMEOUT_MS = 300_000;
+
+/** Unlike the global dispatcher, this one never sends a request, with its token, through a proxy. */
+const dispatcher = new Agent({ headersTimeout: SILENCE_TIMEOUT_MS, bodyTimeout: SILENCE_TIMEOUT_MS });
 
 /** No whole answer came from Hubo, so the same call may succeed later. */
 export class Unreachable extends Error {}
 
 /** Reads each answer whole, so it does not suit the event stream. */
 export const send: Send = async (url, init) => {
-  const { status, type, body } = await exchange(url, init);
+  const { status, type, body } = await fetchWhole(url, init);
   if (status >= 300 && !type.includes('json')) {
     const message = `${url.origin} answered ${status}, and not as Hubo does. Check HUBO_URL and HUBO_PORT.`;
     throw status >= 500 ? new Unreachable(message) : new Error(message);
   }
-  return new Response(body.length ? body : null, { status });
+  return new Response(body.byteLength ? body : null, { status });
 };
 
-async function exchange(
+async function fetchWhole(
   url: URL,
-  { body, ...options }: Parameters<Send>[1],
-): Promise<{ status: number; type: string; body: Buffer<ArrayBuffer> }> {
-  const { request } = await (url.protocol === 'https:' ? import('node:https') : import('node:http'));
-  const call = request(url, { ...options, timeout: SILENCE_TIMEOUT_MS });
-  call.on('timeout', () => call.destroy(new Error('it went silent')));
-  // Once the answer has begun, reading it reports the same error.
-  call.on('error', () => {});
+  init: Parameters<Send>[1],
+): Promise<{ status: number; type: string; body: ArrayBuffer }> {
   try {
-    const [answer] = (await once(call.end(body), 'response')) as [IncomingMessage];
-    const type = answer.headers['content-type'] ?? '';
-    return { status: answer.statusCode ?? 0, type, body: (await buffer(answer)) as Buffer<ArrayBuffer> };
+    const { statusCode, headers, body } = await request(url, { ...init, dispatcher });
+    return { status: statusCode, type: `${headers['content-type'] ?? ''}`, body: await body.arrayBuffer() };
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;
-    throw new Unreachable(`Hubo does not answer at ${url.origin} (${code ?? message}).`);
+    // A system code, such as ECONNREFUSED, is clear. For undici's own errors and for an abort, the message is clearer.
+    const cause = typeof code === 'string' && !code.startsWith('UND_') ? code : message;
+    throw new Unreachable(`Hubo does not answer at ${url.origin} (${cause}).`);
   }
 }
 
@@ -43,7 +40,7 @@ async function exchange(
 export async function healthOf(url: string): Promise<'healthy' | 'starting' | 'absent'> {
   const HEALTH_TIMEOUT_MS = 5000;
   const init = { method: 'GET', headers: {}, signal: AbortSignal.timeout(HEALTH_TIMEOUT_MS) };
-  const answer = await exchange(new URL(`${url}/healthz`), init).catch((error) => {
+  const answer = await fetchWhole(new URL(`${url}/healthz`), init).catch((error) => {
     if (!(error instanceof Unreachable)) throw error;
   });
   if (!answer) return 'absent';

@@ -154,5 +154,5 @@ test('a run goes on through a crash of the service, and prints each report once'
 test('list loads no schema library, SDK or server', async () => {
   const { stderr } = await call(scratch(), ['list'], { env: { ...shared.service.env, NODE_DEBUG: 'esm' } });
   const packages = new Set(stderr.match(/(?<=node_modules\/)[\w@.-]+(?=\/)/g));
-  expect([...packages].sort()).toEqual(['commander', 'env-paths', 'eventsource-parser', 'is-safe-filename']);
+  expect([...packages].sort()).toEqual(['commander', 'env-paths', 'eventsource-parser', 'is-safe-filename', 'undici']);
 });
