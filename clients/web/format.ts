@@ -25,10 +25,12 @@ export function duration(ms: number): string {
   return seconds < 172_800 ? `${Math.floor(seconds / 3600)} h` : `${Math.floor(seconds / 86_400)} days`;
 }
 
+const TITLES_WITHOUT_TASK: Record<Mode, string> = { implement: 'Follow-up', review: 'Review' };
+
 export function titleOf({ task, mode }: Session): string {
   const MAX_CHARACTERS = 160;
   const line = firstLine(task);
-  if (!line) return mode === 'review' ? 'Review' : 'Follow-up';
+  if (!line) return TITLES_WITHOUT_TASK[mode];
   return line.length > MAX_CHARACTERS ? `${line.slice(0, MAX_CHARACTERS)}…` : line;
 }
 

@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import type { Session, SessionPage, Status } from '../../../protocol/api/session.ts';
+import { MODES } from '../../../protocol/ledger/modes.ts';
 import type { Client } from '../../client.ts';
 import { counted, duration, firstLine, titleOf, usd } from '../format.ts';
 import { useNow, usePolled } from '../live.ts';
@@ -86,6 +87,6 @@ function latestOf({ mode, status, escalation, progress, failure, result, finding
   if (escalation) return firstLine(escalation.question);
   if (failure) return firstLine(failure.message);
   if (status === 'running') return progress ? <Doing progress={progress} /> : 'Starting';
-  if (status === 'agreed' && mode === 'implement' && result) return `${counted(result.files.length, 'file')} changed`;
+  if (status === 'agreed' && MODES[mode].delivers && result) return `${counted(result.files.length, 'file')} changed`;
   return counted(findings.filter((finding) => finding.status === 'open').length, 'open finding');
 }

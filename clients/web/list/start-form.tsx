@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { Mode, SessionRequest, Target } from '../../../protocol/api/request.ts';
+import { MODES } from '../../../protocol/ledger/modes.ts';
 import { api } from '../connection.ts';
 import { usePolled } from '../live.ts';
 import { Problem, useAction } from '../parts/action.tsx';
@@ -8,10 +9,12 @@ import { Field, Form, Lines, type Values } from '../parts/form.tsx';
 import { BudgetFields, budgetOf, RunFields, runSettingsOf } from '../parts/settings.tsx';
 import { sessionHref, usePage } from '../route.ts';
 
-const MODES: [Mode, string, string][] = [
+const MODE_CHOICES: [Mode, string, string][] = [
   ['implement', 'Make a change', 'A worker writes it, and a reviewer challenges it.'],
   ['review', 'Review code', 'A reviewer finds faults, and a critic challenges them.'],
 ];
+
+const TASK_LABELS: Record<Mode, string> = { implement: 'Task', review: 'What to look at' };
 
 const TARGETS = {
   uncommitted: 'The uncommitted changes',
@@ -41,7 +44,9 @@ export function StartForm({ from }: { from?: string }): JSX.Element {
     location.hash = sessionHref((await api().start(request, sent.current.key)).id);
   };
 
-  const implementing = mode === 'implement';
+  const { fields } = MODES[mode];
+  // A target says what to work on, so the task is optional. A pasted target needs no repository either.
+  const hasTarget = fields.includes('target');
   return (
     <div class="narrow">
       <h1>{title}</h1>
@@ -53,7 +58,7 @@ export function StartForm({ from }: { from?: string }): JSX.Element {
       <div class="card start">
         <Form onSend={(values) => action.run(() => start(values))}>
           <div class="fields" role="radiogroup" aria-label="Mode">
-            {MODES.map(([value, label, hint]) => (
+            {MODE_CHOICES.map(([value, label, hint]) => (
               <label key={value} class="choice">
                 <input type="radio" name="mode" checked={mode === value} onChange={() => setMode(value)} />
                 <b>{label}</b>
@@ -61,17 +66,16 @@ export function StartForm({ from }: { from?: string }): JSX.Element {
               </label>
             ))}
           </div>
-          <Field label={implementing ? 'Task' : 'What to look at'}>
-            <textarea name="task" ref={task} rows={4} required={implementing && !from} />
+          <Field label={TASK_LABELS[mode]}>
+            <textarea name="task" ref={task} rows={4} required={!hasTarget && !from} />
           </Field>
-          {!from && <RepoField required={implementing || !['patch', 'text'].includes(target)} />}
-          {implementing ? (
+          {!from && <RepoField required={!hasTarget || !['patch', 'text'].includes(target)} />}
+          {fields.includes('checks') && (
             <Field label="Checks" hint="Commands that must pass, one a line. If blank, those in hubo.json.">
               <Lines name="checks" placeholder="npm test" />
             </Field>
-          ) : (
-            !from && <TargetFields kind={target} onChange={setTarget} />
           )}
+          {hasTarget && !from && <TargetFields kind={target} onChange={setTarget} />}
           <MoreSettings mode={mode} />
           <Problem text={action.error} />
           <button type="submit" class="primary" disabled={action.busy}>
@@ -134,7 +138,7 @@ function MoreSettings({ mode }: { mode: Mode }): JSX.Element {
       <Field label="Set-up" hint="Commands that prepare a checkout, one a line.">
         <Lines name="setup" placeholder="npm ci" />
       </Field>
-      {mode === 'implement' && (
+      {MODES[mode].delivers && (
         <>
           <Field label="Protected paths" hint="Globs that the change may not touch, one a line.">
             <Lines name="protect" placeholder="migrations/**" />

@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Decision, Mode } from '../../../protocol/api/request.ts';
+import { MODES } from '../../../protocol/ledger/modes.ts';
 import { ifAny, Lines, type Values } from '../parts/form.tsx';
 import { RunFields, runSettingsOf } from '../parts/settings.tsx';
 
@@ -10,8 +11,8 @@ export function Amend({ mode }: { mode: Mode }): JSX.Element {
     <details class="extra">
       <summary>Also amend the request</summary>
       <Replacement name="setup" label="set-up commands" />
-      {mode === 'implement' && <Replacement name="checks" label="checks" />}
-      {mode === 'implement' && <Replacement name="protect" label="protected paths" />}
+      {MODES[mode].fields.includes('checks') && <Replacement name="checks" label="checks" />}
+      {MODES[mode].fields.includes('protect') && <Replacement name="protect" label="protected paths" />}
       <RunFields mode={mode} placeholder="unchanged" />
     </details>
   );

@@ -12,8 +12,9 @@ import { Item } from './ledger.tsx';
 export function Outcome({ session, onChange }: { session: Session; onChange: () => void }): JSX.Element {
   const { id, mode, status, repo, result, failure, findings } = session;
   const action = useAction(onChange);
-  const canApply = mode === 'implement' && repo?.startsWith('/') && !result?.applied && result?.files.length !== 0;
-  const review = mode === 'review' && status === 'agreed' ? findings.filter((item) => item.status === 'open') : [];
+  const { delivers } = MODES[mode];
+  const canApply = delivers && repo?.startsWith('/') && !result?.applied && result?.files.length !== 0;
+  const review = !delivers && status === 'agreed' ? findings.filter((item) => item.status === 'open') : [];
 
   return (
     <section class="card notice" data-kind={result?.delivered === false ? 'waiting' : status} aria-label="Outcome">
@@ -71,7 +72,7 @@ function headlineOf({ mode, status, round, result }: Session, findings: number):
   if (status === 'failed') return 'The session could not begin';
   if (status === 'cancelled') return `Cancelled in round ${round}, with no agreement. The diff so far is kept.`;
   const agreed = `The ${MODES[mode].author.role} and the ${MODES[mode].challenger.role} agree`;
-  if (mode === 'review') return `${agreed} on ${findings ? counted(findings, 'finding') : 'no findings'}`;
+  if (!MODES[mode].delivers) return `${agreed} on ${findings ? counted(findings, 'finding') : 'no findings'}`;
   const undelivered = result?.delivered === false ? ', but it was not delivered as you asked' : '';
   return `${agreed} on a change to ${counted(result?.files.length ?? 0, 'file')}${undelivered}`;
 }

@@ -2,6 +2,7 @@ import type { JSX } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import type { ExchangeEntry, Session, SessionEvent } from '../../../protocol/api/session.ts';
 import { hasEnded } from '../../../protocol/api/status.ts';
+import { MODES } from '../../../protocol/ledger/modes.ts';
 import { titleOf } from '../format.ts';
 import { useEvents, usePolled } from '../live.ts';
 import { Problem } from '../parts/action.tsx';
@@ -70,7 +71,7 @@ function useHistory(id: string, onChange: () => void): { entries: ExchangeEntry[
 
 function Tabs({ session, current }: { session: Session; current: string }): JSX.Element {
   const { mode, findings, critiques, checks } = session;
-  const tabs = ['exchange', 'ledger', 'diff', ...(mode === 'implement' ? ['checks'] : []), 'cost'];
+  const tabs = ['exchange', 'ledger', 'diff', ...(MODES[mode].runsChecks ? ['checks'] : []), 'cost'];
   const open = [...findings, ...critiques].filter(({ status }) => status === 'open').length;
   const failing = checks.filter(({ round, passed }) => !passed && round === checks.at(-1)?.round).length;
   return (
