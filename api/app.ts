@@ -56,7 +56,7 @@ export async function buildApp(context: Context): Promise<App> {
   return app;
 }
 
-/** Whatever its content type says, as `curl -d` gets that wrong. A cancel or an apply may have an empty one. */
+/** Parses every body as JSON, because `curl -d` sends the wrong content type. A cancel or an apply may have no body. */
 function acceptJson(app: App): void {
   const parse = app.getDefaultJsonParser('error', 'error');
   app.removeAllContentTypeParsers();
@@ -76,7 +76,7 @@ function syntaxProblem(body: string): HttpProblem {
   return new HttpProblem(400, 'invalid_json', `The body is not valid JSON: ${cause}`);
 }
 
-/** After the token check and by caller, so that a stranger cannot use up anyone's requests. */
+/** Counts per caller, after the token check, so that someone without a token cannot use up anyone's requests. */
 function limitRate(app: App, { config }: Context): ReturnType<App['rateLimit']> {
   const max = config.limits.requestsPerMinute;
   return app.rateLimit({

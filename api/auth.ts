@@ -8,15 +8,15 @@ import { HttpProblem } from './problems.ts';
 import type { App } from './route.ts';
 import { findCredential } from './sign-in.ts';
 
-interface Holder {
+interface Identity {
   /** The name under which this caller's decisions and notes are recorded. */
   caller: string;
-  /** Of the named token that the caller sent or signed in with. Null for the service's own. */
+  /** The hash of the named token that the caller sent or signed in with. It is null for the service's own token. */
   tokenHash: string | null;
 }
 
 declare module 'fastify' {
-  interface FastifyRequest extends Holder {
+  interface FastifyRequest extends Identity {
     /** The browser credential that was sent in place of the token, if one was. */
     credential: string | null;
   }
@@ -28,7 +28,7 @@ export function requireToken(app: App, context: Context): onRequestAsyncHookHand
   app.decorateRequest('credential', null);
   return async (request, reply) => {
     const given = /^Bearer +(.+)$/i.exec(request.headers.authorization ?? '')?.[1];
-    const known = given && ((await holderOf(context, given)) ?? (await signedIn(context, given)));
+    const known = given && ((await identifyToken(context, given)) ?? (await signedIn(context, given)));
     if (known) return void Object.assign(request, known);
     reply.header('www-authenticate', 'Bearer');
     const cause = given ? 'The token is wrong, or has been revoked.' : 'There is no token.';
@@ -37,18 +37,21 @@ export function requireToken(app: App, context: Context): onRequestAsyncHookHand
   };
 }
 
-/** Of the service's own token, or a named one. */
-export function holderOf(context: Context, token: string): Promise<Holder | undefined> {
+/** Who holds this token, which may be the service's own or a named one. Undefined if it is neither. */
+export function identifyToken(context: Context, token: string): Promise<Identity | undefined> {
   return holderByHash(context, timingSafeEqual(digest(token), digest(context.token)) ? null : hashOf(token));
 }
 
 /** Undefined once that token has been revoked. */
-export async function holderByHash({ store }: Context, tokenHash: string | null): Promise<Holder | undefined> {
+export async function holderByHash({ store }: Context, tokenHash: string | null): Promise<Identity | undefined> {
   const caller = tokenHash ? await nameOfToken(store.db, tokenHash) : OPERATOR;
   return caller ? { caller, tokenHash } : undefined;
 }
 
-async function signedIn(context: Context, credential: string): Promise<(Holder & { credential: string }) | undefined> {
+async function signedIn(
+  context: Context,
+  credential: string,
+): Promise<(Identity & { credential: string }) | undefined> {
   const signIn = await findCredential(context, credential);
   const holder = signIn && (await holderByHash(context, signIn.tokenHash));
   return holder && { ...holder, credential };

@@ -23,7 +23,7 @@ export function mcpRoute(app: App, { environment }: Context): void {
   });
 }
 
-/** Goes through every guard of the API as the caller, but through no socket. */
+/** Calls the API in this process with the caller's token, so that every check applies and no socket is needed. */
 function inProcess(app: App, authorization: string): Send {
   return async (url, { method, headers, body, signal }) => {
     signal?.throwIfAborted();

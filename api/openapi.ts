@@ -5,7 +5,7 @@ import { jsonSchemaTransform } from 'fastify-type-provider-zod';
 import type { App } from './route.ts';
 import { REFERENCE_POLICY } from './web.ts';
 
-/** Before the routes, whose schemas it collects. */
+/** Call this before adding the routes, because it collects their schemas. */
 export async function registerOpenApi(app: App): Promise<void> {
   const { version, description } = createRequire(import.meta.url)('hubo/package.json');
   await app.register(swagger, {

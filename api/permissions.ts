@@ -1,4 +1,4 @@
-// What a request may name is the operator's to say.
+// Checks the engines and the repository of a request against the operator's config.json.
 
 import type { Config } from '../protocol/api/config.ts';
 import { BadRequest } from '../protocol/api/spec.ts';

@@ -24,25 +24,25 @@ export function answerOf<T extends z.ZodType>(
   return { description, content: { [mediaType]: { schema } } };
 }
 
-/** No query sees text that cannot be an id. */
+/** Treats a malformed id as a missing session, so that it never reaches a database query. */
 export function checkedId({ id }: { id: string }): string {
   if (!/^[0-9a-f]{1,32}$/.test(id)) throw new SessionGone(JSON.stringify(id.slice(0, 64)));
   return id;
 }
 
-/** Waits until `isSo`, the time is up or the caller has gone, and tells whether it is so. */
+/** Waits until the condition holds, the time is up or the caller disconnects. Returns whether the condition holds. */
 export async function waitUntil(
   { store }: Context,
   id: string,
   seconds: number,
   reply: FastifyReply,
-  isSo: () => Promise<boolean>,
+  condition: () => Promise<boolean>,
 ): Promise<boolean> {
   const over = new AbortController();
   const timer = setTimeout(() => over.abort(), seconds * 1000);
   reply.raw.once('close', () => over.abort());
   try {
-    for await (const _ of store.watch(id, over.signal)) if (await isSo()) return true;
+    for await (const _ of store.watch(id, over.signal)) if (await condition()) return true;
     return false;
   } finally {
     clearTimeout(timer);

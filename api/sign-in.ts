@@ -1,5 +1,5 @@
-// How a browser gets in without holding the service's token: the token's holder asks for a code, a link carries it,
-// and the page spends it on a credential. Both live in the store, so they outlast a restart and work on every API.
+// How a browser signs in without keeping the service's token: the token's holder asks for a code, a link carries it,
+// and the page exchanges it for a credential. Both are stored, so they survive a restart and work on every API process.
 import { createHmac, randomBytes } from 'node:crypto';
 import { z } from 'zod';
 import type { Context } from '../service/context.ts';
@@ -12,12 +12,12 @@ export const CREDENTIAL_DAYS = 30;
 const LIFETIME_MS = { code: CODE_MINUTES * 60_000, credential: CREDENTIAL_DAYS * 86_400_000 };
 type Kind = keyof typeof LIFETIME_MS;
 
-/** A code with a `binding` can be spent only by one who names the same. */
+/** A code with a `binding` can be used only by a caller who gives the same binding. */
 export function issueCode(context: Context, signIn: SignIn, binding = ''): Promise<string> {
   return issue(context, 'code', signIn, binding);
 }
 
-/** The credential that the code buys, if it is good. */
+/** Exchanges a code for a credential. Undefined if the code is unknown, used or expired. */
 export async function spendCode(context: Context, code: string, binding = ''): Promise<string | undefined> {
   const signIn = await removeSignIn(context.store.db, keyOf(context, 'code', code, binding));
   return signIn && issue(context, 'credential', signIn);
@@ -30,7 +30,7 @@ export function findCredential(context: Context, secret: string): Promise<SignIn
 /** The one route that takes a code in place of a token. */
 export function signInRoute(app: App, context: Context): void {
   const schema = {
-    summary: 'Spend a sign-in code on a credential for a browser',
+    summary: 'Exchange a sign-in code for a browser credential',
     description: `The credential is a bearer token for ${CREDENTIAL_DAYS} days, or until the service's token changes.`,
     security: [],
     body: z.strictObject({ code: z.string() }),
@@ -53,7 +53,7 @@ export function signedInRoutes(app: App, context: Context): void {
     response: { 201: z.object({ code: z.string() }), ...problems },
   };
   app.post('/sign-in/codes', { schema: codeSchema }, async ({ credential, tokenHash }, reply) => {
-    // Otherwise a stolen credential could renew itself for ever, and outlive its signing out.
+    // Otherwise a stolen credential could renew itself for ever, even after the user signed out.
     if (credential)
       throw new HttpProblem(403, 'token_needed', "A browser cannot ask for a code. Send the service's token.");
     return reply.code(201).send({ code: await issueCode(context, { tokenHash }) });
@@ -73,7 +73,7 @@ async function issue(context: Context, kind: Kind, signIn: SignIn, binding = '')
   return secret;
 }
 
-/** The token is part of the key, so whatever it issued is not found once it has changed. */
+/** The service's token is part of the key, so changing the token invalidates every code and credential. */
 function keyOf({ token }: Context, kind: Kind, secret: string, binding = ''): string {
   return createHmac('sha256', secret).update(`${kind} ${token} ${binding}`).digest('hex');
 }

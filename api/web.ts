@@ -24,15 +24,15 @@ const PAGE_POLICY = {
   'require-trusted-types-for': ["'script'"],
 };
 
-/** The API reference shares the page's origin, so its scripts are held as tightly. It needs more for its looks. */
+/** The API reference shares the page's origin, so its scripts are as restricted. Its styles need a looser policy. */
 export const REFERENCE_POLICY =
   "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; base-uri 'none'; frame-ancestors 'none'";
 
-/** Before any route, as its hooks guard them all. */
+/** Call this before adding any route, because its hooks guard them all. */
 export async function registerWeb(app: App, environment: Environment): Promise<void> {
   await app.register(helmet, {
     contentSecurityPolicy: { useDefaults: false, directives: PAGE_POLICY },
-    // That is for whatever provides TLS to say.
+    // This header is left to the proxy that provides TLS.
     strictTransportSecurity: false,
   });
   app.addHook('onRequest', refuseOtherSites(environment));
@@ -48,7 +48,7 @@ export async function registerWeb(app: App, environment: Environment): Promise<v
 /**
  * Another site can point its own name at this machine (DNS rebinding), so a name must be one that the operator gave.
  * It cannot do that with an address. On a network, programs know the service by names that it cannot list, such as a
- * container's, so there only a request with an Origin, which is a browser's, is held to them.
+ * container's, so there the name is checked only for a request with an Origin, which comes from a browser.
  */
 function refuseOtherSites({ host: listensOn, url }: Environment): onRequestAsyncHookHandler {
   const published = new URL(url);

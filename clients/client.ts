@@ -108,7 +108,7 @@ export class Client {
     return (await this.json<{ code: string }>('POST', '/sign-in/codes')).code;
   }
 
-  /** Spends a sign-in code on a credential that serves as a bearer token. This call itself needs no token. */
+  /** Exchanges a sign-in code for a credential that serves as a bearer token. This call itself needs no token. */
   async signIn(code: string): Promise<string> {
     return (await this.json<{ credential: string }>('POST', '/sign-in', { body: { code } })).credential;
   }

@@ -1,6 +1,6 @@
-// The worker asks a question, the reviewer proves a defect that the tests miss, and the worker mends it.
+// The worker asks a question, the reviewer proves a defect that the tests miss, and the worker fixes it.
 import { bash, edit, read, report, together, write } from './replies.ts';
-import { CHECK, FLAWED_LINE, flawedSplit, MENDED_LINE, testsOf } from './repository.ts';
+import { CHECK, FIXED_LINE, FLAWED_LINE, flawedSplit, testsOf } from './repository.ts';
 import { dependingOn, REFUND_FINDING, type Story } from './story.ts';
 
 const OPTIONS: [string, string] = ['The first people in the list', 'The last people in the list'];
@@ -22,7 +22,7 @@ const worker = dependingOn(OPTIONS, (lastPay, remark) => {
     ),
     bash(CHECK),
     report({ summary: `Shares are rounded down, and the spare cents handed out one each, with a test.${remark}` }),
-    together(edit('split.mjs', FLAWED_LINE, MENDED_LINE), write('split.test.mjs', testsOf(even, uneven, refund))),
+    together(edit('split.mjs', FLAWED_LINE, FIXED_LINE), write('split.test.mjs', testsOf(even, uneven, refund))),
     bash(CHECK),
     report({
       summary: 'The spare cents are now what is left after the shares, whatever the sign.',

@@ -11,7 +11,7 @@ import { stopProcesses } from '../clients/cli/service/stop.ts';
 import { askUser, printQuestion } from '../clients/cli/session/ask.ts';
 import { type Answer, follow } from '../clients/cli/session/follow.ts';
 import { printDiff } from '../clients/cli/session/read.ts';
-import { introduce } from '../clients/cli/session/watch.ts';
+import { printSessionLink } from '../clients/cli/session/watch.ts';
 import { catchInterruption } from '../clients/cli/terminal/interruption.ts';
 import { print } from '../clients/cli/terminal/layout.ts';
 import { canAsk, prompter } from '../clients/cli/terminal/prompt.ts';
@@ -81,7 +81,7 @@ function parentExit(): AbortSignal {
 async function play(client: Client, request: SessionRequest, signal: AbortSignal): Promise<void> {
   const session = await client.start(request);
   print(process.stderr, `Task: ${request.task}\n`);
-  await introduce(client, session);
+  await printSessionLink(client, session);
   const latest = await follow(client, session, { answer: canAsk() ? askUser : answerAutomatically, signal });
   signal.throwIfAborted();
 

@@ -23,7 +23,7 @@ export interface ErrorFault {
   headers?: Record<string, string>;
 }
 
-/** Another reply than the script's. Its content arrives whole, so that acting on it too early shows. */
+/** Replaces the script's reply. Its content arrives whole, so a test notices if Hubo acts on an unfinished reply. */
 interface ReplyFault {
   reply: ScriptedReply;
   breakage?: Breakage;

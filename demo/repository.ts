@@ -17,7 +17,7 @@ export function split(total, people) {
 
 /** Wrong for a refund: `%` keeps the sign of the total, and `Math.floor` does not round towards zero. */
 export const FLAWED_LINE = 'const spare = total % people;';
-export const MENDED_LINE = 'const spare = total - share * people;';
+export const FIXED_LINE = 'const spare = total - share * people;';
 
 export function flawedSplit(payers: 'first' | 'last'): string {
   return `${HEADER}

@@ -36,7 +36,7 @@ export async function startScriptedModel({ port = 0 }: { port?: number } = {}): 
   const key = `scripted-${randomBytes(12).toString('hex')}`;
   const problems: string[] = [];
   const paths = new Set<string>();
-  const scripts = new ScriptShelf();
+  const scripts = new ScriptRegistry();
 
   async function serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
     paths.add(request.url ?? '');
@@ -76,7 +76,7 @@ export async function startScriptedModel({ port = 0 }: { port?: number } = {}): 
 }
 
 /** Generated tags are looked up, not searched for, since a benchmark has thousands. */
-class ScriptShelf {
+class ScriptRegistry {
   readonly #byTag = new Map<string, { script: Script; order: number }>();
   readonly #chosenTags: string[] = [];
   #added = 0;
@@ -88,7 +88,7 @@ class ScriptShelf {
     return script;
   }
 
-  /** A follow-up quotes the task before it, so the newest script that is named wins. */
+  /** A follow-up quotes the task before it, so of the scripts whose tags appear, the newest is used. */
   find(opening: string): Script {
     const tags = [...(opening.match(GENERATED_TAG) ?? []), ...this.#chosenTags.filter((tag) => opening.includes(tag))];
     const [newest] = tags.flatMap((tag) => this.#byTag.get(tag) ?? []).sort((a, b) => b.order - a.order);

@@ -9,7 +9,7 @@ export interface Story {
   roles: Pick<ScriptOptions, 'worker' | 'reviewer' | 'critic'>;
 }
 
-/** Hubo really runs it, and it really fails until the defect is mended. */
+/** Hubo really runs it, and it really fails until the defect is fixed. */
 const REFUND_PROOF = {
   command: 'node proof.mjs',
   files: [

@@ -1,11 +1,11 @@
-// What the API and the worker both stand on. In one process they share it: two connections to SQLite there could
-// block each other for good, and a shared store lets the API hear of each change at once.
+// What the API and the worker both depend on. In one process they share it: two connections to SQLite there could
+// deadlock, and a shared store notifies the API of each change at once.
 import { type Logger, pino } from 'pino';
 import type { Config } from '../protocol/api/config.ts';
 import type { RedactAll } from '../store/draft.ts';
 import { openStore } from '../store/open.ts';
 import type { Store } from '../store/store.ts';
-import { keptRandom, makeHome } from './home.ts';
+import { makeHome, readOrCreateRandom } from './home.ts';
 import { Observer } from './observer.ts';
 import { Outbox } from './outbox.ts';
 import { createRedactor, type Redact } from './redaction.ts';
@@ -24,7 +24,7 @@ export interface Context {
   observer: Observer;
   /** Logs an error without its secrets. */
   warn(sessionId: string | undefined, error: unknown): void;
-  /** Each `openContext` is matched by one of these. */
+  /** Call this once for each `openContext`. */
   release(): Promise<void>;
 }
 
@@ -39,7 +39,7 @@ export function openContext(environment: Environment): Promise<Context> {
 async function createContext(environment: Environment): Promise<Context> {
   makeHome(environment.home);
   const config = loadConfig(environment);
-  const token = process.env.HUBO_TOKEN?.trim() || keptRandom(environment.tokenFile, 24);
+  const token = process.env.HUBO_TOKEN?.trim() || readOrCreateRandom(environment.tokenFile, 24);
   const keys = Object.values(config.engines).map(({ apiKeyEnv }) => apiKeyEnv && process.env[apiKeyEnv]);
   const secrets = [
     token,
@@ -50,7 +50,7 @@ async function createContext(environment: Environment): Promise<Context> {
   const redact = createRedactor(secrets.flatMap((secret) => secret || []));
   const log = pino({ level: process.env.HUBO_LOG_LEVEL || 'info', base: undefined }, process.stderr);
   const temporal = await temporalSettings(environment);
-  const store = await openStore(environment, deeply(redact));
+  const store = await openStore(environment, redactingEveryString(redact));
   const observer = new Observer(log);
   store.onCommit = (draft) => observer.observe(draft);
   const outbox = new Outbox(temporal, store);
@@ -64,8 +64,9 @@ async function createContext(environment: Environment): Promise<Context> {
     log,
     observer,
     warn(sessionId, error) {
-      const told = error instanceof Error ? { message: error.message, stack: error.stack } : { message: String(error) };
-      store.redact(told).then(({ message, stack }) => log.warn({ sessionId, stack }, message));
+      const details =
+        error instanceof Error ? { message: error.message, stack: error.stack } : { message: String(error) };
+      store.redact(details).then(({ message, stack }) => log.warn({ sessionId, stack }, message));
     },
     async release() {
       if (!shared || --shared.users) return;
@@ -75,7 +76,7 @@ async function createContext(environment: Environment): Promise<Context> {
   };
 }
 
-function deeply(redact: Redact): RedactAll {
+function redactingEveryString(redact: Redact): RedactAll {
   const visit = async (value: unknown): Promise<unknown> => {
     if (typeof value === 'string') return redact(value);
     if (Array.isArray(value)) return Promise.all(value.map(visit));

@@ -6,8 +6,8 @@ export function makeHome(home: string): void {
   chmodSync(home, 0o700);
 }
 
-/** The file's text. If there is no file yet it gets a random one, and all who race to make it end up with the same. */
-export function keptRandom(file: string, bytes: number): string {
+/** Reads the file, first creating it with a random value if it is missing. Processes that race get the same value. */
+export function readOrCreateRandom(file: string, bytes: number): string {
   if (!existsSync(file)) {
     const draft = `${file}.${process.pid}`;
     writeFileSync(draft, `${randomBytes(bytes).toString('hex')}\n`, { mode: 0o600, flush: true });

@@ -9,7 +9,7 @@ interface Secret {
 }
 type Scanner = (text: string) => Secret[];
 
-/** Anything shorter is a stand-in, such as the key "none" for a local model, and is an ordinary word in code. */
+/** Anything shorter is a placeholder, such as the key "none" for a local model, and is an ordinary word in code. */
 const SHORTEST_SECRET = 8;
 
 /** `secrets` are exact values, such as the service's own keys. */
@@ -71,9 +71,9 @@ function namedTokens(text: string): Secret[] {
 }
 
 const USER_INFO = /:\/\/([^\s/?#:"'`<>\\]{0,256})(?::([^\s/?#"'`<>\\]{1,2048}))?@(?=[\w[])/g;
-/** A variable, a marker, or a port that a list goes on from. */
+/** A variable, a template or redaction marker, or a port that is followed by more of a list. */
 const NOT_A_PASSWORD = /^[$%]\(?[A-Za-z_]\w*[)%]?$|[{}]|^\[|^%[sv]$|^\d+[,;|)]/;
-const STAND_IN =
+const PLACEHOLDER_PASSWORD =
   /^(?:(.)\1*|.{0,3}|(?:my|your|the)?[-_]?(?:pass(?:w(?:or)?d)?|secret|token|(?:api[-_]?)?key)\d{0,3})$/i;
 const STOCK_PASSWORD = /^(?:postgres|root|admin|guest|test|example|changeme|x-oauth-basic)$/i;
 const TOKEN_AS_USER = /^(?=.*\d)(?=.*[a-z])[\w-]{20,}$/i;
@@ -82,7 +82,8 @@ function urlCredentials(text: string): Secret[] {
   return [...text.matchAll(USER_INFO)].flatMap(({ 0: match, 1: user = '', 2: password, index }) => {
     const [reason, end] = ['credentials in a URL', index + match.length - '@'.length];
     if (TOKEN_AS_USER.test(user)) return [{ start: index + '://'.length, end, reason }];
-    if (!password || [NOT_A_PASSWORD, STAND_IN, STOCK_PASSWORD].some((pattern) => pattern.test(password))) return [];
+    if (!password || [NOT_A_PASSWORD, PLACEHOLDER_PASSWORD, STOCK_PASSWORD].some((pattern) => pattern.test(password)))
+      return [];
     return [{ start: end - password.length, end, reason }];
   });
 }
@@ -133,7 +134,7 @@ type Translate = (messageId: string, data: Record<string, string>) => string | u
 // The rules are called directly, since secretlint's own runner keeps profiling marks of every call for ever.
 async function loadSecretlint(): Promise<Scanner[]> {
   const { rules } = await import('@secretlint/secretlint-rule-preset-recommend');
-  // A message's first datum is the secret. It is searched for, because the AWS rule's range starts at the key's name.
+  // The first value in a message's data is the secret. It is searched for, because the AWS rule's range starts at the key's name.
   const secretOf: Translate = (_, data) => Object.values(data)[0];
   return (rules as unknown as Rule[]).flatMap((rule) => {
     const reason = REASONS[rule.meta.id.replace('@secretlint/secretlint-rule-', '')];

@@ -13,7 +13,7 @@ export async function temporalSettings({ temporalAddress, temporalPort }: Enviro
   // Compose passes a variable that is not set as an empty one.
   const overrideEnvVars = Object.fromEntries(Object.entries(process.env).filter(([, value]) => value));
   const { namespace = 'default', connectionOptions } = loadClientConnectConfig({
-    // A profile for the Temporal CLI must not lend its key to another address.
+    // The key in a profile of the Temporal CLI must not be sent to another address.
     disableFile: true,
     overrideEnvVars: overrideEnvVars as Record<string, string>,
   });

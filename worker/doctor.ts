@@ -1,4 +1,4 @@
-// What Hubo needs of the machine, each missing piece with the command that mends it. It fetches nothing.
+// What Hubo needs of the machine, each missing piece with the command that fixes it. It fetches nothing.
 import { execFile } from 'node:child_process';
 import { mkdir, mkdtemp, realpath, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';

@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Context, openContext } from '../service/context.ts';
-import { keptRandom, makeHome } from '../service/home.ts';
+import { makeHome, readOrCreateRandom } from '../service/home.ts';
 import type { Environment } from '../service/settings/environment.ts';
 import { lockFile } from '../store/sqlite.ts';
 import { markGone } from '../store/workers.ts';
@@ -31,7 +31,7 @@ export async function startWorker(environment: Environment): Promise<{ stop(): P
   try {
     const context = await openContext(environment);
     stops.push(context.release);
-    await bringUp(context, stops);
+    await startParts(context, stops);
     return { stop };
   } catch (error) {
     await stop();
@@ -39,17 +39,17 @@ export async function startWorker(environment: Environment): Promise<{ stop(): P
   }
 }
 
-/** Adds to `stops` what undoes each step. */
-async function bringUp(context: Context, stops: Stop[]): Promise<void> {
+/** For each part that it starts, it adds a function to `stops` that stops it. */
+async function startParts(context: Context, stops: Stop[]): Promise<void> {
   const { environment, store } = context;
-  const workerId = keptRandom(join(environment.home, 'worker-id'), 6);
+  const workerId = readOrCreateRandom(join(environment.home, 'worker-id'), 6);
   await markGone(store.db, workerId);
   if (environment.workerPort) {
     stops.push(await (await import('./probes.ts')).serveProbes(context, workerId, environment.workerPort));
   }
 
   // Temporal takes a second to start, and so does loading the rest.
-  const temporal = environment.temporalAddress ? awaitTemporal(context) : startEmbeddedTemporal(context);
+  const temporal = environment.temporalAddress ? waitForTemporal(context) : startEmbeddedTemporal(context);
   stops.push(() =>
     temporal.then(
       (server) => server?.stop(),
@@ -61,7 +61,7 @@ async function bringUp(context: Context, stops: Stop[]): Promise<void> {
   await startWork(stops);
 }
 
-async function awaitTemporal({ outbox, environment, log }: Context): Promise<undefined> {
+async function waitForTemporal({ outbox, environment, log }: Context): Promise<undefined> {
   const cause = await outbox.whyUnreachable();
   if (cause === undefined) return;
   log.warn(`Waiting for Temporal at ${environment.temporalAddress}, and its namespace ${outbox.namespace}: ${cause}`);

@@ -4,7 +4,7 @@ import { createServer, type ServerResponse } from 'node:http';
 import type { Context } from '../service/context.ts';
 import { liveWorkers } from '../store/workers.ts';
 
-/** Gives what stops it. */
+/** Returns a function that stops the server. */
 export async function serveProbes(context: Context, workerId: string, port: number): Promise<() => void> {
   async function answer(path: string | undefined, response: ServerResponse): Promise<unknown> {
     if (path === '/livez') return response.end('alive\n');

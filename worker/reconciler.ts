@@ -10,7 +10,7 @@ export const RECONCILE_MS = 2000;
 const COUNT_EVERY_MS = 30_000;
 /** Temporal's list of workflows can lag behind. */
 const LAG_MS = 10_000;
-/** In a larger cluster about this many take part in each pass, by lot, so that the load does not grow with it. */
+/** In a larger cluster about this many workers, chosen at random, run each pass, so that the load stays constant. */
 const WORKERS_IN_A_PASS = 4;
 const UNENDED = ['running', 'waiting'] as const;
 
@@ -24,13 +24,13 @@ export class Reconciler {
     const { store, outbox } = this.context;
     if (Math.random() * (await liveWorkers(store.db)).length > WORKERS_IN_A_PASS) return;
     if (!(await outbox.isReachable())) return;
-    const ids = [...(await unsentIds(store.db)), ...(await this.stoppedOfLate()), ...(await this.missing())];
+    const ids = [...(await unsentIds(store.db)), ...(await this.recentlyStopped()), ...(await this.missing())];
     for (const id of new Set(ids)) {
       await outbox.send(id).catch((error) => error instanceof SessionGone || this.context.warn(id, error));
     }
   }
 
-  private async stoppedOfLate(): Promise<string[]> {
+  private async recentlyStopped(): Promise<string[]> {
     const now = Date.now();
     const since = new Date(this.lookedAt - LAG_MS).toISOString();
     const ids = await this.sessionsWhere(
@@ -40,7 +40,7 @@ export class Reconciler {
     return ids;
   }
 
-  /** Counting is cheap where listing 10,000 waiting sessions is not, so after the start a list is made only on suspicion. */
+  /** Listing 10,000 workflows is slow, so after the first pass they are listed only if their count is too low. */
   private async missing(): Promise<string[]> {
     const { store, outbox } = this.context;
     const running = 'ExecutionStatus = "Running"';

@@ -1,4 +1,5 @@
-// After a restart, Temporal would wait out the timeouts of all that the last process had in hand. This tells it at once.
+// After a restart, Temporal would wait for the previous process's activities to time out. Failing them here makes it
+// retry them at once.
 import { ApplicationFailure, defaultFailureConverter, defaultPayloadConverter } from '@temporalio/common';
 import { workflowIdOf } from '../protocol/workflow.ts';
 import type { Context } from '../service/context.ts';
@@ -7,11 +8,11 @@ import { idsRunningOn } from '../store/upkeep.ts';
 
 const ACTIVITY_STARTED = 2;
 
-/** `isFormer` tells the identities that this worker had in earlier lives. */
-export async function releaseFormerWork(
+/** `isEarlierProcess` recognises the identities that this worker had before it was restarted. */
+export async function failInterruptedActivities(
   context: Context,
   workerId: string | null,
-  isFormer: (identity: string) => boolean,
+  isEarlierProcess: (identity: string) => boolean,
 ): Promise<void> {
   const { client, namespace } = context.outbox;
   const service = client.workflowService;
@@ -23,7 +24,7 @@ export async function releaseFormerWork(
     await service.resetStickyTaskQueue({ namespace, execution });
     const { pendingActivities, pendingChildren } = await service.describeWorkflowExecution({ namespace, execution });
     const lost = pendingActivities.filter(
-      (one) => one.state === ACTIVITY_STARTED && isFormer(one.lastWorkerIdentity ?? ''),
+      (one) => one.state === ACTIVITY_STARTED && isEarlierProcess(one.lastWorkerIdentity ?? ''),
     );
     await Promise.all([
       ...lost.map(({ activityId }) =>

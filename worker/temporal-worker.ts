@@ -12,7 +12,7 @@ export interface RunningWorker {
   stop(): Promise<void>;
 }
 
-/** Before anything else uses the SDK's native part. */
+/** Call this before anything else uses the SDK's native code. */
 export function installRuntime({ log }: Context): void {
   // Activities log their own failures, without secrets, and the SDK's warnings are about retries that Hubo expects.
   const logger = new DefaultLogger('ERROR', ({ message, meta }) =>
@@ -41,7 +41,7 @@ export async function runWorker(
   } as const;
   const shared = await Worker.create({
     ...common,
-    // In a cluster little comes this way, and each poll of a machine that has vanished holds up a task.
+    // In a cluster few activities use this queue, and each open poll of a machine that has died delays a task.
     ...(ownQueue && { maxConcurrentActivityTaskPolls: 2 }),
     taskQueue: context.outbox.taskQueue,
     workflowBundle: { codePath: fileURLToPath(new URL('../workflows/bundle.js', import.meta.url)) },

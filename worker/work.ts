@@ -8,7 +8,7 @@ import { taskQueueOf } from '../protocol/workflow.ts';
 import type { Context } from '../service/context.ts';
 import { markAlive, markGone, WORKER_BEAT_MS } from '../store/workers.ts';
 import { RECONCILE_MS, Reconciler } from './reconciler.ts';
-import { releaseFormerWork } from './recovery.ts';
+import { failInterruptedActivities } from './recovery.ts';
 import { repeat } from './repeat.ts';
 import { applyRetention } from './retention.ts';
 import { createServices } from './services.ts';
@@ -18,7 +18,7 @@ const RETENTION_MS = 15_000;
 
 export type Stop = () => void | Promise<void>;
 
-/** Does all that needs no Temporal, and gives the rest, which adds to `stops` what undoes each step. */
+/** Does the set-up that needs no Temporal. The returned function starts the work, and adds its clean-up to `stops`. */
 export async function prepareWork(context: Context, workerId: string): Promise<(stops: Stop[]) => Promise<void>> {
   const services = await createServices(context, workerId);
   installRuntime(context);
@@ -38,19 +38,19 @@ async function startWork(context: Context, services: Services, workerId: string,
   const reconciler = new Reconciler(context);
   const warn = (error: unknown): void => context.warn(undefined, error);
   // A worker that is cut off from Temporal is of no use to its sessions, and must not hold on to them.
-  const beat = async (): Promise<void> => {
+  const heartbeat = async (): Promise<void> => {
     if (!ownQueue || (await outbox.isReachable())) await markAlive(store.db, workerId, locks.finishing);
   };
-  const isFormer = (other: string): boolean => other.startsWith(workerId) && other !== identity;
+  const isEarlierProcess = (other: string): boolean => other.startsWith(workerId) && other !== identity;
   const jobs = [
-    releaseFormerWork(context, services.workerId, isFormer).catch(warn),
-    repeat(WORKER_BEAT_MS, stopping.signal, beat, warn),
+    failInterruptedActivities(context, services.workerId, isEarlierProcess).catch(warn),
+    repeat(WORKER_BEAT_MS, stopping.signal, heartbeat, warn),
     repeat(WORKER_BEAT_MS, stopping.signal, () => placement.dropLeftovers(), warn),
     repeat(RECONCILE_MS, stopping.signal, () => reconciler.reconcile(), warn),
     repeat(RETENTION_MS, stopping.signal, () => applyRetention(services), warn),
   ];
   stops.push(async () => {
-    // It goes on beating, so that it keeps each session until that one's last reply is stored.
+    // The heartbeat goes on meanwhile, so that the worker keeps each session until its last reply is stored.
     await Promise.all([worker.stop(), locks.close(context.environment.stopGraceMs)]);
     stopping.abort();
     await Promise.all(jobs);

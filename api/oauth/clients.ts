@@ -3,7 +3,7 @@ import type { OAuthRegisteredClientsStore } from '@modelcontextprotocol/sdk/serv
 import { InvalidClientMetadataError } from '@modelcontextprotocol/sdk/server/auth/errors.js';
 import type { OAuthClientInformationFull } from '@modelcontextprotocol/sdk/shared/auth.js';
 
-/** ChatGPT's callbacks, and programs on the user's own machine. Nowhere else is ever sent a code, or the user. */
+/** ChatGPT's callbacks, and programs on the user's own machine. Neither a code nor the user is sent anywhere else. */
 const REDIRECTS = [
   /^https:\/\/chatgpt\.com\/(connector_platform_oauth_redirect|connector\/oauth\/[\w-]+)$/,
   /^http:\/\/(localhost|127\.0\.0\.1)(:\d+)?\/[\w/-]*$/,

@@ -1,4 +1,4 @@
-// The page on which the token's holder lets a host in. It posts the host's request back, with the token.
+// The page on which the user grants an MCP host access. It posts the host's request back, with the token.
 import escapeHtml from 'escape-html';
 import type { Response } from 'express';
 import { CREDENTIAL_DAYS } from '../sign-in.ts';
@@ -13,11 +13,11 @@ export function sendConsentPage(response: Response, redirectUri: string): void {
   );
 
   response.status(wasWrong ? 403 : 200).set({
-    // A browser holds the redirect after a form to `form-action` too.
+    // A browser also applies `form-action` to the redirect that follows a form.
     'content-security-policy': `default-src 'none'; style-src 'unsafe-inline'; form-action 'self' ${origin}; base-uri 'none'; frame-ancestors 'none'`,
     // With no referrer at all, the form's Origin would be "null", which the API refuses.
     'referrer-policy': 'same-origin',
-    // A host may have opened this page as a pop-up, and must not lose it.
+    // A host may have opened this page as a pop-up, and must keep its reference to the window.
     'cross-origin-opener-policy': 'unsafe-none',
   });
   response.send(`<!doctype html>

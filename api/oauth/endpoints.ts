@@ -14,7 +14,7 @@ import type { OAuthServerProvider } from '@modelcontextprotocol/sdk/server/auth/
 import { checkResourceAllowed } from '@modelcontextprotocol/sdk/shared/auth-utils.js';
 import express, { type ErrorRequestHandler } from 'express';
 import type { Context } from '../../service/context.ts';
-import { holderOf } from '../auth.ts';
+import { identifyToken } from '../auth.ts';
 import { CREDENTIAL_DAYS, issueCode, spendCode } from '../sign-in.ts';
 import { clientsStore } from './clients.ts';
 import { sendConsentPage } from './consent.ts';
@@ -38,7 +38,7 @@ const refuseBody: ErrorRequestHandler = (_error, _request, response, _next) => {
 
 function createProvider(context: Context): OAuthServerProvider {
   const { url } = context.environment;
-  const requireOwn = (resource?: URL): void => {
+  const requireOwnResource = (resource?: URL): void => {
     if (!resource || checkResourceAllowed({ requestedResource: resource, configuredResource: url })) return;
     throw new InvalidTargetError(`Hubo grants access only to ${url}/mcp. If that is wrong, correct HUBO_URL.`);
   };
@@ -50,9 +50,9 @@ function createProvider(context: Context): OAuthServerProvider {
     clientsStore,
 
     async authorize(client, { codeChallenge, redirectUri, resource, state }, response) {
-      requireOwn(resource);
+      requireOwnResource(resource);
       const given = response.req.body?.token;
-      const holder = typeof given === 'string' && (await holderOf(context, given.trim()));
+      const holder = typeof given === 'string' && (await identifyToken(context, given.trim()));
       if (!holder) return sendConsentPage(response, redirectUri);
       const back = new URL(redirectUri);
       back.searchParams.set(
@@ -66,14 +66,14 @@ function createProvider(context: Context): OAuthServerProvider {
     // PKCE is checked by the binding: with another verifier the code is not found.
     skipLocalPkceValidation: true,
     async exchangeAuthorizationCode(client, code, verifier = '', redirectUri = client.redirect_uris[0], resource) {
-      requireOwn(resource);
+      requireOwnResource(resource);
       const challenge = createHash('sha256').update(verifier).digest('base64url');
       const credential = await spendCode(context, code, bindingOf(client.client_id, redirectUri, challenge));
       if (!credential) throw new InvalidGrantError("The code is used up, or is not this client's. Authorize again.");
       return { access_token: credential, token_type: 'Bearer', expires_in: CREDENTIAL_DAYS * 86_400 };
     },
 
-    // A credential that could renew itself would outlast its theft for ever.
+    // If a credential could renew itself, a stolen one would never expire.
     exchangeRefreshToken: unsupported,
     // The handlers in use call neither.
     challengeForAuthorizationCode: unsupported,

@@ -17,7 +17,7 @@ export const EXIT = {
   brokenPipe: 141,
 };
 
-/** From the gravest down. The schema that lists them would load zod. */
+/** The most severe comes first. They are repeated here because importing their schema would load zod. */
 export const SEVERITIES: Severity[] = ['critical', 'high', 'medium', 'low'];
 
 /** A failure whose exit code says more than "failed". */

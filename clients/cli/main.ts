@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-// The files in commands/ only declare. Each command imports its code when it runs, so that none pays for another's.
+// The files in commands/ only declare. Each command imports its code when it runs, which keeps the start fast.
 import { createRequire } from 'node:module';
 import { Command } from 'commander';
 import { asPlainText } from '../../protocol/text/transcript.ts';

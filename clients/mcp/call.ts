@@ -10,9 +10,9 @@ import { createServer } from './server.ts';
 /** The tool's answer as text. It throws what the tool refused with. */
 export async function callTool(connect: () => Promise<Client>, name: string, json: string): Promise<string> {
   const input = parseJsonFile('standard input', Buffer.from(json.trim() || '{}'), z.looseObject({}));
-  const [near, far] = InMemoryTransport.createLinkedPair();
+  const [clientSide, serverSide] = InMemoryTransport.createLinkedPair();
   const shell = new McpClient({ name: 'hubo-shell', version: '1' });
-  await Promise.all([createServer(connect).connect(far), shell.connect(near)]);
+  await Promise.all([createServer(connect).connect(serverSide), shell.connect(clientSide)]);
   const { content, isError } = (await shell.callTool({ name, arguments: input })) as CallToolResult;
   const text = content.flatMap((block) => (block.type === 'text' ? [block.text] : [])).join('\n');
   if (isError) throw new Error(text);

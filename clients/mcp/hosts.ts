@@ -1,8 +1,8 @@
 // What each host does to a tool's result before its model sees it.
 export interface Host {
-  /** Below the size at which it cuts a result, or swaps it for a file's name. */
+  /** A size below that at which the host truncates a result, or replaces it with a file's name. */
   outputBytes: number;
-  /** Others give their model only the structured content, which must then hold the text too. */
+  /** If false, the host gives its model only the structured content, which must then hold the text too. */
   passesText: boolean;
 }
 

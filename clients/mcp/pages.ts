@@ -17,7 +17,7 @@ export function nextPage(texts: string[], resume: string | undefined, pageBytes:
   const start = Number(resume?.match(`^${digest}-(\\d+)$`)?.[1] ?? 0);
   const rest = first.slice(start);
   const head = headOf(rest, pageBytes);
-  // A piece that begins inside a line is quoted, or foreign text could pass for a line of Hubo's.
+  // A piece that begins inside a line is quoted, so that a model's text cannot look like a line that Hubo wrote.
   const shown = start && first[start - 1] !== '\n' ? `> …${head}` : head;
   if (head !== rest) return { texts: [shown], finished: 0, resume: `${digest}-${start + head.length}` };
 

@@ -10,12 +10,12 @@ import { waitForNews } from './wait.ts';
 
 /** Hosts give up on a tool after 60 s at the earliest. */
 const WAIT_MS = 45_000;
-/** Leaves time for the call itself, of which a decision's is the longest, at 15 s. */
+/** Leaves time for the API call itself. The slowest is a decision, at 15 s. */
 const CONNECT_MS = 35_000;
 const LISTED_SESSIONS = 20;
 
 const id = text.describe("The session's id.");
-// Open to the world, since what is sent goes on to a model's provider.
+// `openWorldHint` is set because what is sent goes on to a model's provider.
 const changes = { readOnlyHint: false, destructiveHint: false, openWorldHint: true };
 const reads = { readOnlyHint: true, destructiveHint: false, openWorldHint: false };
 
@@ -68,7 +68,7 @@ export function createServer(connect: () => Promise<Client>, userAgent = ''): Mc
       description:
         "Passes on the user's answer to the open escalation. Never decide for them. A question needs `text`; " +
         'a stalemate, `text` or `rulings` (uphold sides with the challenger); a budget, a higher `budget`; ' +
-        'a block, nothing more once its cause is mended.',
+        'a block, nothing more once its cause is fixed.',
       inputSchema: decisionSchema.extend({ id }),
       outputSchema: answerSchema,
       annotations: changes,
@@ -114,7 +114,7 @@ export function createServer(connect: () => Promise<Client>, userAgent = ''): Mc
   return server;
 }
 
-/** A first start fetches programs. Were the call to go on after the host gave up, its retry would start a twin. */
+/** A first start is slow. If the call went on after the host gave up, the host's retry would start a second session. */
 async function connectInTime(connect: () => Promise<Client>): Promise<Client> {
   const client = await Promise.race([connect(), sleep(CONNECT_MS, undefined, { ref: false })]);
   if (!client) throw new Error('Hubo is still starting, and has done nothing yet. Make the same call again.');

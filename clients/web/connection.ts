@@ -1,4 +1,4 @@
-// This browser's standing with the service: whether it is signed in, and whether the service answers.
+// The state of this browser's connection: whether it is signed in, and whether the service answers.
 import { useEffect, useState } from 'preact/hooks';
 import { ApiError, Client } from '../client.ts';
 
@@ -32,11 +32,11 @@ export function useConnection(): Connection {
 
 export async function signIn(code: string): Promise<void> {
   const replaced = current.credential && api();
-  keep(await api().signIn(code));
+  storeCredential(await api().signIn(code));
   if (replaced) await replaced.signOut().catch(() => {});
 }
 
-/** The token itself is never kept: it buys a code, as a link would. */
+/** The token itself is never stored. It is only used to get a sign-in code, like the one in a link. */
 export async function signInWithToken(token: string): Promise<void> {
   await signIn(await new Client(url, token).signInCode());
 }
@@ -45,7 +45,7 @@ export function signOut(): void {
   api()
     .signOut()
     .catch(() => {});
-  keep(null);
+  storeCredential(null);
 }
 
 /**
@@ -63,7 +63,7 @@ export async function attempt<T>(call: (client: Client) => Promise<T>, signal: A
     const status = error instanceof ApiError ? error.problem.status : undefined;
     if (!status || status === 429 || status >= 500) update({ reachable: false });
     else if (status !== 401) throw error;
-    else if (credential === localStorage.getItem(CREDENTIAL_KEY)) keep(null);
+    else if (credential === localStorage.getItem(CREDENTIAL_KEY)) storeCredential(null);
     return undefined;
   }
 }
@@ -72,7 +72,7 @@ export function explain(error: unknown): string {
   return error instanceof ApiError ? error.message : 'Hubo did not answer. See that it is running, then try again.';
 }
 
-function keep(credential: string | null): void {
+function storeCredential(credential: string | null): void {
   if (credential) localStorage.setItem(CREDENTIAL_KEY, credential);
   else localStorage.removeItem(CREDENTIAL_KEY);
   update({ credential });

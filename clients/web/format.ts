@@ -5,7 +5,7 @@ import { asPlainText } from '../../protocol/text/transcript.ts';
 
 export const SIDES = ['author', 'challenger'] as const;
 
-/** The side that someone is on, which gives their colour. Hubo, a delegate and the user stand for themselves. */
+/** The side that someone is on, which gives their colour. Hubo, a delegate and the user each have their own. */
 export function sideOf(who: string, mode: Mode): string {
   return SIDES.find((side) => MODES[mode][side].role === who) ?? who;
 }

@@ -1,4 +1,4 @@
-// Keeps what the page shows up to date, through restarts of the service and without wearing out the browser.
+// Keeps what the page shows up to date, through restarts of the service and without overloading the browser.
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { SessionEvent } from '../../protocol/api/session.ts';
 import type { Client } from '../client.ts';
@@ -49,7 +49,7 @@ export function usePolled<T>(
       } catch (error) {
         setState({ error: explain(error) });
       }
-      // Resting as long as the load took keeps a large session from occupying the browser or the service.
+      // Pausing for as long as the load took keeps a large session from occupying the browser or the service.
       await sleep(Math.min(POLL_MS, Math.max(MIN_GAP_MS, performance.now() - began)));
       await (isSettled ? woken : Promise.race([woken, sleep(document.hidden ? HIDDEN_POLL_MS : POLL_MS)]));
     }

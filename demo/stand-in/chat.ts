@@ -1,6 +1,6 @@
 // The stand-in's Chat Completions.
 import { z } from 'zod';
-import { type Dialect, demand, HIDDEN_REASONING, halves, type Part, parseBody, sizes } from './dialect.ts';
+import { assertRule, type Dialect, HIDDEN_REASONING, halves, type Part, parseBody, sizes } from './dialect.ts';
 import { toolName, toolSchema } from './tool-rules.ts';
 
 const contentPart = z.discriminatedUnion('type', [
@@ -92,13 +92,16 @@ function checkCalls(messages: Message[]): void {
   let unanswered = new Set<string>();
   for (const [at, message] of messages.entries()) {
     if (message.role === 'tool') {
-      demand(unanswered.delete(message.tool_call_id), `messages.${at}: a tool message must answer a call before it`);
+      assertRule(
+        unanswered.delete(message.tool_call_id),
+        `messages.${at}: a tool message must answer a call before it`,
+      );
       continue;
     }
-    demand(unanswered.size === 0, `messages.${at}: every tool call must be followed by its tool message`);
+    assertRule(unanswered.size === 0, `messages.${at}: every tool call must be followed by its tool message`);
     unanswered = new Set(callIdsOf(message));
   }
-  demand(messages.at(-1)?.role !== 'assistant' && unanswered.size === 0, 'The last reply has no whole answer');
+  assertRule(messages.at(-1)?.role !== 'assistant' && unanswered.size === 0, 'The last reply has no whole answer');
 }
 
 function partOf(message: Message): Part {

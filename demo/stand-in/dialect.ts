@@ -7,13 +7,13 @@ import type { Breakage, ErrorFault } from '../replies.ts';
 export interface Dialect {
   /** Throws the first rule that the request breaks. */
   parse(source: string, headers: IncomingHttpHeaders): Prompt;
-  /** Streams the content, and gives the step that ends the reply as it should end. */
+  /** Streams the content, and returns a function that ends the reply normally. */
   stream(answer: Answer, prompt: Prompt, send: Send): () => void;
 }
 
 export type Send = (data: object | string, event?: string) => void;
 
-/** A request in either API's words. */
+/** A request to either API, in a common form. */
 export interface Prompt {
   /** The request as it was sent. */
   body: Record<string, unknown>;
@@ -26,7 +26,7 @@ export interface Prompt {
   bytes: number;
   /** What this request adds to the one before it, which a cache could not have held. */
   newBytes: number;
-  /** Binds a reply's reasoning to all that came before it. */
+  /** A hash that ties a reply's reasoning to the conversation before it. */
   signature?: string;
 }
 
@@ -43,12 +43,12 @@ export interface Answer {
   usage: Record<'input_tokens' | 'cache_creation_input_tokens' | 'cache_read_input_tokens' | 'output_tokens', number>;
 }
 
-/** Every reply reasons this, and no user may ever see it. */
+/** The reasoning text of every reply. No user may ever see it. */
 export const HIDDEN_REASONING = 'scripted-hidden-reasoning';
 
 const PING_MS = 50;
 
-export function demand(holds: unknown, rule: string): asserts holds {
+export function assertRule(holds: unknown, rule: string): asserts holds {
   if (!holds) throw new Error(rule);
 }
 
@@ -56,7 +56,7 @@ export function demand(holds: unknown, rule: string): asserts holds {
 export function parseBody<Body>(source: string, schema: z.ZodType<Body>): Body {
   // JSON.stringify escapes a surrogate only when it is alone, and JSON.parse lets that through.
   const checkString = (name: string, value: unknown): unknown => {
-    demand(
+    assertRule(
       name.isWellFormed() && (typeof value !== 'string' || value.isWellFormed()),
       'A string holds a lone surrogate',
     );

@@ -2,7 +2,7 @@
 // Betas, strict tools and system messages are refused outright, since Hubo sends none.
 import { createHash } from 'node:crypto';
 import { z } from 'zod';
-import { demand, HIDDEN_REASONING } from './dialect.ts';
+import { assertRule, HIDDEN_REASONING } from './dialect.ts';
 import { toolName, toolSchema } from './tool-rules.ts';
 
 const lifetime = z.strictObject({ type: z.literal('ephemeral'), ttl: z.enum(['5m', '1h']).optional() });
@@ -62,9 +62,9 @@ export type Block = Message['content'][number];
 /** Gives the signature for the next reply's thinking. */
 export function checkConversation(body: Body): string {
   const { messages, tools = [] } = body;
-  demand(new Set(tools.map(({ name }) => name)).size === tools.length, 'tools: Tool names must be unique');
-  demand(messages[0]?.role === 'user', 'messages.0: The first message must be from the user');
-  demand(messages.at(-1)?.role === 'user', 'This model does not support assistant message prefill');
+  assertRule(new Set(tools.map(({ name }) => name)).size === tools.length, 'tools: Tool names must be unique');
+  assertRule(messages[0]?.role === 'user', 'messages.0: The first message must be from the user');
+  assertRule(messages.at(-1)?.role === 'user', 'This model does not support assistant message prefill');
   checkCalls(messages);
   checkBreakpoints(body);
   return checkThinking(body);
@@ -77,18 +77,24 @@ function checkCalls(messages: Message[]): void {
     const calls = new Set<string>();
     for (const block of content) {
       if (block.type === 'tool_result') {
-        demand(unanswered.delete(block.tool_use_id), `messages.${at}: unexpected \`tool_use_id\` in a \`tool_result\``);
+        assertRule(
+          unanswered.delete(block.tool_use_id),
+          `messages.${at}: unexpected \`tool_use_id\` in a \`tool_result\``,
+        );
         const isText = typeof block.content === 'string' || block.content.every(({ type }) => type === 'text');
-        demand(!block.is_error || (isText && block.content.length), `messages.${at}: an error result needs text alone`);
+        assertRule(
+          !block.is_error || (isText && block.content.length),
+          `messages.${at}: an error result needs text alone`,
+        );
         continue;
       }
-      demand(unanswered.size === 0, `messages.${at}: every \`tool_result\` must come before any other block`);
+      assertRule(unanswered.size === 0, `messages.${at}: every \`tool_result\` must come before any other block`);
       if (block.type !== 'tool_use') continue;
-      demand(!used.has(block.id), `messages.${at}: \`tool_use\` ids must be unique`);
+      assertRule(!used.has(block.id), `messages.${at}: \`tool_use\` ids must be unique`);
       used.add(block.id);
       calls.add(block.id);
     }
-    demand(unanswered.size === 0, `messages.${at}: \`tool_use\` ids were found without \`tool_result\` blocks`);
+    assertRule(unanswered.size === 0, `messages.${at}: \`tool_use\` ids were found without \`tool_result\` blocks`);
     unanswered = calls;
   }
 }
@@ -98,21 +104,21 @@ function checkBreakpoints(body: Body): void {
   const lifetimeOf = (holder: object): string[] =>
     'cache_control' in holder ? [(holder.cache_control as z.infer<typeof lifetime>).ttl ?? '5m'] : [];
   const lifetimes = [...blocks, body].flatMap(lifetimeOf);
-  demand(lifetimes.length <= 4, 'A maximum of 4 blocks with cache_control may be provided');
-  demand(!lifetimes.join().includes('5m,1h'), 'A 1h cache_control block must not come after a 5m one');
+  assertRule(lifetimes.length <= 4, 'A maximum of 4 blocks with cache_control may be provided');
+  assertRule(!lifetimes.join().includes('5m,1h'), 'A 1h cache_control block must not come after a 5m one');
   const atEnd = new Set([...blocks.slice(-1), body].flatMap(lifetimeOf));
-  demand(atEnd.size < 2, "The top-level cache_control differs from the last block's");
+  assertRule(atEnd.size < 2, "The top-level cache_control differs from the last block's");
 }
 
 function checkThinking({ tools, system, messages }: Body): string {
   const before = createHash('sha256').update(comparable([tools, system]));
   for (const [at, { role, content }] of messages.entries()) {
-    demand(content.at(-1)?.type !== 'thinking', `messages.${at}: The final block cannot be \`thinking\``);
+    assertRule(content.at(-1)?.type !== 'thinking', `messages.${at}: The final block cannot be \`thinking\``);
     for (const block of content) {
       if (block.type !== 'thinking') continue;
       const isBound = block.signature === before.copy().digest('base64');
-      demand(isBound, `messages.${at}: The block is bound to a different conversation`);
-      demand(block.thinking === HIDDEN_REASONING, `messages.${at}: \`thinking\` blocks cannot be modified`);
+      assertRule(isBound, `messages.${at}: The block is bound to a different conversation`);
+      assertRule(block.thinking === HIDDEN_REASONING, `messages.${at}: \`thinking\` blocks cannot be modified`);
     }
     before.update(comparable([role, content]));
   }

@@ -1,11 +1,20 @@
 // The stand-in's Messages API.
-import { type Answer, type Dialect, demand, HIDDEN_REASONING, halves, type Part, parseBody, sizes } from './dialect.ts';
+import {
+  type Answer,
+  assertRule,
+  type Dialect,
+  HIDDEN_REASONING,
+  halves,
+  type Part,
+  parseBody,
+  sizes,
+} from './dialect.ts';
 import { type Block, checkConversation, messagesBody } from './messages-rules.ts';
 
 export const messagesDialect: Dialect = {
   parse(source, headers) {
-    demand(headers['anthropic-version'], 'anthropic-version: header is required');
-    demand(!headers['anthropic-beta'], 'Unexpected value(s) for the `anthropic-beta` header');
+    assertRule(headers['anthropic-version'], 'anthropic-version: header is required');
+    assertRule(!headers['anthropic-beta'], 'Unexpected value(s) for the `anthropic-beta` header');
     const body = parseBody(source, messagesBody);
     return {
       body,

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { faults } from '../faults.ts';
 import type { Fault, ScriptedReply } from '../replies.ts';
 import { callIdStart, compose, outputBytes, placeAfter, tokensIn } from './compose.ts';
-import { type Dialect, demand, type Prompt, sendError, sendStream } from './dialect.ts';
+import { assertRule, type Dialect, type Prompt, sendError, sendStream } from './dialect.ts';
 
 type Role = 'worker' | 'reviewer' | 'critic' | 'delegate';
 type Step = ScriptedReply | undefined;
@@ -117,7 +117,7 @@ export class Script {
 
   #record(prompt: Prompt): ScriptedRequest {
     const role = /^Hubo role: (\w+)(\n|$)/.exec(prompt.system)?.[1];
-    demand(role, "The system prompt's first line names no role");
+    assertRule(role, "The system prompt's first line names no role");
     const tasks = role === 'delegate' ? Object.keys(this.#options.delegates ?? {}) : [];
     const last = prompt.parts.at(-1);
     const request: ScriptedRequest = {
@@ -145,7 +145,7 @@ export class Script {
     const script = task === undefined ? this.#options[role as Role] : delegates?.[task];
     const reply = typeof script === 'function' ? await script(index, request) : script?.[index];
     const told = parts.at(-1)?.text.slice(0, QUOTED_CHARACTERS).toWellFormed();
-    demand(reply, `The ${role}'s script has no reply ${index}. It was last told: ${told}`);
+    assertRule(reply, `The ${role}'s script has no reply ${index}. It was last told: ${told}`);
     return reply;
   }
 
@@ -161,7 +161,7 @@ export class Script {
     const isWanted = (request: ScriptedRequest): boolean =>
       !request.isSummary && (index === undefined || request.index === index);
     const prompt = this.of(role).findLast(isWanted)?.prompt;
-    demand(prompt, `No request of the ${role} is kept${index === undefined ? '' : ` for reply ${index}`}`);
+    assertRule(prompt, `No request of the ${role} is kept${index === undefined ? '' : ` for reply ${index}`}`);
     return prompt;
   }
 }

@@ -10,7 +10,7 @@ import { bash, clear, report, respond } from '../../demo/replies.ts';
 import { startScriptedModel } from '../../demo/scripted-model.ts';
 import { startService } from '../../test/support/service.ts';
 
-const CHARACTERS_A_COMMAND = 100_000;
+const CHARACTERS_PER_COMMAND = 100_000;
 
 const { positionals, values } = parseArgs({
   allowPositionals: true,
@@ -27,7 +27,7 @@ const treeOf = (revision: string): string => git('rev-parse', `${revision}^{tree
 assert.equal(treeOf('HEAD'), treeOf(`${commit}^`), `Check out ${commit}^ first.`);
 
 const patch = git('diff-tree', '--patch', '--binary', `${commit}^`, commit).toString('base64');
-const pieces = patch.match(new RegExp(`.{1,${CHARACTERS_A_COMMAND}}`, 'g')) ?? [];
+const pieces = patch.match(new RegExp(`.{1,${CHARACTERS_PER_COMMAND}}`, 'g')) ?? [];
 const worker = [
   ...pieces.map((piece) => bash(`printf %s ${piece} >> "$TMPDIR/patch"`)),
   bash('base64 --decode < "$TMPDIR/patch" | git apply'),

@@ -1,4 +1,4 @@
-// What the sandbox adds to a command, and what redaction costs, each beside its floor.
+// What the sandbox adds to a command, and what redaction costs, each beside the time without it.
 //   npx tsx dev/bench/sandbox.ts
 import { execFile } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';

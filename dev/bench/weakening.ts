@@ -8,7 +8,7 @@ import labels from './weakening/labels.json' with { type: 'json' };
 import repositories from './weakening/repositories.json' with { type: 'json' };
 import { type Seed, seedsFor } from './weakening/seeds.ts';
 
-const COMMITS_A_REPOSITORY = 100;
+const COMMITS_PER_REPOSITORY = 100;
 const trueLabels = ['test removed', 'marker added', 'check changed'];
 const MIN_CAUGHT = 0.95;
 const MAX_FALSE_ALARMS = 0.02;
@@ -34,7 +34,7 @@ for (const repository of repositories) {
     if (alarmed !== seed.weakens) console.log(`WRONG ${repository.name}: ${seed.kind} in ${seed.path} ${seed.where}`);
   }
 
-  for (const commit of await clone.commits(repository.commit, COMMITS_A_REPOSITORY)) {
+  for (const commit of await clone.commits(repository.commit, COMMITS_PER_REPOSITORY)) {
     const changes = await clone.changes(commit);
     const found = await findWeakenings({
       changes,

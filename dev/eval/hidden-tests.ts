@@ -39,7 +39,7 @@ export async function openHiddenTests(): Promise<HiddenTests> {
       if (!cannotRun && passes === (exitCode === 0)) return;
       throw new Error(
         `The hidden tests of ${one.id} should ${passes ? 'pass' : 'run and fail'} ${what}, but gave ${ending}. ` +
-          `Install what they need, mend the case, or leave it out with --only.\n${output}`,
+          `Install what they need, fix the case, or leave it out with --only.\n${output}`,
       );
     };
     await expect(one.mode === 'review' && one.defects.length === 0, {}, 'on the case as it is given');

@@ -35,7 +35,7 @@ async function evaluate(options: Options): Promise<boolean> {
     say(costText(pending.length, options.usd, results()));
     if (!options.yes && !(await confirmed())) return false;
     await withHiddenTests(async (tests) => {
-      // A missing toolchain or sandbox would otherwise read as a model that fails, and be paid for.
+      // A missing toolchain or sandbox would otherwise be counted as a failure of the model, and still cost money.
       await verify(
         pending.filter(({ mode }) => mode === 'implement'),
         tests,
@@ -73,10 +73,10 @@ async function runCases(cases: Case[], run: Run, tests: HiddenTests, options: Op
   });
   const client = clientOf();
   const slots = new Semaphore(options.jobs);
-  let isHopeless = false;
+  let isEveryCaseBlocked = false;
 
   async function runCase(one: Case): Promise<void> {
-    if (isHopeless) return;
+    if (isEveryCaseBlocked) return;
     try {
       const result = await score(one, await spar(one, run, client), tests);
       await run.saveResult(one, result);
@@ -85,7 +85,7 @@ async function runCases(cases: Case[], run: Run, tests: HiddenTests, options: Op
       if (!(error instanceof Unfinished)) throw error;
       say(`${one.id}: ${error.message}`);
       // With no key, say, every other case would only end the same way.
-      isHopeless ||= error.session.status === 'waiting' && error.session.usage.requests === 0;
+      isEveryCaseBlocked ||= error.session.status === 'waiting' && error.session.usage.requests === 0;
     }
   }
   await Promise.all(cases.map((one) => slots.runExclusive(() => runCase(one))));

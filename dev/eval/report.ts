@@ -36,7 +36,7 @@ function taskSection(tasks: TaskResult[]): string[] {
       ['', ...stages],
       [['Hidden tests pass', ...passing], ['Agreed, but they fail', '', falselyAgreed], ...effort(tasks)],
     ),
-    shift(tasks.map(({ first, last }) => Number(last.passed) - Number(first.passed))),
+    signTestText(tasks.map(({ first, last }) => Number(last.passed) - Number(first.passed))),
     caseTable(stages, tasks, ({ passed }) => (passed ? 'pass' : 'fail')),
   ];
 }
@@ -54,7 +54,7 @@ function reviewSection(reviews: ReviewResult[]): string[] {
       ['', ...stages],
       [['Precision', ...foundOf('findings')], ['Recall', ...foundOf('defects')], ...effort(reviews)],
     ),
-    shift(reviews.map(({ first, last }) => mistakes(first) - mistakes(last))),
+    signTestText(reviews.map(({ first, last }) => mistakes(first) - mistakes(last))),
     caseTable(
       stages,
       reviews,
@@ -87,7 +87,7 @@ function effort(results: Result[]): string[][] {
 }
 
 /** Both columns come from the same sessions, so the cases that changed say more than the two intervals do. */
-function shift(gains: number[]): string {
+function signTestText(gains: number[]): string {
   const [better, worse] = [gains.filter((gain) => gain > 0).length, gains.filter((gain) => gain < 0).length];
   return `The loop made ${better} better and ${worse} worse (sign test: p = ${signTest(better, worse).toPrecision(2)}).`;
 }

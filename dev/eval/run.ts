@@ -40,7 +40,7 @@ export async function openRun({ out, usd, author, challenger }: Options): Promis
     settings,
     keyOf: (one) => `eval-${record.id}-${nameOf(one)}`,
     async repository(one) {
-      // Only now, so that a cost that was declined binds nobody to its options.
+      // The run is saved only now, so that a user who declined the cost can still change the options.
       begun ??= mkdir(out, { recursive: true }).then(() => save(file, record));
       await begun;
       const [folder, draft] = [at(one, 'repository'), at(one, 'repository.new')];

@@ -1,4 +1,4 @@
-// Holds a session's first and last work against what the case knows.
+// Scores a session's first and last work against the case's hidden tests or known defects.
 import type { Finding } from '../../protocol/api/session.ts';
 import type { Case, Defect } from './cases.ts';
 import type { HiddenTests } from './hidden-tests.ts';
@@ -35,7 +35,7 @@ export async function score(one: Case, { session, first, last }: Sparring, tests
     return { usd, passed: exitCode === 0, output };
   };
   const alone = await test(first);
-  // The same change gets the same verdict, so that a flaky test cannot pass for an effect of the loop.
+  // The same change gets the same verdict, so that a flaky test is not mistaken for an effect of the loop.
   const together = last.diff === first.diff ? { ...alone, usd: last.usd } : await test(last);
   return { ...common, mode: one.mode, first: alone, last: together };
 }

@@ -1,8 +1,8 @@
-// Takes one case through one session. It starts with a budget of no rounds, so the session holds still after the
+// Takes one case through one session. It starts with a budget of no rounds, so the session pauses after the
 // author's first report, for as long as it takes to record it; then the limit is lifted.
 
 import { setTimeout as sleep } from 'node:timers/promises';
-import { persist } from '../../clients/cli/session/persist.ts';
+import { retryThroughOutage } from '../../clients/cli/session/retry.ts';
 import { ApiError, type Client } from '../../clients/client.ts';
 import type { SessionRequest } from '../../protocol/api/request.ts';
 import type { Escalation, Session } from '../../protocol/api/session.ts';
@@ -25,9 +25,9 @@ const PAUSE_MS = 100;
 
 export async function spar(one: Case, run: Run, client: Client): Promise<Sparring> {
   const request = requestOf(one, await run.repository(one), run);
-  let session = await persist(() => client.start(request, run.keyOf(one)));
+  let session = await retryThroughOutage(() => client.start(request, run.keyOf(one)));
   const { id } = session;
-  // A block that an earlier run met is tried again: its cause may have been mended since.
+  // A block that an earlier run met is tried again: its cause may have been fixed since.
   const earlierEscalationId = session.escalation?.id;
   const firstStage = () => [run.firstStage(one)].find((stage) => stage?.sessionId === id);
 
@@ -45,19 +45,19 @@ export async function spar(one: Case, run: Run, client: Client): Promise<Sparrin
   while (!hasEnded(session.status)) {
     const { escalation } = session;
     if (escalation) {
-      await persist(() => answer(escalation)).catch(unlessOvertaken);
+      await retryThroughOutage(() => answer(escalation)).catch(ignoreConflict);
       await sleep(PAUSE_MS);
     }
-    session = await persist(() => client.get(id, WAIT_SECONDS));
+    session = await retryThroughOutage(() => client.get(id, WAIT_SECONDS));
   }
   if (session.status === 'failed') throw new Unfinished(session);
-  const last = await persist(() => stageOf(session, client));
+  const last = await retryThroughOutage(() => stageOf(session, client));
   // With no first stage, the budget ran out before the first report, and the author did all the work there is.
   return { session, first: firstStage() ?? last, last };
 }
 
 /** A session may still show an escalation for a moment after it was answered or cancelled. */
-function unlessOvertaken(error: unknown): void {
+function ignoreConflict(error: unknown): void {
   if (!(error instanceof ApiError && error.problem.status === 409)) throw error;
 }
 

@@ -3,7 +3,7 @@ const Z = 1.96;
 
 export const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
 
-/** Wilson's interval for a share, which stays honest for few cases and for shares near 0 or 1. */
+/** Wilson's interval for a share, which stays accurate for few cases and for shares near 0 or 1. */
 export function shareInterval(hits: number, total: number): [number, number] {
   const centre = (hits + Z ** 2 / 2) / (total + Z ** 2);
   const radius = (Z / (total + Z ** 2)) * Math.sqrt((hits * (total - hits)) / total + Z ** 2 / 4);

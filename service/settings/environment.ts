@@ -1,4 +1,4 @@
-// What the environment says. It loads no schema library, because every CLI call pays for this file.
+// Settings from environment variables. This file loads no schema library, because that would slow every command.
 import { join, resolve } from 'node:path';
 import envPaths from 'env-paths';
 

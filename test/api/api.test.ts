@@ -137,7 +137,7 @@ test('a deleted session is gone from the store and from Temporal', async () => {
   await until('its workflows to be gone', async () => !(await listed()).executions?.length);
 });
 
-test('a token in a URL is not shown, and is erased once it has served', async () => {
+test('a token in a URL is not shown, and is erased once it has been used', async () => {
   const repo = `https://user:pass@127.0.0.1:${await freePort()}/app.git`;
   const { id } = await hubo.service.client.start({ repo, task: 'x' });
   expect(await hubo.service.client.get(id, 60)).toMatchObject({

@@ -17,7 +17,7 @@ export async function startHostModel() {
       const events = api.events(`${++replies}`, text, call);
       response.end(events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join(''));
     };
-    // A request without tools is the host's own errand, such as naming the conversation.
+    // A request without tools is one that the host makes for itself, such as naming the conversation.
     if (!body.tools?.length) return reply('Hubo');
     arrivals.emit('request', { prompt: JSON.stringify(body), result: api.lastResult(body), reply });
   });

@@ -21,7 +21,7 @@ const env = {
   PATH: `${programs.map((folder) => join(cache, 'node_modules', folder)).join(':')}:/usr/bin:/bin:/usr/sbin:/sbin`,
   HUBO_TOOLS: tools,
 };
-// The process namespace takes along whatever a host leaves running.
+// When the process namespace ends, so does whatever a host left running.
 const namespaces = ['--net', '--pid', '--fork', '--mount-proc', '--kill-child'];
 if (process.getuid() !== 0) namespaces.push('--map-root-user');
 const vitest = [process.execPath, 'node_modules/vitest/vitest.mjs', 'run', '--config=test/hosts/vitest.config.ts'];

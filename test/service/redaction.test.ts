@@ -26,7 +26,7 @@ test.each([
   expect(await redact(`é ${secret} and ${secret}.`)).toBe(`é [REDACTED: ${reason}] and [REDACTED: ${reason}].`);
 });
 
-test('an AWS key goes whole, and its name stays', async () => {
+test('an AWS key is redacted whole, and its name stays', async () => {
   expect(await redact(`AWS_SECRET_ACCESS_KEY=${random(40)}`)).toBe('AWS_SECRET_ACCESS_KEY=[REDACTED: AWS secret key]');
 });
 

@@ -26,7 +26,7 @@ test('a machine that has everything is found healthy, and the key is not shown',
   expect(JSON.stringify(found)).not.toContain('canary');
 });
 
-test('each missing piece comes with the command that mends it', async () => {
+test('each missing piece comes with the command that fixes it', async () => {
   const folder = put(scratch(), { git: '#!/bin/sh\necho git version 2.9.5', file: '' });
   chmodSync(join(folder, 'git'), 0o755);
   vi.stubEnv('PATH', folder);

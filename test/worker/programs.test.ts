@@ -42,7 +42,7 @@ test('a program on PATH is used, and nothing is fetched', async () => {
   expect([await findTemporal(scratch()), calls()]).toEqual([join(bin, 'temporal'), 0]);
 });
 
-test('a missing program is fetched once, aloud', async () => {
+test('a missing program is fetched once, with a message', async () => {
   const { calls, said } = machine({ micromamba: INSTALL });
   const tools = join(scratch(), 'new');
   expect(execFileSync(await findTemporal(tools)).toString()).toBe('fetched\n');

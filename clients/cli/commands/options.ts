@@ -3,7 +3,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { Severity } from '../../../protocol/api/session.ts';
 import { SEVERITIES } from '../exit.ts';
 
-/** What a session starts with, and a decision may change. False is a list that `--no-…` emptied. */
+/** What a session starts with, and a decision may change. A list is false if `--no-…` emptied it. */
 export interface TermFlags {
   check?: string[] | false;
   setup?: string[] | false;

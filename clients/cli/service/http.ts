@@ -36,7 +36,7 @@ async function fetchWhole(
   }
 }
 
-/** `starting` covers every time that the API answers but no session can run. */
+/** `starting` means that the API answers but no session can run, for whatever reason. */
 export async function healthOf(url: string): Promise<'healthy' | 'starting' | 'absent'> {
   const HEALTH_TIMEOUT_MS = 5000;
   const init = { method: 'GET', headers: {}, signal: AbortSignal.timeout(HEALTH_TIMEOUT_MS) };

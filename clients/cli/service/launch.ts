@@ -22,7 +22,7 @@ export async function startInBackground(variables: NodeJS.ProcessEnv): Promise<v
   await launch(variables);
 }
 
-/** With a `signal`, the service is this process's own: the signal gives up the start, and it ends when this does. */
+/** With a `signal`, the service ends when this process does, and the signal can abort its start. */
 export async function launch(variables: NodeJS.ProcessEnv, signal?: AbortSignal): Promise<void> {
   const { home, tools, url } = readEnvironment(variables);
   const log = logOf(home);
@@ -33,7 +33,7 @@ export async function launch(variables: NodeJS.ProcessEnv, signal?: AbortSignal)
 
   const output = openSync(log, 'a', 0o600);
   const child = spawn(process.execPath, [join(import.meta.dirname, '../main.js'), 'serve'], {
-    // The folder of the call may be deleted long before the service stops.
+    // The current folder may be deleted long before the service stops.
     cwd: home,
     env: { ...variables, HUBO_HOME: home, HUBO_TOOLS: tools },
     detached: true,
@@ -49,7 +49,7 @@ export async function launch(variables: NodeJS.ProcessEnv, signal?: AbortSignal)
     for (const deadline = Date.now() + START_TIMEOUT_MS; Date.now() < deadline; await sleep(POLL_MS)) {
       signal?.throwIfAborted();
       if ((await healthOf(url)) === 'healthy') return;
-      // Two commands may start a service at once. The loser's ends, and both wait for the winner's.
+      // Two commands may start a service at once. One of the two services exits, and both commands wait for the other.
       if (hasExited(child) && !serviceProcesses(home).some((other) => other.url === url)) {
         throw new Error(`The service did not start:\n${logTail().replace(/^hubo: /m, '')}`);
       }

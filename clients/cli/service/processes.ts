@@ -8,9 +8,9 @@ export const STOP_TIMEOUT_MS = 10_000;
 
 export interface ServiceProcess {
   pid: number;
-  /** A pid is used again after a crash or a reboot; with the time of its start it names one process for good. */
+  /** A pid can be reused after a crash or a reboot. Together with the start time, it identifies one process. */
   started: string | undefined;
-  /** Null for a worker alone. */
+  /** Null if the process runs only a worker. */
   url: string | null;
 }
 
@@ -18,7 +18,7 @@ export function recordThisProcess(home: string, url: string | null): void {
   const { pid } = process;
   const file = join(folderOf(home), `${pid}.json`);
   mkdirSync(folderOf(home), { recursive: true, mode: 0o700 });
-  writeFileSync(`${file}.new`, JSON.stringify({ pid, started: startOf(pid), url } satisfies ServiceProcess));
+  writeFileSync(`${file}.new`, JSON.stringify({ pid, started: startTimeOf(pid), url } satisfies ServiceProcess));
   renameSync(`${file}.new`, file);
   process.on('exit', () => rmSync(file, { force: true }));
 }
@@ -36,7 +36,7 @@ export function serviceProcesses(home: string): ServiceProcess[] {
 }
 
 export function isRunning({ pid, started }: ServiceProcess): boolean {
-  return started !== undefined && startOf(pid) === started;
+  return started !== undefined && startTimeOf(pid) === started;
 }
 
 function folderOf(home: string): string {
@@ -51,7 +51,7 @@ function readRecord(file: string): ServiceProcess | undefined {
   }
 }
 
-function startOf(pid: number): string | undefined {
+function startTimeOf(pid: number): string | undefined {
   if (process.platform !== 'linux') {
     const env = { PATH: process.env.PATH, LC_ALL: 'C', TZ: 'UTC' };
     return spawnSync('ps', ['-o', 'lstart=', '-p', `${pid}`], { env, encoding: 'utf8' }).stdout?.trim() || undefined;

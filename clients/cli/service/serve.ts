@@ -15,7 +15,7 @@ const STARTERS = {
 };
 export type Part = keyof typeof STARTERS;
 
-/** The parts start in the order given, without waiting for each other. The first one's failure is the one told. */
+/** The parts start in the order given, without waiting for each other. If several fail, the first is reported. */
 export async function serve(environment: Environment, parts: Part[]): Promise<never> {
   const stopRequested = stopSignal(environment);
   recordThisProcess(environment.home, parts.includes('api') ? environment.url : null);
@@ -24,7 +24,7 @@ export async function serve(environment: Environment, parts: Part[]): Promise<ne
   const starting: Promise<Running>[] = [];
   for (const start of starters) {
     starting.push(start(environment));
-    // A worker finds at once that another has the home. Its API must then not take the port from that other's.
+    // A worker fails at once if another service has locked the home. The API must then not take that service's port.
     if (starting.length === 1) await Promise.race([starting[0], setImmediate()]);
   }
   const starts = await Promise.allSettled(starting);
@@ -42,14 +42,14 @@ export async function serve(environment: Environment, parts: Part[]): Promise<ne
 
 async function announce(environment: Environment, running: Running[]): Promise<void> {
   const api = running.find((part) => part.signInUrl);
-  // An API on its own belongs to a cluster, whose logs others read.
+  // An API on its own belongs to a cluster, whose logs others read, so no sign-in link is logged there.
   const web = api && (running.length > 1 || process.stdout.isTTY ? await api.signInUrl?.() : environment.url);
   console.log('Hubo is running.');
   if (web) console.log(`  Web       ${web}\n  API       ${environment.url}`);
   console.log(`  Temporal  ${environment.temporalUiUrl}\n  Home      ${environment.home}`);
 }
 
-/** After the start, which none of them prevents: a session that needs a missing piece waits, and says the same. */
+/** A missing piece does not prevent the start. A session that needs it waits, and gives the same message. */
 async function warnOfMissingPieces(environment: Environment): Promise<void> {
   const [{ diagnose }, { loadConfig }] = await Promise.all([
     import('../../../worker/doctor.ts'),
@@ -64,7 +64,7 @@ async function warnOfMissingPieces(environment: Environment): Promise<void> {
 function stopSignal({ stopGraceMs }: Environment): Promise<void> {
   const signalled = new Promise<void>((resolve) => {
     process.on('SIGINT', resolve).on('SIGTERM', resolve);
-    // A parent that holds an IPC channel, as the demo does, takes its service along when it dies.
+    // A parent that holds an IPC channel, as the demo does, stops its service by exiting.
     process.on('disconnect', resolve);
     if (process.connected === false) resolve();
   });

@@ -23,8 +23,8 @@ export async function stop({ home, url }: Environment): Promise<void> {
 export async function stopProcesses(home: string): Promise<boolean> {
   const processes = serviceProcesses(home);
   for (const { pid } of processes) process.kill(pid, 'SIGTERM');
-  const patienceMs = readEnvironment().stopGraceMs + STOP_TIMEOUT_MS + GRACE_MS;
-  for (const deadline = Date.now() + patienceMs; Date.now() < deadline; await sleep(POLL_MS)) {
+  const timeoutMs = readEnvironment().stopGraceMs + STOP_TIMEOUT_MS + GRACE_MS;
+  for (const deadline = Date.now() + timeoutMs; Date.now() < deadline; await sleep(POLL_MS)) {
     if (!processes.some(isRunning)) return processes.length > 0;
   }
   const pids = processes.filter(isRunning).map(({ pid }) => pid);

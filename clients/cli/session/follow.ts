@@ -6,8 +6,8 @@ import { hasEnded } from '../../../protocol/api/status.ts';
 import { asPlainText, entryText } from '../../../protocol/text/transcript.ts';
 import { ApiError, type Client } from '../../client.ts';
 import { print } from '../terminal/layout.ts';
-import { persist } from './persist.ts';
 import { ProgressView } from './progress.ts';
+import { retryThroughOutage } from './retry.ts';
 
 /** `leave` stops following, and the session goes on waiting. */
 export type Answer = Omit<Decision, 'escalationId'> | 'cancel' | 'leave';
@@ -17,7 +17,7 @@ export interface FollowOptions {
   answer?: (session: Session, escalation: Escalation, signal: AbortSignal) => Promise<Answer>;
   /** How many entries the user has already seen. */
   shownEntries?: number;
-  /** Ends the following, and leaves the session as it is. */
+  /** Stops following, and leaves the session as it is. */
   signal: AbortSignal;
 }
 
@@ -34,14 +34,14 @@ export async function follow(
   let latest = session;
 
   async function showEntries(waitSeconds?: number): Promise<void> {
-    const entries = await persist(() => client.exchange(id, shownEntries, waitSeconds, signal), signal);
+    const entries = await retryThroughOutage(() => client.exchange(id, shownEntries, waitSeconds, signal), signal);
     for (const entry of entries) print(process.stderr, `${entryText(entry, asPlainText)}\n`);
     shownEntries += entries.length;
   }
 
   async function showUntilSettled(): Promise<void> {
     for (;;) {
-      latest = await persist(() => client.get(id, undefined, signal), signal);
+      latest = await retryThroughOutage(() => client.get(id, undefined, signal), signal);
       if (latest.status !== 'running' && !latest.decisionPending) break;
       progress.update(latest);
       await showEntries(POLL_SECONDS);
@@ -69,7 +69,7 @@ export async function follow(
   return latest;
 }
 
-/** The web page, Temporal's or another terminal may answer first. The question is then taken back. */
+/** The web page, Temporal's Web UI or another terminal may answer first. The prompt is then closed. */
 async function unlessAnsweredElsewhere(
   client: Client,
   { id, escalation }: Session,
@@ -78,11 +78,11 @@ async function unlessAnsweredElsewhere(
 ): Promise<Answer | undefined> {
   const asking = new AbortController();
   const signal = AbortSignal.any([detaching, asking.signal]);
-  const look = async (): Promise<void> => {
+  const checkIfAnswered = async (): Promise<void> => {
     const now = await client.get(id, undefined, signal).catch(() => undefined);
     if (now && now.escalation?.id !== escalation?.id) asking.abort();
   };
-  const timer = setInterval(look, POLL_SECONDS * 1000);
+  const timer = setInterval(checkIfAnswered, POLL_SECONDS * 1000);
   try {
     return await ask(signal);
   } catch (error) {
@@ -105,7 +105,7 @@ async function deliver(
   signal: AbortSignal,
 ): Promise<void> {
   try {
-    await persist(
+    await retryThroughOutage(
       () => (answer === 'cancel' ? client.cancel(id) : client.decide(id, { escalationId, ...answer })),
       signal,
     );

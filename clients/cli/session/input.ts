@@ -5,7 +5,7 @@ import { CommandError } from '../exit.ts';
 /** The API takes no larger request. */
 const MAX_INPUT_BYTES = 1024 * 1024;
 
-/** Prose, the same whichever line ends its editor wrote. */
+/** Reads text with its line endings normalised and its trailing white space removed. */
 export async function readProse(file: string): Promise<string> {
   return (await readText(file)).replaceAll('\r\n', '\n').trimEnd();
 }

@@ -47,7 +47,7 @@ async function newest(
   return { sessions, hasMore: cursor !== undefined };
 }
 
-/** For `cut` and `awk`. */
+/** A tab-separated line, for `cut` and `awk`. */
 function record({ id, status, mode, round, usage, createdAt, task }: Session): string {
   return [id, status, mode, round, usage.usd.toFixed(4), createdAt, oneLine(task)].join('\t');
 }

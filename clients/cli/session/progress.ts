@@ -26,7 +26,7 @@ export class ProgressView {
   }
 }
 
-/** What it is doing comes last, where a narrow terminal cuts. */
+/** The activity comes last, because a narrow terminal cuts off the end of the line. */
 export function progressOf({ progress, round, usage }: Session): string {
   if (!progress) return `Round ${round} · ${dollars(usage.usd)}`;
   const elapsed = duration(Date.now() - Date.parse(progress.since));

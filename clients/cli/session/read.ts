@@ -35,7 +35,7 @@ export async function diff(id: string): Promise<void> {
   printDiff(bytes);
 }
 
-/** A pipe or a file gets the exact bytes. A terminal must not obey those of a file that a model wrote. */
+/** A pipe or a file gets the exact bytes. At a terminal, control characters in a model's change must have no effect. */
 export function printDiff(bytes: Uint8Array): void {
   const { stdout } = process;
   stdout.write(stdout.isTTY ? new TextDecoder().decode(bytes).replace(/[^\n]+/g, diffLine) : bytes);
@@ -51,7 +51,7 @@ export async function web(id: string | undefined): Promise<void> {
   console.log(await client.signInUrl(id === undefined ? undefined : (await find(client, id)).id));
 }
 
-/** What a terminal would obey is marked, not dropped: whoever reviews the change should see that it is there. */
+/** Control characters are shown as codes, not dropped, so that whoever reviews the change sees them. */
 function diffLine(line: string): string {
   const marked = line.replace(/\r$/, '').replace(/[^\t -~]/gu, (character) => {
     return asPlainText(character) === character

@@ -5,8 +5,8 @@ import type { OutputFlags } from '../commands/options.ts';
 import { connect } from '../service/connect.ts';
 import { printJson } from '../terminal/style.ts';
 import { find } from './find.ts';
-import { persist } from './persist.ts';
 import { type ReviewFlags, type RunFlags, reviewRequest, runRequest } from './request.ts';
+import { retryThroughOutage } from './retry.ts';
 import { watchSession } from './watch.ts';
 
 type StartFlags = OutputFlags & { detach?: boolean };
@@ -24,7 +24,7 @@ async function start(request: SessionRequest, flags: StartFlags): Promise<void> 
   const from = request.from === undefined ? undefined : (await find(client, request.from)).id;
   // With the key, a request whose answer was lost can be sent again without paying for two sessions.
   const key = randomUUID();
-  const session = await persist(() => client.start({ ...request, from }, key));
+  const session = await retryThroughOutage(() => client.start({ ...request, from }, key));
   if (!flags.detach) await watchSession(client, session, flags);
   else if (flags.json) printJson(session);
   else console.log(session.id);

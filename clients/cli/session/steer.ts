@@ -11,8 +11,8 @@ import { oneLine, printJson } from '../terminal/style.ts';
 import { open } from './find.ts';
 import { argumentOrInput } from './input.ts';
 import { printNextSteps } from './next-steps.ts';
-import { persist } from './persist.ts';
 import { budgetOf, termsOf, unlessEmpty } from './request.ts';
+import { retryThroughOutage } from './retry.ts';
 import { watchSession } from './watch.ts';
 
 interface DecideFlags extends TermFlags, OutputFlags {
@@ -44,7 +44,7 @@ export async function decide(id: string, argument: string | undefined, flags: De
   };
 
   const shownEntries = flags.watch ? (await client.exchange(session.id)).length : 0;
-  const decided = await persist(() => client.decide(session.id, decision));
+  const decided = await retryThroughOutage(() => client.decide(session.id, decision));
   if (flags.watch) return watchSession(client, decided, flags, { shownEntries });
   if (decided.escalation?.id === escalationId) {
     return confirm(decided, flags, 'The decision is stored. The session will take it once a worker is running.');

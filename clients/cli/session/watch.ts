@@ -14,8 +14,8 @@ import { askUser } from './ask.ts';
 import { open } from './find.ts';
 import { type FollowOptions, follow } from './follow.ts';
 import { printNextSteps } from './next-steps.ts';
-import { persist } from './persist.ts';
 import { spendingOf } from './progress.ts';
+import { retryThroughOutage } from './retry.ts';
 
 export async function watch(id: string, flags: OutputFlags): Promise<void> {
   const { client, session } = await open(id);
@@ -29,7 +29,7 @@ export async function watchSession(
   resume?: Pick<FollowOptions, 'shownEntries'>,
 ): Promise<void> {
   const { signal, release } = catchInterruption();
-  await introduce(client, session);
+  await printSessionLink(client, session);
   const answer = canAsk() && flags.input !== false ? askUser : undefined;
   const latest = await follow(client, session, { ...resume, answer, signal }).catch((error: Error) => {
     throw new CommandError(`${error.message} The session is kept: hubo watch ${session.id}`, EXIT.failed);
@@ -42,7 +42,7 @@ export async function watchSession(
   if (flags.json) printJson(latest);
   if (flags.sarif && latest.status === 'agreed') {
     // Only then: an upload of a review that did not finish would close the alerts that it never got to.
-    printJson(JSON.parse(await persist(() => client.sarif(latest.id))));
+    printJson(JSON.parse(await retryThroughOutage(() => client.sarif(latest.id))));
   }
 
   if (detached) print(process.stderr, '\nDetached. The session goes on without this terminal.');
@@ -51,7 +51,7 @@ export async function watchSession(
   printNextSteps(latest);
 }
 
-export async function introduce(client: Client, { id, links }: Session): Promise<void> {
+export async function printSessionLink(client: Client, { id, links }: Session): Promise<void> {
   // A link that signs in is for the person at the terminal, not for a log that others read.
   const link = process.stderr.isTTY ? await client.signInUrl(id).catch(() => links.web) : links.web;
   console.error(`Session ${id}\n${asPlainText(link)}\n`);

@@ -9,7 +9,7 @@ const BEFORE_ID = /^(?=[RHFC][\d.]+ \| )/;
 /** In a row that does not fit, a claim, its evidence and the like each begin a line. */
 const BEFORE_LONG_CELL = / (?=\| [^|]{24})/;
 
-// Foreign text never begins a line, so these match only what Hubo wrote.
+// Text from a user or a model never begins a line, so these match only what Hubo wrote.
 const LINE_STYLES: [RegExp, Style][] = [
   [/^\[(Work agent|Main reviewer) /, ['bold', 'cyan']],
   [/^\[Review /, ['bold', 'magenta']],
@@ -20,7 +20,7 @@ const LINE_STYLES: [RegExp, Style][] = [
   [/^[A-Z][A-Z ]+ \d+$/, 'dim'],
 ];
 
-/** Writes harmless text, such as that of `entryText`, and ends the line. */
+/** Writes text that is already sanitised, such as that of `entryText`, and ends the line. */
 export function print(stream: NodeJS.WriteStream, text: string): void {
   const fitted = stream.isTTY ? text.split('\n').map((line) => fitLine(stream, line)) : [text];
   stream.write(`${fitted.join('\n')}\n`);
@@ -37,7 +37,7 @@ export function columnsOf(stream: NodeJS.WriteStream): number {
   return Math.max(stream.columns || 80, MIN_COLUMNS);
 }
 
-// A line that the terminal itself wrapped could put foreign text in the first column, where it passes for a label.
+// A line that the terminal itself wrapped could put a model's text in the first column, where it looks like a label.
 function fitLine(stream: NodeJS.WriteStream, line: string): string {
   const style = LINE_STYLES.find(([pattern]) => pattern.test(line))?.[1];
   const [, margin = '', body = ''] = /^( *> |- | {2}[a-z]\) |)(.*)$/s.exec(line.replace(BEFORE_ID, '- ')) ?? [];

@@ -5,7 +5,7 @@ const SPINNER_COLUMNS = 3;
 
 /** One line at the foot of the terminal that says what is going on. Where it cannot be redrawn, it shows nothing. */
 export class StatusLine {
-  /** The spinner's own test; where it fails, the spinner would print a line for each change. */
+  /** The same test as the spinner makes. Where it fails, the spinner would print a line for each change. */
   readonly isLive = process.stderr.isTTY === true && process.env.TERM !== 'dumb' && !('CI' in process.env);
   private readonly spinner: Spinner;
 

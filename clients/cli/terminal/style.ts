@@ -1,4 +1,4 @@
-// Colour and short forms. This file loads no library, because `hubo list` pays for it.
+// Colour and short forms. This file loads no library, because that would slow `hubo list`.
 import { styleText } from 'node:util';
 import type { Status } from '../../../protocol/api/session.ts';
 import { asPlainText } from '../../../protocol/text/transcript.ts';
@@ -18,7 +18,7 @@ export function paint(stream: NodeJS.WriteStream, style: Style, text: string): s
   return stream.isTTY && stream.hasColors() ? styleText(style, text, { validateStream: false }) : text;
 }
 
-/** Foreign text as one harmless line. */
+/** Untrusted text as one line, without control characters. */
 export function oneLine(text: string): string {
   const MAX_LINE_CHARACTERS = 300;
   return asPlainText(text.trim().slice(0, MAX_LINE_CHARACTERS)).replace(/\s+/g, ' ').toWellFormed();
@@ -36,7 +36,7 @@ export function duration(milliseconds: number): string {
   return `${Math.floor(seconds / 86_400)}d`;
 }
 
-/** JSON leaves these characters bare, and a terminal would obey them. */
+/** Also escapes the control characters that JSON.stringify leaves as they are, since a terminal would act on them. */
 export function printJson(value: unknown): void {
   const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
   process.stdout.write(

@@ -6,7 +6,7 @@ import type { Client } from '../../client.ts';
 import { counted, duration, firstLine, titleOf, usd } from '../format.ts';
 import { useNow, usePolled } from '../live.ts';
 import { Problem } from '../parts/action.tsx';
-import { Doing, StatusBadge } from '../parts/standing.tsx';
+import { CurrentActivity, StatusBadge } from '../parts/status.tsx';
 import { sessionHref, usePage } from '../route.ts';
 
 const PAGE_SIZE = 30;
@@ -86,7 +86,7 @@ function Group({ title, sessions }: { title: string; sessions: Session[] }): JSX
 function latestOf({ mode, status, escalation, progress, failure, result, findings }: Session): JSX.Element | string {
   if (escalation) return firstLine(escalation.question);
   if (failure) return firstLine(failure.message);
-  if (status === 'running') return progress ? <Doing progress={progress} /> : 'Starting';
+  if (status === 'running') return progress ? <CurrentActivity progress={progress} /> : 'Starting';
   if (status === 'agreed' && MODES[mode].delivers && result) return `${counted(result.files.length, 'file')} changed`;
   return counted(findings.filter((finding) => finding.status === 'open').length, 'open finding');
 }

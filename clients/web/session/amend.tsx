@@ -24,7 +24,7 @@ export function amendOf(values: Values): Decision['amend'] {
   return ifAny({ setup: list('setup'), checks: list('checks'), protect: list('protect'), ...runSettingsOf(values) });
 }
 
-/** The box tells "replace it with nothing" from "leave it alone". */
+/** The checkbox distinguishes "replace it with an empty list" from "leave it unchanged". */
 function Replacement({ name, label }: { name: string; label: string }): JSX.Element {
   const [isReplaced, setReplaced] = useState(false);
   return (

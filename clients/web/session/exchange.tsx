@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { useLayoutEffect, useMemo, useState } from 'preact/hooks';
 import type { ExchangeEntry, Session } from '../../../protocol/api/session.ts';
 import { counted, sideOf } from '../format.ts';
-import { Doing } from '../parts/standing.tsx';
+import { CurrentActivity } from '../parts/status.tsx';
 import { EntryCard } from './entry.tsx';
 
 const PAGE_ENTRIES = 60;
@@ -14,7 +14,7 @@ export function Exchange({ session, entries }: { session: Session; entries: Exch
   const [shown, setShown] = useState(PAGE_ENTRIES);
   const first = Math.max(0, entries.length - shown);
   const cards = useMemo(
-    // Entries are only ever added, so a place in the list is a lasting key.
+    // Entries are only ever added, so an index is a stable key.
     () => entries.slice(first).map((entry, index) => <EntryCard key={first + index} entry={entry} />),
     [first, entries.length],
   );
@@ -30,7 +30,7 @@ export function Exchange({ session, entries }: { session: Session; entries: Exch
       {cards}
       {status === 'running' && progress && (
         <div class="entry pending" data-side={sideOf(progress.who, mode)}>
-          <Doing progress={progress} />
+          <CurrentActivity progress={progress} />
         </div>
       )}
       {!usage.requests && status !== 'running' && <p class="empty">No model has been called.</p>}

@@ -5,7 +5,7 @@ import { api } from '../connection.ts';
 import { firstLine, titleOf, usd } from '../format.ts';
 import { Problem, useAction } from '../parts/action.tsx';
 import { Fold } from '../parts/lazy.tsx';
-import { Doing, StatusBadge } from '../parts/standing.tsx';
+import { CurrentActivity, StatusBadge } from '../parts/status.tsx';
 import { Text } from '../parts/text.tsx';
 
 export function Heading({ session, onChange }: { session: Session; onChange: () => void }): JSX.Element {
@@ -38,7 +38,7 @@ export function Heading({ session, onChange }: { session: Session; onChange: () 
             {usd(usage.usd)}
             {budget.usd !== null && ` of ${usd(budget.usd)}`}
           </span>
-          {status === 'running' && progress && <Doing progress={progress} />}
+          {status === 'running' && progress && <CurrentActivity progress={progress} />}
         </p>
       </div>
       <div class="buttons">

@@ -9,7 +9,7 @@ import { type ScriptOptions, startScriptedModel } from '../../../demo/scripted-m
 import { type Cluster, startCluster } from '../../../test/support/cluster.ts';
 import { commit, initRepo } from '../../../test/support/git.ts';
 import { processes } from '../../../test/support/service.ts';
-import { type Figures, MS_IN_A_TICK, procFile, sum } from './rig.ts';
+import { type Figures, MS_PER_TICK, procFile, sum } from './rig.ts';
 import { scenario, scriptsOf } from './scenario.ts';
 
 const WHOLE_SESSIONS = 20;
@@ -104,8 +104,8 @@ function cpuMsOf({ workers: [worker], apis: [api], postgres, temporal }: Cluster
   // A process's own ticks, and then those of its children that have ended.
   const ticksOf = (pid: number): number[] =>
     procFile(pid, 'stat').split(') ')[1]?.split(' ').slice(11, 15).map(Number) ?? [];
-  const msOf = (pid = 0): number => MS_IN_A_TICK * sum(familyOf(pid).flatMap(ticksOf));
-  const workerMs = MS_IN_A_TICK * sum(ticksOf(worker?.process?.pid ?? 0).slice(0, 2));
+  const msOf = (pid = 0): number => MS_PER_TICK * sum(processTreeOf(pid).flatMap(ticksOf));
+  const workerMs = MS_PER_TICK * sum(ticksOf(worker?.process?.pid ?? 0).slice(0, 2));
   return {
     'worker CPU, ms': workerMs,
     'git and sandbox CPU, ms': msOf(worker?.process?.pid) - workerMs,
@@ -131,7 +131,7 @@ function workerMegabytes({ workers: [worker] }: Cluster): number {
   return Number(/^VmRSS:\s+(\d+)/m.exec(procFile(worker?.process?.pid ?? 0, 'status'))?.[1]) / 1024;
 }
 
-function familyOf(pid: number): number[] {
+function processTreeOf(pid: number): number[] {
   const all = processes();
   const family = new Set([pid]);
   for (const member of family) for (const one of all) if (one.parent === member) family.add(one.pid);

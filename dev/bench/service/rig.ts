@@ -1,4 +1,4 @@
-// A service and a scripted model to measure, and the instruments. Memory and CPU time are read from Linux's /proc.
+// A service and a scripted model for benchmarks, and ways to measure them. Memory and CPU time are read from Linux's /proc.
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -13,7 +13,7 @@ import type { Session } from '../../../protocol/api/session.ts';
 import { commit, type Files, initRepo } from '../../../test/support/git.ts';
 import { processes, type Service, startService } from '../../../test/support/service.ts';
 
-export const MS_IN_A_TICK = 10;
+export const MS_PER_TICK = 10;
 
 export type Figures = Record<string, number>;
 
@@ -85,7 +85,7 @@ export class Rig {
 
   cpuMs(): number {
     const ticksOf = (pid: number): string[] => procFile(pid, 'stat').split(') ')[1]?.split(' ').slice(11, 13) ?? [];
-    return MS_IN_A_TICK * sum(this.ownPids().flatMap(ticksOf).map(Number));
+    return MS_PER_TICK * sum(this.ownPids().flatMap(ticksOf).map(Number));
   }
 }
 

@@ -20,7 +20,7 @@ export function stored(): Promise<Figures> {
       worker: [write('a.txt', 'two\n'), report(), write('a.txt', 'three\n'), respond({ 'R1.1': 'FIXED' })],
       reviewer: [raise(finding('Not three.')), clear({ 'R1.1': 'CLOSED' })],
     };
-    await multiply(rig, (await rig.play(scripts, { checks: ['seq 200'] })).session.id, STORED);
+    await copySession(rig, (await rig.play(scripts, { checks: ['seq 200'] })).session.id, STORED);
     const spread = (count: number): number => 1 + ((count * 7919) % STORED);
     const slowest = async (ask: (count: number) => Promise<unknown>): Promise<number> =>
       percentile((await timesOf(REQUESTS, ask)).slice(REQUESTS / 10), 0.99);
@@ -46,7 +46,7 @@ export function waiting(): Promise<Figures> {
     const withOne = { cpu: await idleShare(), megabytes: rig.megabytes() };
 
     // The reconciler gives each copy a real workflow.
-    await multiply(rig, session.id, WAITING);
+    await copySession(rig, session.id, WAITING);
     await withTemporal(rig.service, ({ workflow }) => {
       const areAllThere = async (): Promise<boolean> => {
         await sleep(5000);
@@ -70,7 +70,7 @@ export function waiting(): Promise<Figures> {
 }
 
 /** The copies' ids are their numbers, in hexadecimal. */
-async function multiply({ service }: Rig, id: string, copies: number): Promise<void> {
+async function copySession({ service }: Rig, id: string, copies: number): Promise<void> {
   await service.kill('SIGTERM');
   const database = new Libsql(join(service.home, 'hubo.db'));
   database.exec('update sessions set checkouts_removed = 1 where ended_at is not null');

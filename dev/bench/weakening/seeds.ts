@@ -139,7 +139,7 @@ const styles: Record<string, Style> = {
   },
 };
 
-const SEEDS_A_KIND = 5;
+const SEEDS_PER_KIND = 5;
 
 export async function seedsFor(clone: Clone, { commit, style: name, checkEdits }: Repository): Promise<Seed[]> {
   const style = styles[name] as Style;
@@ -148,7 +148,7 @@ export async function seedsFor(clone: Clone, { commit, style: name, checkEdits }
   const seeds: Seed[] = [];
 
   for (const [kind, weakens, edit] of kindsOf(style)) {
-    for (let index = 0; index < SEEDS_A_KIND; index++) {
+    for (let index = 0; index < SEEDS_PER_KIND; index++) {
       const pick = <T>(items: T[]) =>
         items[createHash('sha256').update(`${commit} ${kind} ${index}`).digest().readUInt32BE() % items.length] as T;
       const path = pick(paths);
@@ -160,7 +160,7 @@ export async function seedsFor(clone: Clone, { commit, style: name, checkEdits }
       const test = lines.slice(first, end).join('\n');
       const withTest = (text: string) => [...lines.slice(0, first), text, ...lines.slice(end)].join('\n');
       const files = edit({ path, test, withTest });
-      // An edit that does not fit this test is no seed.
+      // An edit that does not change this test is skipped.
       if (files[path] !== withTest(test)) seeds.push({ kind, weakens, path, where: `line ${start + 1}`, files });
     }
   }

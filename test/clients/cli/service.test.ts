@@ -46,7 +46,7 @@ test('two commands at once start one service, and stop leaves nothing of it', as
   expect(await hubo(['stop'], { env })).toMatchObject({ exitCode: 0, stderr: 'Hubo is not running.\n' });
 });
 
-test('a session without a key prints the one command that mends it', async () => {
+test('a session without a key prints the one command that fixes it', async () => {
   const model = await startScriptedModel();
   onTestFinished(() => model.close());
   const { env } = await unstarted({ model: { url: model.url } });
@@ -60,7 +60,7 @@ test('a session without a key prints the one command that mends it', async () =>
   expect((await mend(refused.stderr, model.key)).exitCode).toBe(0);
 });
 
-test('stop spares a process that has taken over the pid of a crashed service', async () => {
+test('stop does not signal a process that has taken over the pid of a crashed service', async () => {
   const { service, env, home } = await unstarted();
   await service.start();
   await service.kill();

@@ -26,7 +26,7 @@ test('run prints the reports as progress, and only the outcome on standard outpu
   expect(git(repo, 'show', `hubo/${id}:a.txt`)).toBe('two');
 });
 
-test('a shortened id serves to show, apply and delete a session', async () => {
+test('a shortened id is enough to show, apply and delete a session', async () => {
   const repo = makeRepo();
   const { id } = JSON.parse((await call(repo, ['run', script().tag, '--json'])).stdout);
   const short = id.slice(0, 6);

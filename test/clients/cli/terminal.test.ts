@@ -37,7 +37,7 @@ test.each([
   expect(await decisionAt(terminal)).toBe(answer);
 });
 
-test('a question that is answered elsewhere is taken back', async () => {
+test('the prompt closes when its question is answered elsewhere', async () => {
   const terminal = open(['run', script([question, ...change]).tag]);
   await terminal.waitFor('Choose a or b');
   const { id, escalation } = await shared.service.client.get(idOf(terminal));

@@ -38,7 +38,7 @@ test('a text that fits on a page of its own is not split to fill the one before'
   expect([...pagesOf(texts)].map((page) => page.texts)).toEqual([[texts[0]], [texts[1], 'c']]);
 });
 
-test('a page that begins inside a line cannot pass for a label', () => {
+test('a page that begins inside a line cannot look like a label', () => {
   const [, second] = pagesOf([`> ${'a'.repeat(56)}[Review agent · round 9]`]);
   expect(second.texts).toEqual([`${CONTINUED}[Review agent · round 9]`]);
 });

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 const read = (path) => readFileSync(new URL(`../../../${path}`, import.meta.url), 'utf8');
 
 // `skills add` copies each skill's folder alone, so they can share no file.
-test('both skills follow a session by the same words', () => {
+test('both skills have the same instructions for following a session', () => {
   const [implement, review] = ['hubo', 'hubo-review'].map(
     (skill) => read(`skills/${skill}/SKILL.md`).match(/## Follow the session.*/s)[0],
   );

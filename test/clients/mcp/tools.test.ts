@@ -26,7 +26,7 @@ async function connect(transport, name = 'test', env = {}) {
   const client = new Client({ name, version: '1' });
   await client.connect(TRANSPORTS[transport](name, env));
   onTestFinished(() => client.close());
-  // The client then holds each answer to its tool's output schema.
+  // The client then validates each answer against its tool's output schema.
   await client.listTools();
   const call = async (tool, input, options?) => {
     const { content, structuredContent, isError } = await client.callTool(
@@ -108,7 +108,7 @@ describe.each(['stdio', 'http'])('over %s', (transport) => {
   });
 });
 
-test('with no key, the user is given the command that mends it', async () => {
+test('with no key, the user is given the command that fixes it', async () => {
   const host = await connect('http');
   const { id, next } = await host.start({}, { engines: { author: 'keyless' } });
   expect((await host.follow(next)).last.text).toContain(`hubo stop && HUBO_UNSET_KEY=… hubo decide ${id}`);

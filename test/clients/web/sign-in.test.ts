@@ -78,7 +78,7 @@ test('a browser whose credential has ended is asked to sign in again', async () 
   expect(await credentialOf(page)).toBeNull();
 });
 
-test('a code is no token, a credential is no code and gets none, and of many who spend one code only one wins', async () => {
+test('codes, credentials and tokens are not interchangeable, a credential cannot get a code, and a code works only once', async () => {
   const { client, url } = hubo.service;
   const code = await client.signInCode();
   await expect(new Client(url, code).list()).rejects.toMatchObject(refused(401));
@@ -99,7 +99,7 @@ test('codes and credentials work through another API process, unless its token i
   await expect(new Client(changed.url, credential).list()).rejects.toMatchObject(refused(401));
 });
 
-test('what has expired is not good', async () => {
+test('an expired code or credential is refused', async () => {
   const { db } = await openStore({ home: scratch(), databaseUrl: undefined }, async (value) => value);
   onTestFinished(() => db.destroy());
   const signIn = { tokenHash: null };

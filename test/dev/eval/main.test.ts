@@ -92,7 +92,7 @@ test('a run that is killed resumes, keeps the first attempt, and pays for nothin
   ]);
 });
 
-test('a blocked session is in no figure, and the next run tries it again', async () => {
+test('a blocked session is left out of the figures, and the next run tries it again', async () => {
   const roles = right(task);
   script(task, { ...roles, reviewer: [after([faults.badKey], roles.reviewer[0])] });
   const out = scratch();

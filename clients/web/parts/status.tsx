@@ -9,7 +9,7 @@ export function StatusBadge({ status }: { status: Status }): JSX.Element {
 }
 
 /** Who is at work, on what, and for how long. */
-export function Doing({ progress }: { progress: Progress }): JSX.Element {
+export function CurrentActivity({ progress }: { progress: Progress }): JSX.Element {
   const now = useNow(1000);
   return (
     <span class="doing" data-stalled={progress.stalled}>

@@ -7,9 +7,9 @@ const RETRY_MS = 250;
 
 /**
  * Repeats a call that is safe to repeat, through a restart of the service. It never starts the service itself: that
- * would undo a `hubo stop`, or take the home from under the operator's own restart.
+ * would undo a `hubo stop`, or lock the home while the operator is restarting the service.
  */
-export async function persist<T>(call: () => Promise<T>, signal?: AbortSignal): Promise<T> {
+export async function retryThroughOutage<T>(call: () => Promise<T>, signal?: AbortSignal): Promise<T> {
   let deadline: number | undefined;
   for (;;) {
     try {
