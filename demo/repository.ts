@@ -37,6 +37,7 @@ export function testsOf(...cases: [total: number, shares: number[]][]): string {
   );
   return `import assert from 'node:assert/strict';
 import test from 'node:test';
+import { split } from './split.mjs';
 
 ${tests.join('')}`;
 }
