@@ -134,7 +134,8 @@ type Translate = (messageId: string, data: Record<string, string>) => string | u
 // The rules are called directly, since secretlint's own runner keeps profiling marks of every call for ever.
 async function loadSecretlint(): Promise<Scanner[]> {
   const { rules } = await import('@secretlint/secretlint-rule-preset-recommend');
-  // The first value in a message's data is the secret. It is searched for, because the AWS rule's range starts at the key's name.
+  // The first value in a message's data is the secret. It is searched for, because the AWS
+  // rule's range starts at the key's name.
   const secretOf: Translate = (_, data) => Object.values(data)[0];
   return (rules as unknown as Rule[]).flatMap((rule) => {
     const reason = REASONS[rule.meta.id.replace('@secretlint/secretlint-rule-', '')];

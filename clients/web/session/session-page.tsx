@@ -42,7 +42,7 @@ export function SessionPage({ id, tab = 'exchange' }: { id: string; tab?: string
   );
 }
 
-/** The exchange and the costs, from the events. A long session replays thousands at once, so they are drawn in batches. */
+/** The exchange and costs, from the events. A long session replays thousands at once, so they are drawn in batches. */
 function useHistory(id: string, onChange: () => void): { entries: ExchangeEntry[]; costs: RoundCosts } {
   const history = useMemo(
     () => ({ entries: [] as ExchangeEntry[], costs: [] as RoundCosts, ended: false, due: false }),

@@ -1,4 +1,4 @@
-// A service and a scripted model for benchmarks, and ways to measure them. Memory and CPU time are read from Linux's /proc.
+// A service and a scripted model for benchmarks, and ways to measure them. Memory and CPU time come from /proc.
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
