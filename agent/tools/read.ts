@@ -102,10 +102,6 @@ async function readPage(
   return { lines: (await redactLines(kept, redact)).slice(first - from, first - from + pageLines), total };
 }
 
-function isBinary(head: Buffer): boolean {
-  const controls = head.filter((byte) => byte < 0x09 || (byte > 0x0d && byte < 0x20));
-  return head.includes(0) || controls.length > head.length * 0.3;
-}
 
 async function listFolder({ real, name }: Place, { first, count }: Range): Promise<ToolOutput> {
   const entries = await readdir(real, { withFileTypes: true });

@@ -1,5 +1,5 @@
 // Measures the weakened-test detector on public repositories. docs/weakened-tests.md gives the method.
-//   npx tsx bench/weakening.ts CLONES [tuning | held-back]
+//   npx tsx dev/bench/weakening.ts CLONES [tuning | held-back]
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { findWeakenings } from '../../referee/weakening/weakenings.ts';
@@ -8,13 +8,13 @@ import labels from './weakening/labels.json' with { type: 'json' };
 import repositories from './weakening/repositories.json' with { type: 'json' };
 import { type Seed, seedsFor } from './weakening/seeds.ts';
 
-const COMMITS_A_REPOSITORY = 100;
+const COMMITS_PER_REPOSITORY = 100;
 const trueLabels = ['test removed', 'marker added', 'check changed'];
 const MIN_CAUGHT = 0.95;
 const MAX_FALSE_ALARMS = 0.02;
 
 const [clones, half] = process.argv.slice(2);
-if (!clones) throw new Error('Name the folder of clones: npx tsx bench/weakening.ts CLONES [tuning | held-back]');
+if (!clones) throw new Error('Name the folder of clones: npx tsx dev/bench/weakening.ts CLONES [tuning | held-back]');
 
 const rows: Record<string, Record<string, number>> = {};
 for (const repository of repositories) {
@@ -34,7 +34,7 @@ for (const repository of repositories) {
     if (alarmed !== seed.weakens) console.log(`WRONG ${repository.name}: ${seed.kind} in ${seed.path} ${seed.where}`);
   }
 
-  for (const commit of await clone.commits(repository.commit, COMMITS_A_REPOSITORY)) {
+  for (const commit of await clone.commits(repository.commit, COMMITS_PER_REPOSITORY)) {
     const changes = await clone.changes(commit);
     const found = await findWeakenings({
       changes,

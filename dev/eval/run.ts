@@ -8,7 +8,7 @@ import type { Case } from './cases.ts';
 import type { Options } from './options.ts';
 import { buildRepository } from './repository.ts';
 import type { Result } from './score.ts';
-import type { Stage } from './spar.ts';
+import type { Stage } from './stage.ts';
 
 export interface Run {
   settings: { usd: number; engines: SessionRequest['engines'] };
@@ -40,7 +40,7 @@ export async function openRun({ out, usd, author, challenger }: Options): Promis
     settings,
     keyOf: (one) => `eval-${record.id}-${nameOf(one)}`,
     async repository(one) {
-      // Only now, so that a cost that was declined binds nobody to its options.
+      // The run is saved only now, so that a user who declined the cost can still change the options.
       begun ??= mkdir(out, { recursive: true }).then(() => save(file, record));
       await begun;
       const [folder, draft] = [at(one, 'repository'), at(one, 'repository.new')];

@@ -74,7 +74,7 @@ async function followPackageScript(call: CallOf<'package'>, versions: Versions):
     .filter((name) => isCalled(name))
     .flatMap((name) => [`pre${name}`, name, `post${name}`]);
   const lines = (script: string | undefined) => (script === undefined ? [] : [script]);
-  const packages = call.anywhere ? foldersAbove(versions.changed) : [];
+  const packages = call.anywhere ? [...new Set(['.', ...[...versions.changed].flatMap(foldersAbove)])] : [];
   return {
     parts: names.map((name) => ({
       path,
@@ -89,11 +89,6 @@ async function followPackageScript(call: CallOf<'package'>, versions: Versions):
   };
 }
 
-function foldersAbove(paths: Set<string>): string[] {
-  const folders = new Set([...paths].map((path) => posix.dirname(path)));
-  for (const folder of folders) folders.add(posix.dirname(folder));
-  return [...folders];
-}
 
 async function followMakeTarget({ folder, files, target }: CallOf<'make'>, versions: Versions): Step {
   const load = async (side: 'before' | 'after') => {

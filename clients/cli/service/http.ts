@@ -1,4 +1,6 @@
-// The client's transport. Node's `fetch` compiles a parser at each start, which costs more than all the rest of a call.
+// How the command line reaches the API. On two cores, a first request adds 200 ms to a command with `fetch` and 300 ms
+// with undici, against 45 ms with `node:http`. Either library alone would miss the bar of 150 ms from a request to the
+// first model call (docs/performance.md).
 import { once } from 'node:events';
 import type { IncomingMessage } from 'node:http';
 import { buffer } from 'node:stream/consumers';

@@ -1,11 +1,12 @@
 import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import type { Session, SessionPage, Status } from '../../../protocol/api/session.ts';
+import { MODES } from '../../../protocol/ledger/modes.ts';
 import type { Client } from '../../client.ts';
 import { counted, duration, firstLine, titleOf, usd } from '../format.ts';
 import { useNow, usePolled } from '../live.ts';
 import { Problem } from '../parts/action.tsx';
-import { Doing, StatusBadge } from '../parts/standing.tsx';
+import { CurrentActivity, StatusBadge } from '../parts/status.tsx';
 import { sessionHref, usePage } from '../route.ts';
 
 const PAGE_SIZE = 30;
@@ -85,7 +86,7 @@ function Group({ title, sessions }: { title: string; sessions: Session[] }): JSX
 function latestOf({ mode, status, escalation, progress, failure, result, findings }: Session): JSX.Element | string {
   if (escalation) return firstLine(escalation.question);
   if (failure) return firstLine(failure.message);
-  if (status === 'running') return progress ? <Doing progress={progress} /> : 'Starting';
-  if (status === 'agreed' && mode === 'implement' && result) return `${counted(result.files.length, 'file')} changed`;
+  if (status === 'running') return progress ? <CurrentActivity progress={progress} /> : 'Starting';
+  if (status === 'agreed' && MODES[mode].delivers && result) return `${counted(result.files.length, 'file')} changed`;
   return counted(findings.filter((finding) => finding.status === 'open').length, 'open finding');
 }

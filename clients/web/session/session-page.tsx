@@ -2,6 +2,7 @@ import type { JSX } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import type { ExchangeEntry, Session, SessionEvent } from '../../../protocol/api/session.ts';
 import { hasEnded } from '../../../protocol/api/status.ts';
+import { MODES } from '../../../protocol/ledger/modes.ts';
 import { titleOf } from '../format.ts';
 import { useEvents, usePolled } from '../live.ts';
 import { Problem } from '../parts/action.tsx';
@@ -41,7 +42,7 @@ export function SessionPage({ id, tab = 'exchange' }: { id: string; tab?: string
   );
 }
 
-/** What only the events tell. A long session replays thousands at once, so they are gathered, then drawn together. */
+/** The exchange and costs, from the events. A long session replays thousands at once, so they are drawn in batches. */
 function useHistory(id: string, onChange: () => void): { entries: ExchangeEntry[]; costs: RoundCosts } {
   const history = useMemo(
     () => ({ entries: [] as ExchangeEntry[], costs: [] as RoundCosts, ended: false, due: false }),
@@ -70,7 +71,7 @@ function useHistory(id: string, onChange: () => void): { entries: ExchangeEntry[
 
 function Tabs({ session, current }: { session: Session; current: string }): JSX.Element {
   const { mode, findings, critiques, checks } = session;
-  const tabs = ['exchange', 'ledger', 'diff', ...(mode === 'implement' ? ['checks'] : []), 'cost'];
+  const tabs = ['exchange', 'ledger', 'diff', ...(MODES[mode].runsChecks ? ['checks'] : []), 'cost'];
   const open = [...findings, ...critiques].filter(({ status }) => status === 'open').length;
   const failing = checks.filter(({ round, passed }) => !passed && round === checks.at(-1)?.round).length;
   return (
