@@ -1,6 +1,5 @@
-// Records what this version leaves behind, for later versions to open: workflow histories, and a home with a waiting
-// session. Usage, after a build: npx tsx test/upgrades/record.ts
-import { execFileSync } from 'node:child_process';
+// Records what this version leaves behind, for later versions to open: workflow histories, a home with the sessions
+// of stories.ts, and what the API served for each. Usage, after a build: npx tsx test/upgrades/record.ts
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -14,7 +13,7 @@ import { storyOf } from '../chaos/stories.ts';
 import { commit, initRepo } from '../support/git.ts';
 import { startService, until } from '../support/service.ts';
 import { withTemporal } from '../support/temporal.ts';
-import { pausedSession } from './paused-session.ts';
+import { recordHome } from './record-home.ts';
 
 const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
 const folder = join(import.meta.dirname, version);
@@ -23,32 +22,10 @@ const newFolder = (): string => mkdtempSync(join(scratch, 'repo-'));
 const newRepo = (): string => commit(initRepo(newFolder()), { 'a.txt': 'one\n' });
 const model = await startScriptedModel();
 mkdirSync(folder, { recursive: true });
-await recordHome();
+await recordHome(folder, model, newFolder);
 await recordHistories();
 await model.close();
 rmSync(scratch, { recursive: true });
-
-async function recordHome(): Promise<void> {
-  const service = await startService({ model });
-  const request = {
-    repo: newRepo(),
-    task: model.script(pausedSession).tag,
-    checks: ['test -s a.txt'],
-    deliver: 'none' as const,
-  };
-  await service.client.get((await service.client.start(request)).id, 60);
-  await service.kill('SIGTERM');
-  const files = [
-    '--exclude=temporal.*',
-    '--exclude=pids',
-    '--exclude=checkouts',
-    '--exclude=*.lock',
-    '--exclude=*-shm',
-    '.',
-  ];
-  execFileSync('tar', ['-czf', join(folder, 'home.tar.gz'), '-C', service.home, ...files]);
-  await service.stop();
-}
 
 async function recordHistories(): Promise<void> {
   // The stand-in answers this with a 404, so the notices' retries are recorded too.
