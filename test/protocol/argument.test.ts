@@ -1,12 +1,33 @@
 // Random arguments, with reports that break the rules too, against what must hold after every move.
+// Set HUBO_TEST_SEED to an integer to try other arguments. A failure prints its seed.
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { awaitingAnswer, awaitingRuling, canonicalReview, openItems } from '../../protocol/ledger/ledger.ts';
 import { MODES } from '../../protocol/ledger/modes.ts';
+import { proofTestsOf, provenAndClosed } from '../../protocol/ledger/proofs.ts';
 import { critique, finding, Play, rows } from './play.ts';
+
+const SEED = Number(process.env.HUBO_TEST_SEED || 20_270_102);
+if (!Number.isInteger(SEED)) throw new Error('HUBO_TEST_SEED must be an integer.');
 
 const COMMANDS = ['lint', 'test', 'own'];
 const DISPOSITIONS = { implement: ['FIXED', 'PUSHBACK'], review: ['ACCEPTED', 'REVISED', 'WITHDRAWN', 'DEFENDED'] };
+
+const blockedPause = () => ({ type: 'paused', kind: 'blocked', question: 'No key.' });
+const budgetPause = (budget, spent) => ({
+  type: 'paused',
+  kind: 'budget',
+  question: JSON.stringify({ budget, spent }),
+});
+
+/** Adds relapses, which are closed findings whose proofs fail again, to the outcome of the checks. */
+class PlayWithRelapses extends Play {
+  relapses = [];
+
+  record(event) {
+    return super.record(event.type === 'checksConcluded' ? { ...event, relapses: this.relapses } : event);
+  }
+}
 
 /** Plays the two roles, the checks and the user from a list of random numbers, and keeps its own record of events. */
 class Argument {
@@ -15,9 +36,12 @@ class Argument {
   /** The sides whose last turn began before the last note or answer. */
   behind = new Set();
   turnBegun = 0;
+  /** The command of each finding's proof, by its id. */
+  proofs = new Map();
+  droppedProofs = new Set();
 
   constructor(mode, dice) {
-    this.play = new Play(mode, { checks: mode === 'implement' ? ['lint', 'test'] : [] });
+    this.play = new PlayWithRelapses(mode, { checks: mode === 'implement' ? ['lint', 'test'] : [] });
     this.dice = dice;
     this.mode = mode;
   }
@@ -26,11 +50,14 @@ class Argument {
   pick = (options) => options[this.roll(options.length)];
   rarely = (sides = 6) => this.roll(sides) === sides - 1;
   some = (options, sides) => options.filter(() => this.rarely(sides));
+  proof = () => ({ command: `proof ${this.roll(3)}` });
+  maybeProof = () => (this.rarely(2) ? { proof: this.proof() } : {});
 
   move(isWilling) {
     const { play } = this;
     if (play.ledger.escalation) return this.decide(isWilling);
-    if (!isWilling && this.rarely(12)) return play.record({ type: 'paused', kind: 'blocked', question: 'No key.' });
+    if (!isWilling && this.rarely(12)) return play.record(blockedPause());
+    if (!isWilling && this.rarely(16)) return this.spendBudget();
     if (play.next === 'checks') return this.check(isWilling);
     if (this.turnBegun !== play.ledger.turn) {
       this.turnBegun = play.ledger.turn;
@@ -46,6 +73,48 @@ class Argument {
     if (isWilling) expect(refusals).toEqual([]);
   }
 
+  spendBudget() {
+    const { play } = this;
+    const { budget } = play.ledger.terms;
+    play.spent = { ...play.spent, usd: budget.usd };
+    play.record(budgetPause(budget, play.spent));
+  }
+
+  /** Submits a report. If it is taken, each proof that it relies on must be among those that Hubo runs. */
+  submit(fields, tree = this.play.ledger.tree) {
+    const { play, proofs } = this;
+    const before = play.ledger;
+    const known = new Map(play.items);
+    const refusals = play.submit(fields, tree);
+    if (refusals.length) return refusals;
+
+    const { responses = [], rulings = [], findings = [] } = fields;
+    const tests = proofTestsOf(before, { responses, rulings, findings }, tree);
+    const expectRun = (name, command, must) => {
+      if (command)
+        expect(tests).toContainEqual(
+          expect.objectContaining({ name, must, proof: expect.objectContaining({ command }) }),
+        );
+    };
+    for (const { id, disposition } of responses) if (disposition === 'FIXED') expectRun(id, proofs.get(id), 'pass');
+    for (const { id, status, proof } of rulings) {
+      if (proof === null && proofs.delete(id)) this.droppedProofs.add(id);
+      if (proof && status !== 'WITHDRAWN') {
+        expectRun(id, proof.command, 'fail');
+        proofs.set(id, proof.command);
+      }
+      if (status === 'CLOSED') expectRun(id, proofs.get(id), 'pass');
+    }
+    const newIds = [...play.items.keys()].filter((id) => !known.has(id));
+    for (const [index, { id, claim, proof }] of findings.entries()) {
+      expectRun(id ?? `findings[${index}]`, proof?.command, 'fail');
+      const numbered = id ?? newIds.shift();
+      if (proof) proofs.set(numbered, proof.command);
+      else if (claim !== known.get(id)?.claim) proofs.delete(numbered);
+    }
+    return [];
+  }
+
   answer(isWilling) {
     const { play, mode } = this;
     const due = awaitingAnswer(play.ledger).filter(() => isWilling || !this.rarely(10));
@@ -53,13 +122,13 @@ class Argument {
     const responses = rows(Object.fromEntries(due.map(({ id }) => [id, choose()])), 'disposition');
     if (mode === 'implement') {
       const checks = this.rarely() ? this.some(['own'], 2) : undefined;
-      return play.submit({ responses, checks }, isWilling ? `new ${play.ledger.turn}` : `tree ${this.roll(4)}`);
+      return this.submit({ responses, checks }, isWilling ? `new ${play.ledger.turn}` : `tree ${this.roll(4)}`);
     }
     const ids = isWilling ? [] : canonicalReview(play.ledger).map(({ id }) => id);
     const findings = [...this.some(ids, 3), ...this.some([undefined], 2)].map((id) =>
-      finding(`Claim ${this.roll(9)}`, { id }),
+      finding(`Claim ${this.roll(9)}`, { id, ...this.maybeProof() }),
     );
-    return play.submit({ responses, findings, withdrawn: this.some(ids, 4) });
+    return this.submit({ responses, findings, withdrawn: this.some(ids, 4) });
   }
 
   judge(isWilling) {
@@ -67,12 +136,16 @@ class Argument {
     const due = awaitingRuling(play.ledger).filter(() => isWilling || !this.rarely(10));
     const choose = () => (isWilling ? 'CLOSED' : this.pick(['OPEN', 'OPEN', 'CLOSED', 'WITHDRAWN']));
     const rulings = rows(Object.fromEntries(due.map(({ id }) => [id, choose()])), 'status');
+    if (!isWilling && mode === 'implement') {
+      const onFindings = rulings.filter(({ id }) => id.startsWith('R'));
+      for (const ruling of this.some(onFindings, 4)) ruling.proof = this.pick([null, this.proof()]);
+    }
     const raised = (isWilling ? [] : this.some([1, 2], 3)).map(() =>
-      mode === 'implement' ? finding() : critique(this.pick(['omission', 'F1'])),
+      mode === 'implement' ? finding('It is wrong.', this.maybeProof()) : critique(this.pick(['omission', 'F1'])),
     );
     const verdict = isWilling || this.rarely(3) ? 'CLEAR' : 'FINDINGS';
     const { tree } = play.ledger;
-    const refusals = play.submit({ verdict, rulings, [MODES[mode].raises]: raised });
+    const refusals = this.submit({ verdict, rulings, [MODES[mode].raises]: raised });
     if (!refusals.length) this.cleared = verdict === 'CLEAR' ? tree : null;
     return refusals;
   }
@@ -81,7 +154,15 @@ class Argument {
     const some = (options) => (isWilling ? [] : this.some(options, 5));
     const failing = some(COMMANDS);
     const weakenings = some(['a.test.js']).map((path) => ({ path, evidence: `Case ${this.roll(2)} is gone.` }));
+    const relapsed = isWilling ? [] : this.some(provenAndClosed(this.play.ledger), 2);
+    this.play.relapses = relapsed.map(({ id }) => ({ id, output: `The proof of ${id} fails again.` }));
+    const entryCount = this.play.entries.length;
     this.play.check({ failing, failingOnBaseline: some(COMMANDS), protectedPaths: some(['spec']), weakenings });
+    // The reviewer must be told of a relapse, and a CLEAR from before it no longer counts.
+    for (const { output } of this.play.relapses) {
+      expect(JSON.stringify(this.play.entries.slice(entryCount))).toContain(output);
+      this.cleared = null;
+    }
     const { tree, checks } = this.play.ledger;
     this.passedOn.set(
       tree,
@@ -96,7 +177,14 @@ class Argument {
     const rulings = ruled.map(({ id }) => ({ id, ruling: this.pick(['uphold', 'dismiss']) }));
     const amend =
       !isWilling && this.mode === 'implement' && this.rarely(4) ? { checks: this.some(COMMANDS, 2) } : undefined;
-    play.decide({ text: 'Like so.', rulings, amend });
+    const decision = { text: 'Like so.', rulings, amend };
+    if (play.next !== 'budget') return play.decide(decision);
+
+    const { phase, round, turn, tree } = play.ledger;
+    expect(() => play.decide({ ...decision, budget: { usd: play.spent.usd } })).toThrow('usd');
+    play.decide({ ...decision, budget: { usd: play.spent.usd + 10 } });
+    // A higher limit alone goes on from the step that was paused.
+    if (!rulings.length && !amend) expect(play.ledger).toMatchObject({ phase, round, turn, tree, escalation: null });
   }
 }
 
@@ -110,6 +198,20 @@ function expectTrueAgreement({ play, cleared, passedOn, behind }) {
     const isWaived = items.some(({ subject, status }) => subject === command && status === 'dismissed');
     if (!isWaived) expect(passedOn.get(tree)).toContain(command);
   }
+}
+
+/** Only a finding with a proof is called proven, a closed one's proof is run again, and a dropped one is disclosed. */
+function expectProofsKept({ play, proofs, droppedProofs }) {
+  const items = [...play.items.values()];
+  const idsOf = (some) =>
+    some
+      .map(({ id }) => id)
+      .sort()
+      .join();
+  const proven = items.filter(({ id }) => proofs.has(id));
+  expect(idsOf(items.filter((item) => item.proven))).toBe(idsOf(proven));
+  expect(idsOf(provenAndClosed(play.ledger))).toBe(idsOf(proven.filter(({ status }) => status === 'closed')));
+  for (const id of droppedProofs) expect(play.ledger.items.find((item) => item.id === id)?.disclosed).toBe(true);
 }
 
 /** An item's history only grows, and its status changes only with a line there that says so. */
@@ -137,16 +239,22 @@ test.each(['implement', 'review'])(
           const before = new Map(play.items);
           argument.move(!argument.dice.length);
           expectNothingVanished(before, play.items);
+          expectProofsKept(argument);
           const live = new Set(play.ledger.items.map(({ id }) => id));
           expect(live.size).toBe(play.ledger.items.length);
           for (const [id, { status }] of play.items)
             if (status === 'open' && !live.has(id)) throw new Error(`${id} is lost`);
           seen.add(play.next);
+          if (argument.proofs.size) seen.add('proof');
+          if (argument.droppedProofs.size) seen.add('dropped proof');
+          if (play.relapses.length) seen.add('relapse');
         }
         expectTrueAgreement(argument);
       }),
-      { seed: 20_270_102, numRuns: 400, endOnFailure: true },
+      { seed: SEED, numRuns: 400, endOnFailure: true },
     );
-    expect([...seen]).toEqual(expect.arrayContaining(['stalemate', 'question', 'blocked', 'delivering']));
+    const inBothModes = ['stalemate', 'question', 'blocked', 'budget', 'proof', 'delivering'];
+    const wanted = mode === 'implement' ? [...inBothModes, 'dropped proof', 'relapse'] : inBothModes;
+    expect([...seen], `what the seed ${SEED} reached`).toEqual(expect.arrayContaining(wanted));
   },
 );
