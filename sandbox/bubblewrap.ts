@@ -9,7 +9,7 @@ import which from 'which';
 import type { Limits } from '../protocol/api/config.ts';
 import { type Launcher, runCommandScript } from './launch.ts';
 import { createMounts } from './mounts.ts';
-import type { Sight } from './visible-folders.ts';
+import type { VisibleFolders } from './visible-folders.ts';
 
 const [INFO_FD, PASSWD_FD, CHANNEL_FD] = [3, 4, 5];
 /** On the command's own loopback. Below the ephemeral range, and no well-known server's. */
@@ -25,9 +25,9 @@ const HAND_OVER_PORT = `require('node:net').createServer().listen(${PROXY_PORT},
   process.send('port', this, () => process.exit());
 })`;
 
-export function bubblewrap(bwrap: string, sight: Sight, limits: Limits): Launcher {
+export function bubblewrap(bwrap: string, visibleFolders: VisibleFolders, limits: Limits): Launcher {
   const bash = which.sync('bash', { nothrow: true }) ?? '/bin/bash';
-  const mountsOf = createMounts(sight);
+  const mountsOf = createMounts(visibleFolders);
   // This shell is process 1 inside. When it ends, the kernel kills every other process there.
   const inside = [
     `[ -z "$NODE_CHANNEL_FD" ] || "$2" -e "$3" || exit`,
@@ -49,7 +49,7 @@ export function bubblewrap(bwrap: string, sight: Sight, limits: Limits): Launche
       ...Object.entries(variables).flatMap(([name, value]) => ['--setenv', name, value]),
       ...['--', bash, '--norc', '-c', inside, 'hubo', command, process.execPath, HAND_OVER_PORT],
     ];
-    // Detached, so that Ctrl-C at the service's terminal does not pass for the command's own failure.
+    // Detached, so that Ctrl-C at the service's terminal is not mistaken for the command's own failure.
     const child = spawn(bash, ['--norc', '-c', OUTSIDE, 'hubo', bwrap, ...args], {
       cwd: '/',
       env: { PATH: process.env.PATH },

@@ -1,4 +1,4 @@
-// Runs commands: it queues them, furnishes a checkout's home before its first, and gives each its own proxy.
+// Runs commands: it queues them, sets up a checkout's home before its first command, and gives each its own proxy.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { Semaphore } from 'async-mutex';
@@ -6,17 +6,17 @@ import type { Config } from '../protocol/api/config.ts';
 import type { Redact } from '../service/redaction.ts';
 import { bubblewrap } from './bubblewrap.ts';
 import { createEnvironment } from './environment.ts';
-import { ADOPT_PNPM_STORE, FURNISHED, PNPM_RECORD, planFurnishing } from './home.ts';
+import { ADOPT_PNPM_STORE, HOME_READY_FILE, PNPM_RECORD, planHomeSetup } from './home.ts';
 import { findRegistries } from './registries.ts';
 import type { Command, CommandResult, Sandbox, SandboxPrograms } from './sandbox.ts';
 import { seatbelt } from './seatbelt.ts';
 import { supervise } from './supervise.ts';
 import { userOf } from './user.ts';
-import { createSight } from './visible-folders.ts';
+import { findVisibleFolders } from './visible-folders.ts';
 
 /** A command is one argument of a shell, and Linux allows an argument 128 KiB. */
 const MAX_COMMAND_BYTES = 120_000;
-const FURNISH_TIMEOUT_MS = 10 * 60_000;
+const HOME_SETUP_TIMEOUT_MS = 10 * 60_000;
 
 interface SandboxOptions {
   /** Hubo's home, which commands must not see. */
@@ -28,19 +28,19 @@ interface SandboxOptions {
   env?: NodeJS.ProcessEnv;
 }
 
-/** Every command proves that the sandbox works before it starts, so one that was mended is used at once. */
+/** Every command proves that the sandbox works before it starts, so a repaired sandbox is used at once. */
 export function createSandbox({ home, programs, config, redact, env = process.env }: SandboxOptions): Sandbox {
   const user = userOf(env);
   const registries = findRegistries(user);
-  const furnishing = planFurnishing(user, registries.files);
-  const sight = createSight(user, home, [...furnishing.sources, ...registries.certificates]);
+  const homeSetup = planHomeSetup(user, registries.files);
+  const visibleFolders = findVisibleFolders(user, home, [...homeSetup.sources, ...registries.certificates]);
   const launch =
     process.platform === 'darwin'
-      ? seatbelt(sight, config)
-      : bubblewrap(programs.bwrap ?? 'bwrap', sight, config.limits);
+      ? seatbelt(visibleFolders, config)
+      : bubblewrap(programs.bwrap ?? 'bwrap', visibleFolders, config.limits);
   const environmentOf = createEnvironment(user, registries, config.sandbox.allowedHosts);
   const slots = new Semaphore(config.concurrency.commands);
-  const beingFurnished = new Map<string, Promise<unknown>>();
+  const homesInSetup = new Map<string, Promise<unknown>>();
   const running = new Map<Promise<unknown>, AbortController>();
 
   async function execute(command: Command, hosts: string[]): Promise<CommandResult> {
@@ -57,20 +57,20 @@ export function createSandbox({ home, programs, config, redact, env = process.en
     }
   }
 
-  async function furnish(command: Command): Promise<void> {
+  async function setUpHome(command: Command): Promise<void> {
     const folder = command.sandboxPaths.home;
     // The other command's failure is its own to report. It may only have been aborted.
-    while (beingFurnished.has(folder)) await beingFurnished.get(folder)?.catch(() => {});
-    if (existsSync(join(folder, FURNISHED))) return;
-    const done = execute({ ...command, command: furnishing.script, timeoutMs: FURNISH_TIMEOUT_MS }, []);
-    beingFurnished.set(folder, done);
-    await done.finally(() => beingFurnished.delete(folder));
+    while (homesInSetup.has(folder)) await homesInSetup.get(folder)?.catch(() => {});
+    if (existsSync(join(folder, HOME_READY_FILE))) return;
+    const done = execute({ ...command, command: homeSetup.script, timeoutMs: HOME_SETUP_TIMEOUT_MS }, []);
+    homesInSetup.set(folder, done);
+    await done.finally(() => homesInSetup.delete(folder));
   }
 
-  async function runInTurn(command: Command): Promise<CommandResult> {
+  async function runQueued(command: Command): Promise<CommandResult> {
     const release = await acquire(slots, command.signal);
     try {
-      await furnish(command);
+      await setUpHome(command);
       const hosts = [...config.sandbox.allowedHosts, ...(command.registries ? registries.hosts : [])];
       if (command.registries && existsSync(join(command.sandboxPaths.root, PNPM_RECORD))) {
         await execute({ ...command, command: ADOPT_PNPM_STORE }, hosts);
@@ -84,12 +84,12 @@ export function createSandbox({ home, programs, config, redact, env = process.en
   return {
     async run(command) {
       command.signal.throwIfAborted();
-      const flaw = flawOf(command.command);
-      if (flaw) return { exitCode: 126, ending: 'not run', timedOut: false, output: flaw };
+      const problem = whyNotRunnable(command.command);
+      if (problem) return { exitCode: 126, ending: 'not run', timedOut: false, output: problem };
       const own = new AbortController();
       const abort = () => own.abort(command.signal.reason);
       command.signal.addEventListener('abort', abort);
-      const result = runInTurn({ ...command, signal: own.signal });
+      const result = runQueued({ ...command, signal: own.signal });
       running.set(result, own);
       return result.finally(() => {
         running.delete(result);
@@ -111,7 +111,7 @@ function acquire(slots: Semaphore, signal: AbortSignal): Promise<() => void> {
   });
 }
 
-function flawOf(command: string): string | undefined {
+function whyNotRunnable(command: string): string | undefined {
   if (command.includes('\0')) return "A command cannot hold a NUL byte. Write it as printf '\\0'.";
   if (Buffer.byteLength(command) <= MAX_COMMAND_BYTES) return undefined;
   return `The command is longer than the limit of ${MAX_COMMAND_BYTES} bytes. Put its text in a file.`;

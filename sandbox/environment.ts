@@ -33,7 +33,7 @@ const UNATTENDED = {
   USER: 'hubo',
 };
 
-/** With no registry in reach, these make a tool use what is there, or fail at once, where it would try for minutes. */
+/** With no access to a registry, these make a tool use what is there, or fail at once, where it would try for minutes. */
 const OFFLINE = { CARGO_NET_OFFLINE: 'true', UV_OFFLINE: '1', PIP_RETRIES: '0', npm_config_fetch_retries: '0' };
 
 type EnvironmentOf = (command: Command, proxyPort: number | undefined) => Record<string, string>;

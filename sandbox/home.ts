@@ -1,12 +1,12 @@
-// Furnishes a checkout's home with the user's registry settings and module caches. A cache becomes a tree of links
+// Sets up a checkout's home with the user's registry settings and module caches. A cache becomes a tree of links
 // to the user's files, which are read-only in the sandbox: a toolchain finds what the user has and can add to it,
 // and the user's own cache never changes.
 import { existsSync, readdirSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { fromHome, readSettings, type User } from './user.ts';
 
-/** Made last, so furnishing that was cut short is done again. */
-export const FURNISHED = '.furnished';
+/** Made last, so a set-up that was interrupted runs again. */
+export const HOME_READY_FILE = '.furnished';
 
 /** pnpm notes here which store the packages came from, and refuses to add to them from another. */
 export const PNPM_RECORD = 'node_modules/.modules.yaml';
@@ -25,7 +25,7 @@ interface Cache {
   rewritten?: string;
 }
 
-export interface Furnishing {
+export interface HomeSetup {
   /** The user's folders that the home will refer to. */
   sources: string[];
   /** To be run inside the sandbox, where a link that an earlier command left in the home can do no harm. */
@@ -33,7 +33,7 @@ export interface Furnishing {
 }
 
 /** `settings` are texts by their path in the home. */
-export function planFurnishing(user: User, settings: Record<string, string>): Furnishing {
+export function planHomeSetup(user: User, settings: Record<string, string>): HomeSetup {
   const caches = cachesOf(user).filter(({ source }) => existsSync(source));
   const sites = pythonUserSites(user);
   const sitePointers = sites.map((site) => [join(site, 'user.pth'), fromHome(user, site)] as const);
@@ -47,15 +47,17 @@ export function planFurnishing(user: User, settings: Record<string, string>): Fu
     'cd ~',
     ...(files.length > 0 ? [`mkdir -p ${files.map(([path]) => quote(dirname(path))).join(' ')}`] : []),
     ...files.map(([path, text]) => `printf '%s\\n' ${quote(text)} > ${quote(path)}`),
-    // A file that the user's own build removes meanwhile is only a miss in the cache.
-    ...caches.map((cache) => `if [[ $found == */${cache.manifest}* ]]; then { ${borrow(cache)}; } || true; fi`),
-    `: > ${FURNISHED}`,
+    // A file that the user's own build removes meanwhile is only a cache miss.
+    ...caches.map(
+      (cache) => `if [[ $found == */${cache.manifest}* ]]; then { ${linkCacheScript(cache)}; } || true; fi`,
+    ),
+    `: > ${HOME_READY_FILE}`,
   ];
   const sources = [...caches.map(({ source }) => source), ...sites.map((site) => fromHome(user, site))];
   return { sources, script: script.join('\n') };
 }
 
-function borrow({ source, path, rewritten }: Cache): string {
+function linkCacheScript({ source, path, rewritten }: Cache): string {
   const [from, to] = [quote(source), `~/${quote(path)}`];
   // APFS clones a file as cheaply as it links one.
   if (process.platform === 'darwin') return `mkdir -p ${to}; cp -Rc ${from}/. ${to}`;

@@ -9,14 +9,14 @@ export type Launcher = (launch: Launch) => Promise<Running>;
 interface Launch {
   command: string;
   sandboxPaths: SandboxPaths;
-  /** Not yet listening. Without one, the command has no way out. */
+  /** Not yet listening. Without one, the command has no network. */
   proxy: Server | undefined;
   /** The command's whole environment, given the port at which it finds the proxy. */
   environment(proxyPort: number | undefined): Record<string, string>;
 }
 
 export interface Running {
-  /** Its stdout is the command's output. Its stderr is `STARTED`, then the shell's word if a signal ended the command. */
+  /** Its stdout is the command's output. Its stderr is `STARTED`, then the shell's message if a signal ended the command. */
   child: ChildProcess;
   usage(): Promise<{ processes: number; memoryBytes: number }>;
   /** Kills the command and all its children. */

@@ -3,7 +3,7 @@
 import { existsSync, lstatSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { SandboxPaths } from './sandbox.ts';
-import { isWithin, type Sight } from './visible-folders.ts';
+import { isWithin, type VisibleFolders } from './visible-folders.ts';
 
 const SYSTEM = '/usr /etc /opt /sys /bin /sbin /lib /lib32 /lib64 /libx32 /nix/store /gnu/store /snap'.split(' ');
 const SHARED_TEMP = ['/tmp', '/var/tmp', '/dev/shm'];
@@ -13,15 +13,19 @@ interface Mount {
   args: string[];
 }
 
-/** `temp` is a name for the sandboxPaths's temporary folder, short enough for the path of a Unix socket. */
-export function createMounts(sight: Sight): (sandboxPaths: SandboxPaths) => { args: string[]; temp: string } {
+/** `temp` is a name for the checkout's temporary folder, short enough for the path of a Unix socket. */
+export function createMounts(
+  visibleFolders: VisibleFolders,
+): (sandboxPaths: SandboxPaths) => { args: string[]; temp: string } {
   const system = SYSTEM.filter((path) => existsSync(path));
-  const rootsOwn = process.getuid?.() === 0 ? privateEntries('/etc', 2) : [];
+  const rootOnlyFiles = process.getuid?.() === 0 ? privateEntries('/etc', 2) : [];
 
   return (sandboxPaths) => {
-    const { toolchains, hidden } = sight.of(sandboxPaths);
+    const { toolchains, hidden } = visibleFolders.of(sandboxPaths);
     const { shown, links } = resolveLinks([...system, ...toolchains]);
-    const covered = outermost([...hidden, ...rootsOwn].filter((path) => isWithinAny(path, shown) && existsSync(path)));
+    const covered = outermost(
+      [...hidden, ...rootOnlyFiles].filter((path) => isWithinAny(path, shown) && existsSync(path)),
+    );
     const coveredFolders = covered.filter((path) => statSync(path).isDirectory());
     const needsMount = (path: string) =>
       !shown.some((above) => above !== path && isWithin(path, above) && !isCoveredBetween(above, path, covered));

@@ -1,4 +1,4 @@
-// A command's only way out: an HTTP proxy of its own, which lets through the hosts that this command may reach.
+// A command's only network access: an HTTP proxy of its own, which lets through the hosts that this command may reach.
 import type { LookupAddress } from 'node:dns';
 import { lookup } from 'node:dns/promises';
 import type { Server } from 'node:http';
@@ -18,7 +18,7 @@ const MAX_NAMED_REFUSALS = 5;
 
 export interface Proxy {
   server: Server;
-  /** The first few hosts that were asked for in vain. */
+  /** The first few hosts that were refused. */
   refused: Set<string>;
   close(): void;
 }
@@ -27,7 +27,7 @@ export interface Proxy {
 export function createProxy(hosts: string[]): Proxy {
   const refused = new Set<string>();
   // It refuses a name that resolves to this machine or to a cloud's metadata service.
-  const guard = createResolvedAddressGuard({ resolve: rememberingResolver() });
+  const guard = createResolvedAddressGuard({ resolve: cachingResolver() });
   const server = createHttpProxyServer({
     filter(port, spelling) {
       const host = canonicalizeHost(spelling);
@@ -55,7 +55,7 @@ export function createProxy(hosts: string[]): Proxy {
 }
 
 // pnpm opens a tunnel for every package. So many look-ups would hold up the threads that the service reads files with.
-function rememberingResolver(): Resolver {
+function cachingResolver(): Resolver {
   const answers = new Map<string, Promise<LookupAddress[]>>();
   return (hostname, options, callback) => {
     const answer = answers.get(hostname) ?? lookup(hostname, options);

@@ -6,7 +6,7 @@ import { configFolder, fromHome, readSettings, type User } from './user.ts';
 const PUBLIC_HOSTS = [
   ...['registry.npmjs.org', 'registry.yarnpkg.com', 'repo.yarnpkg.com', 'jsr.io', 'npm.jsr.io'],
   ...['pypi.org', 'files.pythonhosted.org'],
-  // Go's proxy redirects large modules to the last.
+  // Go's proxy redirects large modules to storage.googleapis.com.
   ...['proxy.golang.org', 'sum.golang.org', 'storage.googleapis.com'],
   ...['crates.io', 'index.crates.io', 'static.crates.io'],
   ...['repo.maven.apache.org', 'repo1.maven.org', 'plugins.gradle.org', 'plugins-artifacts.gradle.org'],

@@ -12,7 +12,7 @@ export interface Sandbox {
 export interface Command {
   command: string;
   sandboxPaths: SandboxPaths;
-  /** Whether package registries are in reach, besides the operator's hosts. */
+  /** Whether it may connect to package registries, besides the hosts that the operator allows. */
   registries: boolean;
   timeoutMs: number;
   signal: AbortSignal;
@@ -28,7 +28,7 @@ export interface SandboxPaths {
   home: string;
   /** Read-only, although inside Hubo's home: the git objects. */
   readable: string[];
-  /** Out of sight, besides Hubo's home and the user's: the user's repository. */
+  /** Hidden from commands, as Hubo's home and the user's home are: the user's repository. */
   hidden: string[];
 }
 

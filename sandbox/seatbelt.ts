@@ -8,25 +8,25 @@ import { promisify } from 'node:util';
 import type { Config } from '../protocol/api/config.ts';
 import { watchLifeline } from '../service/lifeline.ts';
 import { type Launcher, runCommandScript } from './launch.ts';
-import type { Sight } from './visible-folders.ts';
+import type { VisibleFolders } from './visible-folders.ts';
 
 /** A child left in the background can hold the output open for ever. */
 const DRAIN_MS = 200;
-const OTHERS_FOLDERS = ['/Users', '/Volumes', '/private/tmp'];
+const OTHER_USERS_FOLDERS = ['/Users', '/Volumes', '/private/tmp'];
 
 // `cat` turns the output into a real pipe, which `> /dev/stdout` needs.
 const OUTSIDE = `${watchLifeline('KILL')}
 exec 3<&- > >(trap '' TERM INT HUP; exec cat 2>&- 3<&-)
 eval "exec $1" '"\${@:2}"'`;
 
-export function seatbelt(sight: Sight, config: Config): Launcher {
+export function seatbelt(visibleFolders: VisibleFolders, config: Config): Launcher {
   return async ({ command, sandboxPaths, proxy, environment }) => {
     const { wrapCommandWithSandboxMacOS } = await import(
       '@anthropic-ai/sandbox-runtime/dist/sandbox/macos-sandbox-utils.js'
     );
     if (proxy) await once(proxy.listen(0, '127.0.0.1'), 'listening');
     const proxyPort = (proxy?.address() as AddressInfo | undefined)?.port;
-    const { toolchains, hidden } = sight.of(sandboxPaths);
+    const { toolchains, hidden } = visibleFolders.of(sandboxPaths);
     const writable = [sandboxPaths.root, sandboxPaths.temp, sandboxPaths.home];
     const readable = [
       ...writable,
@@ -42,7 +42,7 @@ export function seatbelt(sight: Sight, config: Config): Launcher {
       allowLocalBinding: config.sandbox.allowLocalBinding,
       allowUnixSockets: writable,
       allowGitConfig: true,
-      readConfig: { denyOnly: [...OTHERS_FOLDERS, ...hidden], allowWithinDeny: readable },
+      readConfig: { denyOnly: [...OTHER_USERS_FOLDERS, ...hidden], allowWithinDeny: readable },
       writeConfig: {
         allowOnly: [...writable, '/dev/null', '/dev/stdout', '/dev/stderr', '/dev/fd'],
         denyWithinAllow: [],

@@ -24,7 +24,7 @@ export async function supervise(
     stopped = { exitCode: null, ending, timedOut };
     kill();
   };
-  const stopAt = (limit: keyof Limits, unit: string) => stop(passed(limits, limit, unit));
+  const stopAt = (limit: keyof Limits, unit: string) => stop(killedAtLimit(limits, limit, unit));
 
   const output = new Output();
   child.stdout?.on('data', (chunk: Buffer) => {
@@ -62,20 +62,21 @@ export async function supervise(
   }
   signal.throwIfAborted();
   if (stopped) return { ...stopped, output };
-  // That is no verdict on the command: the machine is shutting down, or someone ended the wrong process.
+  // This is not the command's failure: the machine is shutting down, or someone ended the wrong process.
   if (child.exitCode === null) throw new Error(`The sandbox was killed from outside by ${child.signalCode}.`);
   if (!status.includes(STARTED)) throw new NoSandbox(status.trim());
   return { ...endingOf(child.exitCode, !status.endsWith(STARTED), limits), output };
 }
 
-// A shell gives 128 + n both for signal n and for a program that exits with that number, but remarks only on a signal.
-function endingOf(exitCode: number, wasRemarkedOn: boolean, limits: Limits): Ending {
+// A shell gives 128 + n both for signal n and for a program that exits with that number, but prints a message only for a signal.
+function endingOf(exitCode: number, shellReportedSignal: boolean, limits: Limits): Ending {
   const name = Object.entries(constants.signals).find(([, number]) => number === exitCode - 128)?.[0];
-  const killed = name === 'SIGXFSZ' ? passed(limits, 'sessionDiskMegabytes', 'MB in one file') : `killed by ${name}`;
-  if (name && wasRemarkedOn) return { exitCode: null, ending: killed, timedOut: false };
+  const killed =
+    name === 'SIGXFSZ' ? killedAtLimit(limits, 'sessionDiskMegabytes', 'MB in one file') : `killed by ${name}`;
+  if (name && shellReportedSignal) return { exitCode: null, ending: killed, timedOut: false };
   return { exitCode, ending: `exit ${exitCode}${name === 'SIGXFSZ' ? `, as when ${killed}` : ''}`, timedOut: false };
 }
 
-function passed(limits: Limits, limit: keyof Limits, unit: string): string {
+function killedAtLimit(limits: Limits, limit: keyof Limits, unit: string): string {
   return `killed at the limit of ${limits[limit]} ${unit} (limits.${limit})`;
 }

@@ -1,4 +1,4 @@
-// The person whose toolchains and settings commands borrow.
+// The user who runs Hubo. Commands use that user's toolchains and settings.
 import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';

@@ -5,12 +5,12 @@ import which from 'which';
 import type { SandboxPaths } from './sandbox.ts';
 import { fromHome, type User } from './user.ts';
 
-export interface Sight {
+export interface VisibleFolders {
   /** Where one of these lies within another, the inner one wins. */
   of(sandboxPaths: SandboxPaths): { toolchains: string[]; hidden: string[] };
 }
 
-/** Version managers look for their installations through these. A command gets each, since its `HOME` is another. */
+/** Version managers look for their installations through these. A command gets each, since its `HOME` is not the user's. */
 export const TOOLCHAIN_HOMES: Record<string, string> = {
   NVM_DIR: '.nvm',
   VOLTA_HOME: '.volta',
@@ -44,8 +44,8 @@ const TOOLCHAIN_SIGNS = ['pyvenv.cfg', 'conda-meta', 'pkg/tool', 'lib/modules', 
 /** Files in the folders above that may hold a credential. */
 const CREDENTIALS = ['.npmrc', 'etc/npmrc', 'pip.conf', '.condarc', 'conf/settings-security.xml'];
 
-/** `extra` holds more that toolchains read, such as module caches. */
-export function createSight(user: User, huboHome: string, extra: string[]): Sight {
+/** `extra` lists other paths that toolchains read, such as module caches. */
+export function findVisibleFolders(user: User, huboHome: string, extra: string[]): VisibleFolders {
   const candidates = [
     ...programFolders(user).flatMap((folder) => installationOf(folder, user)),
     ...Object.entries(TOOLCHAIN_HOMES).map(([name, usual]) => fromHome(user, user.env[name] || usual)),
@@ -77,7 +77,7 @@ export function createSight(user: User, huboHome: string, extra: string[]): Sigh
   };
 }
 
-/** The user's `PATH`, less what `npm start` put there of Hubo's own packages. */
+/** The user's `PATH`, without what `npm start` put there of Hubo's own packages. */
 export function searchPath(user: User): string[] {
   const folders = absolutePaths(user.env.PATH).filter((folder) => !/node_modules\/\.bin$|node-gyp-bin$/.test(folder));
   return [...new Set(folders)];

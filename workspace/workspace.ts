@@ -15,7 +15,7 @@ export interface Workspaces {
   open(sessionId: string, baseline: Baseline): Workspace;
   /** Whether this machine has the session's git store. */
   has(sessionId: string): boolean;
-  /** Makes the git store anew from the repository and every pack that was taken, in order. Throws `Blocked`. */
+  /** Rebuilds the git store from the repository and every pack that was taken, in order. Throws `Blocked`. */
   rebuild(sessionId: string, baseline: Baseline, packs: Uint8Array[], signal: AbortSignal): Promise<void>;
   /** Keeps the git store, so that a diff, an `apply` and a follow-up still work. */
   removeCheckouts(sessionId: string): Promise<void>;
@@ -42,7 +42,7 @@ export interface Source {
 export type CheckoutName = 'author' | 'challenger' | 'referee';
 
 export interface Workspace {
-  checkout(seat: CheckoutName): Checkout;
+  checkout(name: CheckoutName): Checkout;
   /** The changed files, with renames found. */
   changes(from: string, to: string): Promise<Change[]>;
   /** As `changes`, each with its unified diff as text for a model. Binary and very large files get a null patch. */
@@ -51,11 +51,11 @@ export interface Workspace {
   diff(from: string, to: string): Promise<Buffer>;
   /** The files at or below these paths. */
   files(tree: string, paths: string[]): Promise<string[]>;
-  /** Null for each path that is no file in that tree. */
+  /** Null for each path that is not a file in that tree. */
   readFiles(tree: string, paths: string[]): Promise<(Buffer | null)[]>;
   /** The `AGENTS.md` and `CLAUDE.md` of these folders ('' is the root), from the tree that `config` came from. */
   instructions(folders: string[]): Promise<{ path: string; text: string }[]>;
-  /** What another machine lacks for `tree`, given the repository and the pack of `since`. Null for the first pack. */
+  /** The objects of `tree` that are in neither the repository nor the pack of `since`, which is null for the first pack. */
   pack(tree: string, since: string | null): Promise<Uint8Array>;
 
   /** Makes the commits in Hubo's store only. Null if nothing changed. */
@@ -110,10 +110,10 @@ export interface Checkout {
    * and runs set-up when that has not run here, or it or a manifest has changed. Failed set-up throws `SetupFailed`.
    */
   prepare(preparation: Preparation): Promise<void>;
-  /** Runs the session's set-up again, or one install command, with the registries in reach. */
+  /** Runs the session's set-up again, or one install command, with access to the package registries. */
   install(setup: SetupCommand[], command: string | undefined, signal: AbortSignal): Promise<CommandResult>;
   /**
-   * The tree that the checkout holds now, less what set-up made. It also lets `git diff` there show new files.
+   * The tree that the checkout holds now, without what set-up made. It also lets `git diff` there show new files.
    * Throws `ToolError` while the checkout is past a limit on files or disk.
    */
   snapshot(): Promise<string>;

@@ -6,13 +6,13 @@ import type { Limits } from '../protocol/api/config.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import { takeBaseline } from './baseline/baseline.ts';
 import { packSnapshot, rebuildStore } from './baseline/packs.ts';
-import type { Beginning } from './baseline/start-types.ts';
-import { type CheckoutContext, SeatCheckout } from './checkout/checkout.ts';
+import type { StartContext } from './baseline/start-types.ts';
+import { type CheckoutContext, SessionCheckout } from './checkout/checkout.ts';
 import { forgetState } from './checkout/checkout-state.ts';
 import { apply, planApply } from './delivery/apply.ts';
 import { makeBranch, planBranch } from './delivery/branch.ts';
 import { exactDiff, listChanges, listPatches } from './git/diffs.ts';
-import { flushFolders, remove, waitingOutShortages } from './git/disk.ts';
+import { flushFolders, remove, withShortagesAsOutages } from './git/disk.ts';
 import { filesAt, readFiles, readInstructions } from './git/files.ts';
 import { flushStore, GitStore } from './git/git-store.ts';
 import { DiskMeter } from './git/limits.ts';
@@ -29,12 +29,12 @@ interface Options {
 
 /** Written last, so that a store which a crash left half made does not count. */
 const READY = 'ready';
-const SEATS: CheckoutName[] = ['author', 'challenger', 'referee'];
+const CHECKOUT_NAMES: CheckoutName[] = ['author', 'challenger', 'referee'];
 
 export function createWorkspaces({ home: givenHome, sandbox, limits, mayUse = async () => true }: Options): Workspaces {
   mkdirSync(join(givenHome, 'workspaces'), { recursive: true, mode: 0o700 });
   const home = realpathSync(givenHome);
-  const withCheckouts = new Map<string, { workspace: Workspace; seats: Map<CheckoutName, SeatCheckout> }>();
+  const withCheckouts = new Map<string, { workspace: Workspace; checkouts: Map<CheckoutName, SessionCheckout> }>();
   // These hold no state, and ended sessions are among them, so only the latest are kept.
   const withoutCheckouts = new LRUCache<string, Workspace>({ max: 200 });
   const lastChanges = new Map<string, Promise<unknown>>();
@@ -44,12 +44,14 @@ export function createWorkspaces({ home: givenHome, sandbox, limits, mayUse = as
     return join(home, 'workspaces', sessionId);
   }
 
-  /** Makes or removes part of a session's folder, after any earlier such change, with its checkouts at rest. */
+  /** Makes or removes part of a session's folder, after earlier such changes have finished and its checkouts are closed. */
   async function change<T>(sessionId: string, work: (folder: string) => Promise<T>): Promise<T> {
     const run = async () => {
-      await Promise.all([...(withCheckouts.get(sessionId)?.seats.values() ?? [])].map((checkout) => checkout.close()));
+      await Promise.all(
+        [...(withCheckouts.get(sessionId)?.checkouts.values() ?? [])].map((checkout) => checkout.close()),
+      );
       try {
-        return await waitingOutShortages(home, () => work(folderOf(sessionId)));
+        return await withShortagesAsOutages(home, () => work(folderOf(sessionId)));
       } finally {
         withCheckouts.delete(sessionId);
         withoutCheckouts.delete(sessionId);
@@ -69,7 +71,11 @@ export function createWorkspaces({ home: givenHome, sandbox, limits, mayUse = as
     await remove(folder);
   }
 
-  function fill<T>(sessionId: string, signal: AbortSignal, work: (beginning: Beginning) => Promise<T>): Promise<T> {
+  function fill<T>(
+    sessionId: string,
+    signal: AbortSignal,
+    work: (startContext: StartContext) => Promise<T>,
+  ): Promise<T> {
     return change(sessionId, async (folder) => {
       signal.throwIfAborted();
       await removeAll(folder);
@@ -91,14 +97,14 @@ export function createWorkspaces({ home: givenHome, sandbox, limits, mayUse = as
 
   return {
     has,
-    begin: (sessionId, source, signal) => fill(sessionId, signal, (beginning) => takeBaseline(beginning, source)),
+    begin: (sessionId, source, signal) => fill(sessionId, signal, (startContext) => takeBaseline(startContext, source)),
     rebuild: (sessionId, baseline, packs, signal) =>
-      fill(sessionId, signal, (beginning) => rebuildStore(beginning, baseline, packs)),
+      fill(sessionId, signal, (startContext) => rebuildStore(startContext, baseline, packs)),
     remove: (sessionId) => change(sessionId, removeAll),
     removeCheckouts: (sessionId) =>
       change(sessionId, async (folder) => {
-        // A checkout that a crash leaves half removed must not pass for a whole one.
-        for (const seat of SEATS) forgetState(join(folder, 'checkouts', seat));
+        // A checkout that a crash leaves half removed must not be mistaken for a complete one.
+        for (const name of CHECKOUT_NAMES) forgetState(join(folder, 'checkouts', name));
         await remove(join(folder, 'checkouts'));
       }),
 
@@ -106,7 +112,7 @@ export function createWorkspaces({ home: givenHome, sandbox, limits, mayUse = as
       const known = withCheckouts.get(sessionId)?.workspace ?? withoutCheckouts.get(sessionId);
       if (known) return known;
       const store = new GitStore(folderOf(sessionId), baseline.origin.format);
-      if (has(sessionId)) store.furnish(baseline.origin.settings.excludes);
+      if (has(sessionId)) store.initialize(baseline.origin.settings.excludes);
       const context = {
         store,
         baseline,
@@ -114,13 +120,13 @@ export function createWorkspaces({ home: givenHome, sandbox, limits, mayUse = as
         limits,
         meter: new DiskMeter(store.folder, limits.sessionDiskMegabytes),
       };
-      const workspace = createWorkspace(sessionId, context, (seat) => {
+      const workspace = createWorkspace(sessionId, context, (name) => {
         if (!has(sessionId) || lastChanges.has(sessionId))
           throw new Error(`This machine does not have the files of session ${sessionId}.`);
-        const entry = withCheckouts.get(sessionId) ?? { workspace, seats: new Map() };
+        const entry = withCheckouts.get(sessionId) ?? { workspace, checkouts: new Map() };
         withCheckouts.set(sessionId, entry);
-        const checkout = entry.seats.get(seat) ?? new SeatCheckout(seat, context);
-        entry.seats.set(seat, checkout);
+        const checkout = entry.checkouts.get(name) ?? new SessionCheckout(name, context);
+        entry.checkouts.set(name, checkout);
         return checkout;
       });
       withoutCheckouts.set(sessionId, workspace);
@@ -134,19 +140,19 @@ function createWorkspace(
   { store, baseline, limits }: CheckoutContext,
   checkout: Workspace['checkout'],
 ): Workspace {
-  const patient = <T>(work: () => Promise<T>) => waitingOutShortages(store.folder, work);
+  const withOutages = <T>(work: () => Promise<T>) => withShortagesAsOutages(store.folder, work);
   return {
     checkout,
-    changes: (from, to) => patient(() => listChanges(store, from, to)),
-    patches: (from, to) => patient(() => listPatches(store, from, to, limits.diffMegabytes)),
-    diff: (from, to) => patient(() => exactDiff(store, from, to, limits.diffMegabytes)),
-    files: (tree, paths) => patient(() => filesAt(store, baseline.origin.workTree, tree, paths)),
-    readFiles: (tree, paths) => patient(() => readFiles(store, tree, paths)),
-    instructions: (folders) => patient(() => readInstructions(store, baseline.origin.rulesTree, folders)),
-    pack: (tree, since) => patient(() => packSnapshot(store, baseline, tree, since)),
-    planBranch: (tree, message) => patient(() => planBranch(store, baseline, tree, message)),
-    makeBranch: (plan) => patient(() => makeBranch(store, baseline, sessionId, plan)),
-    planApply: (tree) => patient(() => planApply(store, baseline, tree)),
-    apply: (plan) => patient(() => apply(store, baseline, sessionId, plan)),
+    changes: (from, to) => withOutages(() => listChanges(store, from, to)),
+    patches: (from, to) => withOutages(() => listPatches(store, from, to, limits.diffMegabytes)),
+    diff: (from, to) => withOutages(() => exactDiff(store, from, to, limits.diffMegabytes)),
+    files: (tree, paths) => withOutages(() => filesAt(store, baseline.origin.workTree, tree, paths)),
+    readFiles: (tree, paths) => withOutages(() => readFiles(store, tree, paths)),
+    instructions: (folders) => withOutages(() => readInstructions(store, baseline.origin.rulesTree, folders)),
+    pack: (tree, since) => withOutages(() => packSnapshot(store, baseline, tree, since)),
+    planBranch: (tree, message) => withOutages(() => planBranch(store, baseline, tree, message)),
+    makeBranch: (plan) => withOutages(() => makeBranch(store, baseline, sessionId, plan)),
+    planApply: (tree) => withOutages(() => planApply(store, baseline, tree)),
+    apply: (plan) => withOutages(() => apply(store, baseline, sessionId, plan)),
   };
 }

@@ -10,7 +10,7 @@ export interface Baseline {
   tree: string;
   /** What the checkouts hold at first: in review mode the target, otherwise the same as `tree`. */
   startTree: string;
-  /** `hubo.json`, from a tree that the change under judgement cannot have written. */
+  /** `hubo.json`, from a tree that the change under review cannot have modified. */
   config: RepoConfig;
   /** The top of the file tree in a few hundred bytes, so that a role need not ask for it. */
   layout: string;
@@ -19,7 +19,7 @@ export interface Baseline {
   origin: Origin;
 }
 
-/** Where a baseline came from, and what it takes to deliver there. Only this folder's code reads it. */
+/** Where a baseline came from, and what is needed to deliver there. Only workspace/ reads it. */
 export interface Origin {
   /** The repository's root, or its URL without credentials. Null if there is none. */
   location: string | null;
@@ -38,7 +38,7 @@ export interface Origin {
   rulesTree: string;
   /** Submodules and nested repositories, whose files are plain files in a snapshot. */
   nested: RawPath[];
-  /** The files whose edits the user hides from git, such as a local password. No commit may hold those edits. */
+  /** The files whose edits the user hides from git (`--assume-unchanged` or `--skip-worktree`). No commit may hold them. */
   overlooked?: RawPath[];
   /** The trees at which earlier sessions started, whose changes were never applied, the oldest first. */
   unapplied: string[];

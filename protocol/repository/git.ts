@@ -1,7 +1,7 @@
 // The git values that are stored with a session.
 import type { CommitRefusal, RepositoryLimitation } from './limitations.ts';
 
-/** A path's bytes, one character each, so that any name survives the way from git to the disk and back. */
+/** A path's bytes, one character each, so that a name which is not UTF-8 passes between git and the disk unchanged. */
 export type RawPath = string;
 
 export type ObjectFormat = 'sha1' | 'sha256';
@@ -11,7 +11,7 @@ export interface TreeEntry {
   id: string;
 }
 
-/** All that settles a commit's id, besides its tree and parent. */
+/** Everything that determines a commit's id, besides its tree and parent. */
 export interface Signature {
   name: string;
   email: string;
@@ -19,7 +19,7 @@ export interface Signature {
   epochSeconds: number;
 }
 
-/** The user's git settings that bear on a session, frozen at its start. */
+/** The user's git settings that affect a session, frozen at its start. */
 export interface GitSettings {
   name: string;
   email: string;
@@ -33,7 +33,7 @@ export interface GitSettings {
   filters: string[];
 }
 
-/** What goes with a commit, besides its tree. */
+/** What delivery must know about a commit, besides its tree. */
 export interface Caveats {
   /** The content behind each Git LFS pointer that Hubo wrote. */
   largeFiles: { sha256: string; blob: string }[];

@@ -3,14 +3,14 @@ import type { Recorded } from '../recorded.ts';
 import type { RawPath, Signature, StoredCommit, TreeEntry } from './git.ts';
 import type { PathList } from './paths.ts';
 
-/** Journalled as JSON before it is carried out. */
+/** Stored as JSON before it is carried out. */
 export interface BranchPlan extends StoredCommit {
   commit: string;
   snapshot: string;
   signature: Signature;
 }
 
-/** Journalled as JSON before it is carried out. */
+/** Stored as JSON before it is carried out. */
 export interface ApplyPlan {
   files: PlannedFile[];
 }

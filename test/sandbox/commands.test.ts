@@ -88,7 +88,7 @@ test('commands die with a service that gets SIGKILL', async () => {
   await eventually(child.isRunning).toBe(false);
 });
 
-test('commands wait their turn, which is no part of their timeout, and can be aborted while they wait', async () => {
+test('commands wait in a queue, which does not count towards their timeout, and can be aborted while they wait', async () => {
   const { run } = await setUp({ config: { concurrency: { commands: 1 } } });
   const first = run('sleep 3; echo first > order');
   const second = run('cat order', { timeoutMs: 2500 });
@@ -115,7 +115,7 @@ test('long output keeps its head and tail, and names a file with the rest, redac
   expect(saved).toBe(`x${'😀'.repeat(20000)} [REDACTED: one of Hubo's own keys] ${'😀'.repeat(20000)}\n`);
 });
 
-test('a flood keeps its true ending and takes little disk', async () => {
+test('a command with huge output keeps its exit status and takes little disk', async () => {
   const { run } = await setUp();
   const { output, exitCode } = await run('echo first; yes | head -c 50000000; echo last; exit 2');
   expect([exitCode, output.slice(0, 6), output.slice(-5)]).toEqual([2, 'first\n', 'last\n']);

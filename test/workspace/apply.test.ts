@@ -2,7 +2,7 @@ import { chmodSync, existsSync, mkdirSync, renameSync, rmSync, symlinkSync, watc
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { commit, emptyRepo, filesOf, fingerprint, git, makeRepo, put, scratch } from '../support/repo.ts';
-import { begin, journalled } from './sessions.ts';
+import { asStored, begin } from './sessions.ts';
 
 const lines = '1\n2\n3\n4\n5\n';
 
@@ -20,7 +20,7 @@ test('apply makes the working tree what the checkout is, and touches nothing of 
   expect(await session.workspace.planApply(tree)).toEqual({ files: [] });
 });
 
-const keptActs = {
+const compatibleEdits = {
   'edits other lines': [
     (repo) => put(repo, { 'a.txt': '1\n2\n3\n4\nfive\n' }),
     { 'a.txt': '644 one\n2\n3\n4\nfive\n' },
@@ -37,7 +37,7 @@ const keptActs = {
 const CHANGE = 'sed -i s/1/one/ a.txt; mkdir sub; echo new > sub/new.txt; rm gone.txt';
 const project = () => makeRepo({ 'a.txt': lines, 'gone.txt': 'x\n' });
 
-test.each(Object.entries(keptActs))('when the user %s meanwhile, both are kept', async (_, [act, expected]) => {
+test.each(Object.entries(compatibleEdits))('when the user %s meanwhile, both are kept', async (_, [act, expected]) => {
   const repo = project();
   const session = await begin(repo);
   const tree = await session.work(CHANGE);
@@ -48,7 +48,7 @@ test.each(Object.entries(keptActs))('when the user %s meanwhile, both are kept',
 
 const conflictIn = (path: string) => ({ conflict: { kind: 'conflicting_files', paths: { first: [path], count: 1 } } });
 
-const conflictingActs = {
+const conflictingEdits = {
   'edits the same line': [(repo) => put(repo, { 'a.txt': lines.replace('1', 'uno') }), 'a.txt'],
   'makes the file binary': [(repo) => put(repo, { 'a.txt': `${lines}\0` }), 'a.txt'],
   'renames the file': [(repo) => renameSync(join(repo, 'a.txt'), join(repo, 'b.txt')), 'a.txt'],
@@ -62,13 +62,13 @@ const conflictingActs = {
   'has a link in place of its folder': [(repo) => symlinkSync(scratch(), join(repo, 'sub')), 'sub/new.txt'],
 };
 
-test.each(Object.entries(conflictingActs))(
+test.each(Object.entries(conflictingEdits))(
   'when the user %s, the conflict is named and no file changes',
   async (_, [act, path]) => {
     const repo = project();
     const session = await begin(repo);
     const tree = await session.work(CHANGE);
-    const earlyPlan = journalled(await session.workspace.planApply(tree));
+    const earlyPlan = asStored(await session.workspace.planApply(tree));
     act(repo);
     const before = fingerprint(repo);
     const named = conflictIn(path);
@@ -78,13 +78,13 @@ test.each(Object.entries(conflictingActs))(
   },
 );
 
-test('a plan that a crash cut short is finished, or undone if the user has since been in its way', async () => {
+test('a plan that a crash cut short is finished, or undone if the user has since made a conflicting change', async () => {
   for (const isInTheWay of [false, true]) {
     const repo = project();
     const session = await begin(repo);
     const tree = await session.work(CHANGE);
     const before = filesOf(put(repo, { 'a.txt': `${lines}6\n` }));
-    const plan = journalled(await session.workspace.planApply(tree));
+    const plan = asStored(await session.workspace.planApply(tree));
     await session.workspace.apply({ files: plan.files.slice(0, 2) });
     put(repo, { [`sub/.hubo-${session.id}.tmp`]: 'half', ...(isInTheWay && { 'sub/new.txt': 'mine' }) });
 

@@ -244,7 +244,7 @@ test('variables that a git hook left in the environment do not redirect Hubo', a
   expect((await begin(repo)).baseline.tree).toBe(git(repo, 'rev-parse', 'HEAD^{tree}'));
 });
 
-test("Hubo's home is no part of a repository that holds it", async () => {
+test("Hubo's home is not part of a repository that holds it", async () => {
   const repo = put(makeRepo(), { 'data/hubo/token': 'secret' });
   const session = await begin(repo, { home: join(repo, 'data/hubo') });
   expect(await session.workspace.files(session.baseline.tree, [''])).toEqual(['a.txt']);
@@ -279,7 +279,7 @@ test.each([
     'out/x': '',
   };
   put(repo, { ...files, '.gitattributes': 'crlf text\nfiltered filter=upper\n' });
-  // Git reads again any file that is as young as the index, which would hide a wrong entry here.
+  // Git reads again any file that is as recent as the index, which would hide a wrong entry here.
   for (const name of Object.keys(files)) utimesSync(join(repo, name), 1, 1);
   git(commit(repo), 'update-index', '--assume-unchanged', 'overlooked');
   utimesSync(join(put(repo, { overlooked: 'new', edited: 'new', staged: 'new' }), 'staged'), 2, 2);

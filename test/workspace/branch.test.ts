@@ -3,7 +3,7 @@ import { chmodSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
 import { commit, emptyRepo, git, gitBytes, makeRepo, put, scratch } from '../support/repo.ts';
-import { begin, journalled, textOf } from './sessions.ts';
+import { asStored, begin, textOf } from './sessions.ts';
 
 afterEach(() => vi.unstubAllEnvs());
 
@@ -133,7 +133,7 @@ test('a branch named hubo leads to another name', async () => {
 test('making the branch again gets past a stale lock, and never moves it back', async () => {
   const repo = makeRepo();
   const { workspace, work, id } = await begin(repo);
-  const plan = journalled(await workspace.planBranch(await work('echo two > a.txt'), 'Change it'));
+  const plan = asStored(await workspace.planBranch(await work('echo two > a.txt'), 'Change it'));
   put(repo, { [`.git/refs/heads/hubo/${id}.lock`]: '' });
   const made = await workspace.makeBranch(plan);
   git(repo, 'switch', '--quiet', made.branch);

@@ -25,7 +25,7 @@ test('edits of one size in quick succession are each seen', async () => {
   }
 });
 
-test('an edit within the second of the last look is seen in a later second, also after a restart', async () => {
+test('an edit in the same second as the last snapshot is seen in a later second, also after a restart', async () => {
   const session = await begin(makeRepo({ 'a.txt': 'one', 'gone.txt': '' }));
   const nextSecond = () => sleep(1020 - (Date.now() % 1000));
   await nextSecond();
@@ -42,8 +42,8 @@ test("a checkout's git diff shows the change since the baseline, with its new fi
   const session = await begin(put(makeRepo(), { 'mine.txt': 'uncommitted\n' }));
   const tree = await session.work('echo two > a.txt; echo new > new.txt');
   await session.referee.prepare({ tree });
-  for (const seat of [session.author, session.referee]) {
-    expect(await seat.bash('git diff --name-status')).toBe('M\ta.txt\nA\tnew.txt');
+  for (const role of [session.author, session.referee]) {
+    expect(await role.bash('git diff --name-status')).toBe('M\ta.txt\nA\tnew.txt');
   }
 });
 
@@ -101,7 +101,7 @@ test('a tracked but ignored file can be deleted and brought back', async () => {
   expect(await session.author.snapshot()).toBe(session.baseline.tree);
 });
 
-test('each way of preparing keeps just what it says', async () => {
+test('each value of `keep` keeps exactly the files that it names', async () => {
   const { referee } = await begin(makeRepo({ 'a.txt': 'one\n', '.gitignore': '*.log\n' }));
   for (const [keep, survivors] of [
     ['built', ['built.txt', 'x.log']],
@@ -174,7 +174,7 @@ test('the files of a repository that a role makes are plain files, and it keeps 
   expect(await session.author.bash('git -C inner rev-parse --git-dir')).toBe('.git');
 });
 
-test('a huge new file goes back to the role by name, until it is gone', async () => {
+test('a snapshot is refused, naming a huge new file, until that file is gone', async () => {
   const session = await begin(makeRepo());
   const refused = session.work('echo two > a.txt; truncate -s 2G core');
   await expect(refused).rejects.toThrow(ToolError);
@@ -205,7 +205,7 @@ test('a full disk is an outage, after which the work goes on', async () => {
   expect(await author.snapshot()).toBe(baseline.tree);
 });
 
-test('after a reboot, which may have lost writes, a checkout is made anew', async () => {
+test('after a reboot, which may have lost writes, a checkout is rebuilt', async () => {
   const first = await begin(put(makeRepo({ '.gitignore': 'node_modules\n' }), { 'node_modules/dep.js': 'whole' }));
   await first.author.prepare();
   const folder = join(first.author.root, '..');

@@ -21,7 +21,7 @@ async function variedChange() {
   return { repo, session, range: [session.baseline.tree, tree] };
 }
 
-test('the diff is bytes from which git apply makes the very checkout', async () => {
+test('the diff is bytes from which git apply reproduces the checkout exactly', async () => {
   const { repo, session, range } = await variedChange();
   gitBytes(repo, ['apply'], await session.workspace.diff(...range));
   expect(filesOf(repo)).toEqual(filesOf(session.author.root));
@@ -61,7 +61,7 @@ test('past the limit the diff is refused, and every file is still named', async 
   ]);
 });
 
-test('paths are taken literally, and what is no file reads as null', async () => {
+test('paths are taken literally, and a path that is not a file reads as null', async () => {
   const { workspace, baseline } = await begin(
     makeRepo({ 'src/a.js': 'a', 'src/*': 'star', 'src2/b.js': 'b', empty: '' }),
   );

@@ -30,8 +30,8 @@ test('endless output ends the program', async () => {
   await expect(launch(['yes'], { maxBytes: 1000 })).rejects.toThrow(TooMuchOutput);
 });
 
-/** A program that says when it has started and when it was told to end. */
-function witness() {
+/** A program that records when it has started and when it was told to end. */
+function observableProgram() {
   const file = join(scratch(), 'state');
   const state = () => (existsSync(file) ? readFileSync(file, 'utf8').trim() : '');
   return {
@@ -41,7 +41,7 @@ function witness() {
 }
 
 test('an abort returns once the program has ended', async () => {
-  const { argv, state } = witness();
+  const { argv, state } = observableProgram();
   const stop = new AbortController();
   const running = expect(launch(argv, { signal: stop.signal })).rejects.toThrow('cancelled');
   await expect.poll(state, { timeout: 30_000 }).toBe('started');
@@ -51,7 +51,7 @@ test('an abort returns once the program has ended', async () => {
 });
 
 test('a program ends when the service is killed', async () => {
-  const { argv, state } = witness();
+  const { argv, state } = observableProgram();
   const script = `import('./workspace/git/launcher.ts').then(({ launch }) => launch(${JSON.stringify(argv)}))`;
   const service = spawn(process.execPath, ['--import', 'tsx', '--eval', script]);
   await expect.poll(state, { timeout: 30_000 }).toBe('started');

@@ -3,7 +3,7 @@ import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { Blocked } from '../../service/errors.ts';
 import { commit, emptyRepo, filesOf, git, makeRepo, put, scratch } from '../support/repo.ts';
-import { begin, journalled, newWorkspaces, resume, signal } from './sessions.ts';
+import { asStored, begin, newWorkspaces, resume, signal } from './sessions.ts';
 
 async function elsewhere({ id, baseline }, packs) {
   const workspaces = newWorkspaces({ home: scratch('home') });
@@ -32,7 +32,7 @@ test.each(Object.entries(sources))('small packs carry a session on %s to another
   const session = await begin(source);
   const trees = [await session.work('echo two > a.txt'), await session.work('echo new > new.txt')];
   const packs = [await session.workspace.pack(trees[0], null), await session.workspace.pack(trees[1], trees[0])];
-  const plan = journalled(await session.workspace.planBranch(trees[1], 'Change it'));
+  const plan = asStored(await session.workspace.planBranch(trees[1], 'Change it'));
   expect(Buffer.concat(packs).length).toBeLessThan(3000);
   commit(repo, { 'a.txt': 'the user went on\n' });
 
@@ -59,7 +59,7 @@ test('another machine can finish an apply that was planned before the move', asy
   const session = await begin(repo);
   const tree = await session.work('sed -i s/1/one/ a.txt');
   put(repo, { 'a.txt': '1\n2\n3\nfour\n' });
-  const plan = journalled(await session.workspace.planApply(tree));
+  const plan = asStored(await session.workspace.planApply(tree));
   const moved = await elsewhere(session, [await session.workspace.pack(tree, null)]);
   expect(await moved.workspace.apply(plan)).toBeNull();
   expect(filesOf(repo)).toEqual({ 'a.txt': '644 one\n2\n3\nfour\n' });

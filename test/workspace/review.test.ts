@@ -64,7 +64,7 @@ test('a branch is reviewed from its merge base, without what is uncommitted', as
   }
 });
 
-test('the change under review does not write its own rules', async () => {
+test('the change under review cannot alter its own hubo.json or instructions', async () => {
   const rules = { 'hubo.json': '{"criteria": ["new"]}', 'AGENTS.md': 'New rules.' };
   const dirty = put(branched(), rules);
   for (const [repo, review] of [
@@ -105,7 +105,7 @@ test('a patch or a text gets the repository to look at, or an empty checkout', a
   }
 });
 
-test('an empty target or a base that cannot be found is never a review', async () => {
+test('an empty target or a base that cannot be found is refused', async () => {
   const repo = branched();
   git(repo, 'branch', 'unrelated', git(repo, 'commit-tree', '-m', 'Root', 'HEAD^{tree}'));
   const shallow = scratch();

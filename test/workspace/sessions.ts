@@ -25,19 +25,19 @@ export function newWorkspaces({ home = sharedHome, limits, mayUse }: Options = {
   return createWorkspaces({ home, sandbox, limits: configSchema.parse({ limits }).limits, mayUse });
 }
 
-/** What the store would give back. */
-export const journalled = <T>(value: T): T => JSON.parse(JSON.stringify(value));
+/** The value as the store would return it, after a round trip through JSON. */
+export const asStored = <T>(value: T): T => JSON.parse(JSON.stringify(value));
 
 export async function begin(source: Source | string, options: Options = {}) {
   const workspaces = newWorkspaces(options);
   const id = randomUUID();
   const baseline = await workspaces.begin(id, typeof source === 'string' ? { repo: source } : source, signal);
-  return resume(id, journalled(baseline), workspaces);
+  return resume(id, asStored(baseline), workspaces);
 }
 
 export function resume(id, baseline, workspaces = newWorkspaces()) {
   const workspace = workspaces.open(id, baseline);
-  const seat = (name: CheckoutName) => {
+  const role = (name: CheckoutName) => {
     const checkout = () => workspace.checkout(name);
     return {
       get root() {
@@ -67,14 +67,14 @@ export function resume(id, baseline, workspaces = newWorkspaces()) {
       },
     };
   };
-  const author = seat('author');
+  const author = role('author');
   return {
     id,
     baseline,
     workspaces,
     workspace,
     author,
-    referee: seat('referee'),
+    referee: role('referee'),
     /** The snapshot after the worker has run this command on the start. */
     async work(command: string) {
       await author.prepare();
@@ -84,11 +84,11 @@ export function resume(id, baseline, workspaces = newWorkspaces()) {
     changed: async (tree: string) => (await workspace.changes(baseline.tree, tree)).map(({ path }) => path),
     text: async (tree: string, path: string) => (await workspace.readFiles(tree, [path]))[0]?.toString(),
     async deliver(tree: string) {
-      const plan = journalled(await workspace.planBranch(tree, 'Change it'));
+      const plan = asStored(await workspace.planBranch(tree, 'Change it'));
       return { ...(await workspace.makeBranch(plan)), commit: plan.commit };
     },
     async apply(tree: string) {
-      const plan = journalled(await workspace.planApply(tree));
+      const plan = asStored(await workspace.planApply(tree));
       return 'conflict' in plan ? plan : workspace.apply(plan);
     },
   };

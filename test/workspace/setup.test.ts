@@ -7,9 +7,9 @@ import { begin, resume, setupOf } from './sessions.ts';
 const counted = (command = 'true') => setupOf(`echo $RANDOM$RANDOM >> ~/runs; ${command}`);
 const runsSeen = new Map();
 // A checkout that starts over loses its home, so the runs that were seen there before count too.
-async function runsIn(seat) {
-  const runs = new Set([...(runsSeen.get(seat.root) ?? []), ...(await seat.bash('cat ~/runs')).split('\n')]);
-  runsSeen.set(seat.root, runs);
+async function runsIn(role) {
+  const runs = new Set([...(runsSeen.get(role.root) ?? []), ...(await role.bash('cat ~/runs')).split('\n')]);
+  runsSeen.set(role.root, runs);
   return runs.size;
 }
 
@@ -43,10 +43,10 @@ test("of a file that both changed, the snapshot has the worker's lines only", as
   const tree = await author.snapshot();
   expect(await text(tree, 'conf.txt')).toBe('one\n2\n3\n4\n');
   await referee.prepare({ setup });
-  for (const seat of [author, referee]) {
-    await seat.prepare({ setup, tree });
-    expect(await seat.bash('cat conf.txt')).toBe('one\n2\n3\n4\nlocal');
-    expect(await seat.snapshot()).toBe(tree);
+  for (const role of [author, referee]) {
+    await role.prepare({ setup, tree });
+    expect(await role.bash('cat conf.txt')).toBe('one\n2\n3\n4\nlocal');
+    expect(await role.snapshot()).toBe(tree);
   }
 });
 
@@ -56,7 +56,7 @@ test('set-up runs again when it or a manifest has changed, and not otherwise, ev
   const upgraded = await first.work('echo "{ }" > web/package.json');
   for (const name of ['author', 'referee']) {
     await first[name].prepare({ setup: counted() });
-    const seat = resume(first.id, first.baseline)[name];
+    const role = resume(first.id, first.baseline)[name];
     const runs = [];
     for (const [tree, setup] of [
       [edited, counted()],
@@ -64,8 +64,8 @@ test('set-up runs again when it or a manifest has changed, and not otherwise, ev
       [upgraded, counted()],
       [upgraded, counted(':')],
     ]) {
-      await seat.prepare({ tree, setup });
-      runs.push(await runsIn(seat));
+      await role.prepare({ tree, setup });
+      runs.push(await runsIn(role));
     }
     expect(runs).toEqual([1, 2, 2, 3]);
   }
@@ -106,10 +106,10 @@ test("the worker's install command changes the snapshot once, and installs in ev
   expect(await changed(tree)).toEqual(['deps.lock', 'deps.txt']);
 
   const setup = [...counted(), { command, byWorker: true }];
-  for (const seat of [author, referee]) {
-    await seat.prepare({ tree, setup });
-    expect(await seat.bash('cat deps.txt; ls node_modules/dep')).toBe('dep\nx');
-    expect(await runsIn(seat)).toBe(1);
+  for (const role of [author, referee]) {
+    await role.prepare({ tree, setup });
+    expect(await role.bash('cat deps.txt; ls node_modules/dep')).toBe('dep\nx');
+    expect(await runsIn(role)).toBe(1);
   }
 });
 
@@ -131,7 +131,7 @@ test("the worker can run the session's set-up again, and a failure is a result",
   expect(await changed(await author.snapshot())).toEqual(['a.txt']);
 });
 
-test('what a check adds to what set-up made is removed, and what it spoils is made again', async () => {
+test('what a check adds to what set-up made is removed, and what it damages is restored', async () => {
   const { referee } = await begin(makeRepo({ 'a.txt': 'one\n', '.gitignore': 'built/\n' }));
   const setup = counted('mkdir built; echo good > built/dep; git init -q --separate-git-dir=built/git built/clone');
   await referee.prepare({ setup });

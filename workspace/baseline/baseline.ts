@@ -3,9 +3,9 @@
 import type { Baseline } from '../../protocol/repository/baseline.ts';
 import type { RepositoryLimitation } from '../../protocol/repository/limitations.ts';
 import { CannotBegin } from '../../service/errors.ts';
-import { vetCopyPaths } from '../checkout/dependencies.ts';
-import { signed } from '../git/commits.ts';
-import { together } from '../git/disk.ts';
+import { validateCopyPaths } from '../checkout/dependencies.ts';
+import { signatureFor } from '../git/commits.ts';
+import { waitForAll } from '../git/disk.ts';
 import { filesAt, readRepoConfig } from '../git/files.ts';
 import { GitStore } from '../git/git-store.ts';
 import { aboutPaths, toPathList, toRaw } from '../git/paths.ts';
@@ -13,19 +13,19 @@ import { listTree, writeCommit } from '../git/trees.ts';
 import type { Source } from '../workspace.ts';
 import { describeLayout } from './layout.ts';
 import { findStart } from './start.ts';
-import type { Beginning, Start } from './start-types.ts';
+import type { Start, StartContext } from './start-types.ts';
 
-export async function takeBaseline(beginning: Beginning, source: Source): Promise<Baseline> {
-  const start = await findStart(beginning, source);
+export async function takeBaseline(startContext: StartContext, source: Source): Promise<Baseline> {
+  const start = await findStart(startContext, source);
   const { tree, startTree, origin } = start;
-  const store = new GitStore(beginning.folder, origin.format, beginning.signal);
-  const [aboutTarget, config, files, head] = await together(
-    source.review ? vetTarget(store, start, source.review) : [],
+  const store = new GitStore(startContext.folder, origin.format, startContext.signal);
+  const [aboutTarget, config, files, head] = await waitForAll(
+    source.review ? validateTarget(store, start, source.review) : [],
     readRepoConfig(store, origin.rulesTree),
     listTree(store, startTree),
-    start.head ?? writeCommit(store, tree, origin.history[0] ?? null, signed(origin.settings, 'Baseline')),
+    start.head ?? writeCommit(store, tree, origin.history[0] ?? null, signatureFor(origin.settings, 'Baseline')),
   );
-  vetCopyPaths(config.copy ?? [], origin.workTree);
+  validateCopyPaths(config.copy ?? [], origin.workTree);
   return {
     tree,
     startTree,
@@ -37,7 +37,7 @@ export async function takeBaseline(beginning: Beginning, source: Source): Promis
 }
 
 /** Gives a limitation if a part of the target does not exist, and throws if none does. */
-async function vetTarget(
+async function validateTarget(
   store: GitStore,
   start: Start,
   target: NonNullable<Source['review']>,

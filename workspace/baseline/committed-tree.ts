@@ -1,4 +1,4 @@
-// The files of a commit, with those of its submodules taken in as plain files.
+// The files of a commit, with those of its submodules included as plain files.
 
 import { join } from 'node:path';
 import type { Limits } from '../../protocol/api/config.ts';
@@ -12,8 +12,8 @@ import { cloneRepository, publicUrl, remoteGit, submoduleUrl } from '../git/remo
 import { orNull, type Repository, readConfig, repositoryAt, resolveRevision } from '../git/repository.ts';
 import { type Edit, editTree, parseTree, removals, SUBMODULE, type TreeFile } from '../git/trees.ts';
 
-/** All that reading a repository into a store needs. */
-export interface Intake {
+/** What is needed to import a repository into a session's store. */
+export interface ImportContext {
   store: GitStore;
   repository: Repository;
   /** If the repository is a clone that was just made, where from. */
@@ -29,34 +29,35 @@ export interface Intake {
 export interface CommittedTree {
   tree: string;
   submodules: RawPath[];
-  /** The submodules whose files could not be had. */
+  /** The submodules whose files were not available. */
   absent: RawPath[];
 }
 
 const MAX_SUBMODULE_DEPTH = 8;
 
 /** The commit's own objects must be in the store already. */
-export async function committedTree(intake: Intake, commit: string): Promise<CommittedTree> {
-  const { store } = intake;
+export async function committedTree(importContext: ImportContext, commit: string): Promise<CommittedTree> {
+  const { store } = importContext;
   const [tree, listing] = await Promise.all([
     store.line(['rev-parse', `${commit}^{tree}`]),
     store.git(['ls-tree', '-r', '-z', commit]),
   ]);
   const links = parseTree(listing).filter(({ mode }) => mode === SUBMODULE);
   const submodules = links.map(({ path }) => path);
-  const { files, absent } = await filesOfSubmodules(intake, commit, links, 1);
+  const { files, absent } = await filesOfSubmodules(importContext, commit, links, 1);
   return { tree: await editTree(store, tree, [...removals(submodules), ...files]), submodules, absent };
 }
 
-async function filesOfSubmodules(intake: Intake, commit: string, links: TreeFile[], depth: number) {
+async function filesOfSubmodules(importContext: ImportContext, commit: string, links: TreeFile[], depth: number) {
   const found = { files: [] as Edit[], absent: [] as RawPath[] };
   for (const link of links) {
-    await intake.store.withTemporary(async (folder) => {
-      const inner = depth <= MAX_SUBMODULE_DEPTH ? await openSubmodule(intake, commit, link, folder) : null;
+    await importContext.store.withTemporary(async (folder) => {
+      const inner = depth <= MAX_SUBMODULE_DEPTH ? await openSubmodule(importContext, commit, link, folder) : null;
       const tree = inner && (await resolveRevision(inner.repository, link.id, 'tree'));
-      if (!inner || !tree || inner.repository.format !== intake.store.format) return void found.absent.push(link.path);
-      await copyObjects(intake.store, inner.repository, [tree]);
-      const entries = parseTree(await intake.store.git(['ls-tree', '-r', '-z', tree]));
+      if (!inner || !tree || inner.repository.format !== importContext.store.format)
+        return void found.absent.push(link.path);
+      await copyObjects(importContext.store, inner.repository, [tree]);
+      const entries = parseTree(await importContext.store.git(['ls-tree', '-r', '-z', tree]));
       const below = await filesOfSubmodules(
         inner,
         link.id,
@@ -71,11 +72,16 @@ async function filesOfSubmodules(intake: Intake, commit: string, links: TreeFile
   return found;
 }
 
-async function openSubmodule(intake: Intake, commit: string, link: TreeFile, folder: string): Promise<Intake | null> {
-  const { repository, signal, limits } = intake;
-  if (!intake.url) {
+async function openSubmodule(
+  importContext: ImportContext,
+  commit: string,
+  link: TreeFile,
+  folder: string,
+): Promise<ImportContext | null> {
+  const { repository, signal, limits } = importContext;
+  if (!importContext.url) {
     const inner = await repositoryAt(join(repository.root, toText(link.path)), signal);
-    return inner && { ...intake, repository: inner };
+    return inner && { ...importContext, repository: inner };
   }
   const modules = await readConfig(repository, ['--no-includes', '--blob', `${commit}:.gitmodules`]).catch(orNull);
   const [key] =
@@ -83,13 +89,14 @@ async function openSubmodule(intake: Intake, commit: string, link: TreeFile, fol
   const named = key && modules?.get(key.replace(/path$/, 'url'));
   if (!named) return null;
   // The repository chooses this URL, and a remote one must not be able to name the service's own disk.
-  const url = submoduleUrl(intake.url, named);
+  const url = submoduleUrl(importContext.url, named);
   const reachable =
-    /^((https|ssh):\/\/|\w[\w.-]*@\w[\w.-]*:)/.test(url) || [url, intake.url].every((one) => one.startsWith('file://'));
-  if (!reachable || !(await intake.mayUse(publicUrl(url)))) return null;
+    /^((https|ssh):\/\/|\w[\w.-]*@\w[\w.-]*:)/.test(url) ||
+    [url, importContext.url].every((one) => one.startsWith('file://'));
+  if (!reachable || !(await importContext.mayUse(publicUrl(url)))) return null;
   const options = { url, folder, revisions: [link.id], maxMegabytes: limits.repositoryMegabytes, signal };
   try {
-    return { ...intake, url, repository: await cloneRepository(options) };
+    return { ...importContext, url, repository: await cloneRepository(options) };
   } catch (error) {
     if (error instanceof CannotBegin && error.code === 'clone_failed') return null;
     throw error;
@@ -97,14 +104,14 @@ async function openSubmodule(intake: Intake, commit: string, link: TreeFile, fol
 }
 
 /** Makes sure that a tree can be checked out, and is within the limits. Throws `CannotBegin`. */
-export async function vetTree(intake: Intake, tree: string): Promise<void> {
-  const { store, repository, limits } = intake;
+export async function validateTree(importContext: ImportContext, tree: string): Promise<void> {
+  const { store, repository, limits } = importContext;
   const list = async () =>
     parseTree(await store.git(['ls-tree', '-r', '-z', '--long', tree]).catch(unreadable(repository)));
   const lacking = (files: TreeFile[]) => files.filter(({ bytes }) => Number.isNaN(bytes));
   let files = await list();
   refuseIfTooLarge(limits, files.length, 0);
-  if (lacking(files).length && (await fetchPromised(intake, lacking(files)))) files = await list();
+  if (lacking(files).length && (await fetchMissingBlobs(importContext, lacking(files)))) files = await list();
 
   const broken = [...lacking(files), ...files.filter(({ path }) => /(^|\/)(\.git|\.\.?)(\/|$)/i.test(path))];
   if (broken.length) {
@@ -123,7 +130,7 @@ export function refuseIfTooLarge(limits: Limits, files: number, bytes: number): 
 }
 
 /** Gets the blobs that a partial clone never fetched, into the store and not into that clone. */
-async function fetchPromised({ store, repository, signal }: Intake, files: TreeFile[]): Promise<boolean> {
+async function fetchMissingBlobs({ store, repository, signal }: ImportContext, files: TreeFile[]): Promise<boolean> {
   const config = await readConfig(repository);
   const [key] = [...config].find(([name, value]) => /^remote\..+\.promisor$/.test(name) && value === 'true') ?? [];
   const url = key && config.get(key.replace(/promisor$/, 'url'));

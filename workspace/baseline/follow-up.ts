@@ -2,16 +2,16 @@
 import { existsSync, linkSync, mkdirSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { CannotBegin } from '../../service/errors.ts';
-import { commitSnapshot, signed } from '../git/commits.ts';
-import { pacer } from '../git/disk.ts';
+import { commitSnapshot, signatureFor } from '../git/commits.ts';
+import { createYielder } from '../git/disk.ts';
 import { GitStore } from '../git/git-store.ts';
 import { orNull } from '../git/repository.ts';
 import type { Source } from '../workspace.ts';
-import type { Beginning, Start } from './start-types.ts';
+import type { Start, StartContext } from './start-types.ts';
 
 /** By default, a review that follows a session is of that session's change. */
 export async function followUp(
-  { folder, signal }: Beginning,
+  { folder, signal }: StartContext,
   from: NonNullable<Source['from']>,
   review: Source['review'],
 ): Promise<Start> {
@@ -20,14 +20,14 @@ export async function followUp(
   if (!existsSync(earlier.objects)) {
     throw new CannotBegin({ kind: 'earlier_session_files_gone', id: from.sessionId });
   }
-  const store = new GitStore(folder, baseline.origin.format, signal).furnish();
+  const store = new GitStore(folder, baseline.origin.format, signal).initialize();
   await shareObjects(earlier, store);
 
   const stored = await commitSnapshot(
     store,
     baseline,
     tree,
-    signed(baseline.origin.settings, `Work of session ${from.sessionId}`),
+    signatureFor(baseline.origin.settings, `Work of session ${from.sessionId}`),
   );
   if (from.commit && (await store.git(['cat-file', '-e', from.commit]).catch(orNull))) stored.commit = from.commit;
   const pending = [...baseline.origin.unapplied, ...(tree === baseline.startTree ? [] : [baseline.startTree])];
@@ -47,11 +47,11 @@ export async function followUp(
 
 /** Hard links cost no space, and outlive the earlier session's deletion. */
 async function shareObjects(from: GitStore, to: GitStore): Promise<void> {
-  const pace = pacer();
+  const yieldSometimes = createYielder();
   for (const folder of readdirSync(from.objects).filter((name) => /^([0-9a-f]{2}|pack)$/.test(name))) {
     mkdirSync(join(to.objects, folder), { recursive: true });
     for (const name of readdirSync(join(from.objects, folder)).filter((one) => !one.startsWith('tmp'))) {
-      await pace();
+      await yieldSometimes();
       linkSync(join(from.objects, folder, name), join(to.objects, folder, name));
     }
   }

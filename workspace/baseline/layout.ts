@@ -4,7 +4,7 @@ import { toText } from '../git/paths.ts';
 const MAX_BYTES = 700;
 const DEPTHS = [Number.POSITIVE_INFINITY, 2, 1];
 
-/** The files of a tree, a line each, with as many folders summed up in one line as it takes to be brief. */
+/** The files of a tree, a line each, with folders collapsed to a count of their files until the list is short enough. */
 export function describeLayout(paths: RawPath[]): string {
   const fits = (lines: string[]) => lines.length < MAX_BYTES && lines.join('\n').length <= MAX_BYTES;
   let lines: string[] = [];
@@ -26,7 +26,7 @@ function summarise(paths: RawPath[], depth: number): string[] {
     const name = steps.length > depth ? `${steps.slice(0, depth).join('/')}/` : path;
     counts.set(name, (counts.get(name) ?? 0) + 1);
   }
-  // A line break in a name must not pass for another line of the prompt.
+  // A line break in a name must not be mistaken for another line of the prompt.
   return [...counts].map(([name, count]) => {
     const line = name.replace(/[\n\r]/g, '?');
     return name.endsWith('/') ? `${line} (${count} ${count === 1 ? 'file' : 'files'})` : line;

@@ -4,9 +4,9 @@ import type { Baseline } from '../../protocol/repository/baseline.ts';
 import { Blocked, CannotBegin } from '../../service/errors.ts';
 import { GitStore } from '../git/git-store.ts';
 import { copyHistory } from '../git/history.ts';
-import { vetTree } from './committed-tree.ts';
+import { validateTree } from './committed-tree.ts';
 import { withRepository } from './start.ts';
-import type { Beginning } from './start-types.ts';
+import type { StartContext } from './start-types.ts';
 
 const MAX_UNPACKED_BYTES = 50_000;
 
@@ -28,9 +28,9 @@ export async function packSnapshot(
 }
 
 /** Fills an empty session folder. */
-export async function rebuildStore(beginning: Beginning, baseline: Baseline, packs: Uint8Array[]): Promise<void> {
+export async function rebuildStore(startContext: StartContext, baseline: Baseline, packs: Uint8Array[]): Promise<void> {
   const { location, history, format } = baseline.origin;
-  const store = new GitStore(beginning.folder, format, beginning.signal).furnish();
+  const store = new GitStore(startContext.folder, format, startContext.signal).initialize();
   const unpack = async () => {
     for (const pack of packs) {
       // Git slows with thousands of packs, and takes long to write thousands of loose objects.
@@ -42,10 +42,10 @@ export async function rebuildStore(beginning: Beginning, baseline: Baseline, pac
   const commit = history.at(-1);
   if (!location || !commit) return unpack();
   try {
-    await withRepository(beginning, location, history, async (intake) => {
-      await copyHistory(store, intake.repository, history);
+    await withRepository(startContext, location, history, async (importContext) => {
+      await copyHistory(store, importContext.repository, history);
       await unpack();
-      for (const tree of new Set([baseline.tree, baseline.startTree])) await vetTree(intake, tree);
+      for (const tree of new Set([baseline.tree, baseline.startTree])) await validateTree(importContext, tree);
     });
   } catch (error) {
     if (!(error instanceof CannotBegin)) throw error;

@@ -5,7 +5,7 @@ import { isUrl } from '../../protocol/api/request.ts';
 import type { Origin } from '../../protocol/repository/baseline.ts';
 import { CannotBegin } from '../../service/errors.ts';
 import { NO_CAVEATS } from '../git/commits.ts';
-import { remove, together } from '../git/disk.ts';
+import { remove, waitForAll } from '../git/disk.ts';
 import { GitStore } from '../git/git-store.ts';
 import { copyHistory } from '../git/history.ts';
 import { aboutPaths } from '../git/paths.ts';
@@ -20,52 +20,53 @@ import {
 } from '../git/repository.ts';
 import { editTree, emptyTree, reversed } from '../git/trees.ts';
 import type { Source } from '../workspace.ts';
-import { committedTree, type Intake, vetTree } from './committed-tree.ts';
+import { committedTree, type ImportContext, validateTree } from './committed-tree.ts';
 import { followUp } from './follow-up.ts';
-import type { Beginning, Start } from './start-types.ts';
+import type { Start, StartContext } from './start-types.ts';
 import { readWorkingTree } from './uncommitted.ts';
 
 type Place = Pick<Origin, 'location' | 'workTree' | 'hidden' | 'format' | 'settings' | 'unapplied'>;
 
 /** Fills the session's store. Throws `CannotBegin`. */
-export async function findStart(beginning: Beginning, source: Source): Promise<Start> {
+export async function findStart(startContext: StartContext, source: Source): Promise<Start> {
   const { from, review } = source;
   const range = typeof review === 'object' && 'base' in review ? review : null;
   const earlier = from?.baseline.origin.location;
-  // A review that follows a session with no change of its own, such as a review, looks at the repository as it is now,
-  // unless what that session looked at is an earlier one's work, which is not in the working tree.
-  const looksAnew = range || (review && from?.tree === from?.baseline.startTree && !from?.baseline.origin.isInherited);
-  if (from && earlier && !looksAnew) return followUp(beginning, from, review);
+  // A review that follows a session with no change of its own, such as another review, reads the repository again.
+  // The exception is when that session started from an earlier session's work, which is not in the working tree.
+  const rereadsRepository =
+    range || (review && from?.tree === from?.baseline.startTree && !from?.baseline.origin.isInherited);
+  if (from && earlier && !rereadsRepository) return followUp(startContext, from, review);
   const repo = source.repo ?? earlier;
-  if (!repo) return emptyStart(beginning);
+  if (!repo) return emptyStart(startContext);
 
   const revisions = [source.ref, range?.base, range?.head].filter((revision) => revision !== undefined);
-  return withRepository(beginning, repo, revisions, async (intake) => {
-    const { repository, url } = intake;
+  return withRepository(startContext, repo, revisions, async (importContext) => {
+    const { repository, url } = importContext;
     const tip = range?.head ?? source.ref;
-    const [settings, commit] = await together(readSettings(repository), resolveRevision(repository, tip ?? 'HEAD'));
+    const [settings, commit] = await waitForAll(readSettings(repository), resolveRevision(repository, tip ?? 'HEAD'));
     const place: Place = {
       location: url ? publicUrl(url) : repository.root,
       workTree: repository.bare ? null : repository.root,
-      hidden: foldersOf(intake),
+      hidden: foldersOf(importContext),
       format: repository.format,
       settings,
       unapplied: [],
     };
-    if (!tip && !range && !repository.bare) return workingTreeStart(intake, place, commit, review);
+    if (!tip && !range && !repository.bare) return workingTreeStart(importContext, place, commit, review);
     if (!commit) throw notFound(tip ?? 'HEAD');
-    return commitStart(intake, place, range ? await mergeBase(repository, range.base, commit) : commit, commit);
+    return commitStart(importContext, place, range ? await mergeBase(repository, range.base, commit) : commit, commit);
   });
 }
 
 /** Opens or clones a repository, and makes an empty store for it. */
 export async function withRepository<T>(
-  beginning: Beginning,
+  startContext: StartContext,
   repo: string,
   revisions: string[],
-  use: (intake: Intake) => Promise<T>,
+  use: (importContext: ImportContext) => Promise<T>,
 ): Promise<T> {
-  const { folder, limits, signal } = beginning;
+  const { folder, limits, signal } = startContext;
   const clone = join(folder, 'clone');
   const url = isUrl(repo) ? repo : undefined;
   try {
@@ -73,14 +74,14 @@ export async function withRepository<T>(
       ? await cloneRepository({ url, folder: clone, revisions, maxMegabytes: limits.repositoryMegabytes, signal })
       : await openRepository(repo, signal);
     // The path that was allowed may be a link, or a folder inside a larger repository.
-    if (!url && !(await beginning.mayUse(repository.root))) {
+    if (!url && !(await startContext.mayUse(repository.root))) {
       throw new CannotBegin({ kind: 'repository_not_allowed', path: repo });
     }
     return await use({
-      ...beginning,
+      ...startContext,
       url,
       repository,
-      store: new GitStore(folder, repository.format, signal).furnish(),
+      store: new GitStore(folder, repository.format, signal).initialize(),
     });
   } finally {
     await remove(clone);
@@ -88,13 +89,13 @@ export async function withRepository<T>(
 }
 
 async function workingTreeStart(
-  intake: Intake,
+  importContext: ImportContext,
   place: Place,
   commit: string | null,
   review: Source['review'],
 ): Promise<Start> {
-  const { tree, committed, changes, stored, nested, overlooked, limitations } = await readWorkingTree(
-    intake,
+  const { tree, committed, changes, stored, nested, hiddenEdits, limitations } = await readWorkingTree(
+    importContext,
     place.settings,
     commit,
   );
@@ -103,15 +104,15 @@ async function workingTreeStart(
     history: commit ? [commit] : [],
     stored,
     nested,
-    overlooked,
+    overlooked: hiddenEdits,
     rulesTree: review ? committed : tree,
   };
   if (review !== 'uncommitted')
     return { tree, startTree: tree, head: stored.tree === tree ? stored.commit : null, limitations, origin };
   // Both sides of a changed file are in git's form, or converted line ends would make every line of it differ.
-  const [before, after] = await together(
-    editTree(intake.store, tree, reversed(changes)),
-    editTree(intake.store, tree, changes),
+  const [before, after] = await waitForAll(
+    editTree(importContext.store, tree, reversed(changes)),
+    editTree(importContext.store, tree, changes),
   );
   return {
     tree: before,
@@ -122,13 +123,13 @@ async function workingTreeStart(
   };
 }
 
-async function commitStart(intake: Intake, place: Place, base: string, tip: string): Promise<Start> {
+async function commitStart(importContext: ImportContext, place: Place, base: string, tip: string): Promise<Start> {
   const history = [...new Set([base, tip])];
-  await copyHistory(intake.store, intake.repository, history);
-  const start = await committedTree(intake, tip);
-  const before = base === tip ? start : await committedTree(intake, base);
-  await together(...[...new Set([start.tree, before.tree])].map((tree) => vetTree(intake, tree)));
-  const stored = { commit: tip, tree: await intake.store.line(['rev-parse', `${tip}^{tree}`]), ...NO_CAVEATS };
+  await copyHistory(importContext.store, importContext.repository, history);
+  const start = await committedTree(importContext, tip);
+  const before = base === tip ? start : await committedTree(importContext, base);
+  await waitForAll(...[...new Set([start.tree, before.tree])].map((tree) => validateTree(importContext, tree)));
+  const stored = { commit: tip, tree: await importContext.store.line(['rev-parse', `${tip}^{tree}`]), ...NO_CAVEATS };
   return {
     tree: before.tree,
     startTree: start.tree,
@@ -138,8 +139,8 @@ async function commitStart(intake: Intake, place: Place, base: string, tip: stri
   };
 }
 
-async function emptyStart({ folder, signal }: Beginning): Promise<Start> {
-  const tree = await emptyTree(new GitStore(folder, 'sha1', signal).furnish());
+async function emptyStart({ folder, signal }: StartContext): Promise<Start> {
+  const tree = await emptyTree(new GitStore(folder, 'sha1', signal).initialize());
   const place: Place = {
     location: null,
     workTree: null,
@@ -165,7 +166,7 @@ function notFound(revision: string): CannotBegin {
 }
 
 /** A linked worktree's repository lives in another folder of the user's. */
-function foldersOf({ repository, url }: Intake): string[] {
+function foldersOf({ repository, url }: ImportContext): string[] {
   if (!url) return [...new Set([repository.root, repository.commonDir.replace(/\/\.git$/, '')])];
   const folder = localPath(url);
   return folder ? [folder] : [];

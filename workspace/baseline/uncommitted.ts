@@ -2,13 +2,13 @@
 
 import type { GitSettings, RawPath, StoredCommit } from '../../protocol/repository/git.ts';
 import type { RepositoryLimitation } from '../../protocol/repository/limitations.ts';
-import { NO_CAVEATS, signed } from '../git/commits.ts';
+import { NO_CAVEATS, signatureFor } from '../git/commits.ts';
 import { convert } from '../git/conversion.ts';
-import { together } from '../git/disk.ts';
+import { waitForAll } from '../git/disk.ts';
 import { copyHistory } from '../git/history.ts';
 import { aboutPaths, within } from '../git/paths.ts';
 import { type Difference, differences, editTree, emptyTree, FILE, LINK, sameEntry, writeCommit } from '../git/trees.ts';
-import { committedTree, type Intake } from './committed-tree.ts';
+import { committedTree, type ImportContext } from './committed-tree.ts';
 import { hashedTree, hashWorkingTree, storeWorkingTree } from './hashing.ts';
 import { type Listing, listWorkingTree, unchangedForGit } from './working-tree.ts';
 
@@ -23,21 +23,21 @@ export interface WorkingTree {
   /** Submodules and nested repositories. */
   nested: RawPath[];
   /** The files whose edits the user hides from git. Those are in `tree`, and in no commit. */
-  overlooked: RawPath[];
+  hiddenEdits: RawPath[];
   limitations: RepositoryLimitation[];
 }
 
 /** Fills an empty store. `head` is null in a repository with no commit. */
 export async function readWorkingTree(
-  intake: Intake,
+  importContext: ImportContext,
   settings: GitSettings,
   head: string | null,
 ): Promise<WorkingTree> {
-  const { store } = intake;
-  const listing = await fillStore(intake, head);
+  const { store } = importContext;
+  const listing = await fillStore(importContext, head);
   const { links, limitations } = listing;
-  const [hashed, headTree] = await together(
-    hashedTree(intake),
+  const [hashed, headTree] = await waitForAll(
+    hashedTree(importContext),
     head ? store.line(['rev-parse', `${head}^{tree}`]) : emptyTree(store),
   );
   const asCommitted = { commit: head, tree: headTree, ...NO_CAVEATS };
@@ -48,21 +48,21 @@ export async function readWorkingTree(
       changes: [],
       stored: asCommitted,
       nested: [],
-      overlooked: [],
+      hiddenEdits: [],
       limitations,
     };
   }
 
-  const committed = head ? (await committedTree(intake, head)).tree : headTree;
-  const tree = await storeWorkingTree(intake, hashed, committed);
+  const committed = head ? (await committedTree(importContext, head)).tree : headTree;
+  const tree = await storeWorkingTree(importContext, hashed, committed);
   const isSkipped = within(listing.skipped);
   const different = (await differences(store, committed, tree)).filter(({ path }) => !isSkipped(path));
   const unchanged = await unchangedForGit(listing, different);
-  const overlooked = different.flatMap(({ path }) =>
-    listing.overlooked.has(path) && !unchanged.has(path) ? path : [],
+  const hiddenEdits = different.flatMap(({ path }) =>
+    listing.hiddenEdits.has(path) && !unchanged.has(path) ? path : [],
   );
   const withModes = different.flatMap((change) =>
-    listing.overlooked.has(change.path) ? [] : withGitsMode(change, settings),
+    listing.hiddenEdits.has(change.path) ? [] : withGitMode(change, settings),
   );
   const { edits, ...caveats } = await convert(
     store,
@@ -82,13 +82,15 @@ export async function readWorkingTree(
   const isNested = within(nested);
   const storedTree = await editTree(store, committed, [...changes.filter(({ path }) => !isNested(path)), ...links]);
   const commit =
-    storedTree === headTree ? head : await writeCommit(store, storedTree, head, signed(settings, 'Uncommitted work'));
+    storedTree === headTree
+      ? head
+      : await writeCommit(store, storedTree, head, signatureFor(settings, 'Uncommitted work'));
   caveats.limitations.push(
     ...aboutPaths(
       'untracked_files_committed',
       listing.untracked.filter((path) => !isNested(path)),
     ),
-    ...aboutPaths('hidden_edits_not_committed', overlooked),
+    ...aboutPaths('hidden_edits_not_committed', hiddenEdits),
     ...aboutPaths(
       'nested_files_not_committed',
       nested.filter((folder) => changes.some(({ path }) => path.startsWith(`${folder}/`))),
@@ -100,30 +102,30 @@ export async function readWorkingTree(
     changes,
     stored: { commit, tree: storedTree, ...caveats },
     nested,
-    overlooked,
+    hiddenEdits,
     limitations,
   };
 }
 
-/** Copies the history while it lists and hashes the files. A refusal does not wait for that copy. */
-async function fillStore(intake: Intake, head: string | null): Promise<Listing> {
+/** Copies the history while it lists and hashes the files. If the files are refused, the copy is aborted. */
+async function fillStore(importContext: ImportContext, head: string | null): Promise<Listing> {
   const refused = new AbortController();
-  const store = intake.store.until(AbortSignal.any([intake.signal, refused.signal]));
+  const store = importContext.store.withSignal(AbortSignal.any([importContext.signal, refused.signal]));
   const readFiles = async () => {
     try {
-      const listing = await listWorkingTree(intake);
-      await hashWorkingTree(intake, listing.files);
+      const listing = await listWorkingTree(importContext);
+      await hashWorkingTree(importContext, listing.files);
       return listing;
     } catch (error) {
       refused.abort(error);
       throw error;
     }
   };
-  const [listing] = await together(readFiles(), copyHistory(store, intake.repository, head ? [head] : []));
+  const [listing] = await waitForAll(readFiles(), copyHistory(store, importContext.repository, head ? [head] : []));
   return listing;
 }
 
-function withGitsMode(change: Difference, { fileMode }: GitSettings): Difference {
+function withGitMode(change: Difference, { fileMode }: GitSettings): Difference {
   const { before, after } = change;
   if (fileMode || !after || [before?.mode, after.mode].includes(LINK)) return change;
   return { ...change, after: { ...after, mode: before?.mode ?? FILE } };

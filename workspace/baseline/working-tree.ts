@@ -5,21 +5,21 @@ import { join, relative } from 'node:path';
 import type { RawPath } from '../../protocol/repository/git.ts';
 import type { RepositoryLimitation } from '../../protocol/repository/limitations.ts';
 import { CannotBegin } from '../../service/errors.ts';
-import { isStorable, MEGABYTE, pacer, statsBelow } from '../git/disk.ts';
+import { createYielder, isStorable, MEGABYTE, statsBelow } from '../git/disk.ts';
 import { unreadable } from '../git/history.ts';
 import { aboutPaths, onDisk, parseRecord, splitRecords, toPathList, toRaw, toText, within } from '../git/paths.ts';
 import { type Repository, repositoryAt, resolveRevision } from '../git/repository.ts';
 import { type Difference, type Edit, SUBMODULE } from '../git/trees.ts';
-import { type Intake, refuseIfTooLarge } from './committed-tree.ts';
+import { type ImportContext, refuseIfTooLarge } from './committed-tree.ts';
 
 export interface Listing {
-  /** The files to take, those of submodules and nested repositories too, with their sizes. */
+  /** The baseline's files, including those of submodules and nested repositories, with their sizes. */
   files: Map<RawPath, number>;
   untracked: RawPath[];
-  /** Tracked, not taken, and not deleted either. */
+  /** Tracked files that were left out of the baseline, but must not count as deleted. */
   skipped: Set<RawPath>;
-  /** Tracked, and marked so that git overlooks their edits: `--assume-unchanged` or `--skip-worktree`. */
-  overlooked: Set<RawPath>;
+  /** Tracked, and marked so that git ignores their edits: `--assume-unchanged` or `--skip-worktree`. */
+  hiddenEdits: Set<RawPath>;
   /** The outermost repository's submodules, at the commits that they have checked out. */
   links: Edit[];
   /** Every repository that was read, by the prefix of its paths. */
@@ -28,21 +28,21 @@ export interface Listing {
 }
 
 /** Finds the files of the baseline, and reads none of them. Throws `CannotBegin`. */
-export async function listWorkingTree({ repository: top, limits, home, signal }: Intake): Promise<Listing> {
+export async function listWorkingTree({ repository: top, limits, home, signal }: ImportContext): Promise<Listing> {
   const listing: Listing = {
     files: new Map(),
     untracked: [],
     skipped: new Set(),
-    overlooked: new Set(),
+    hiddenEdits: new Set(),
     links: [],
     repositories: new Map(),
     limitations: [],
   };
   const leftOut = { huge: [] as RawPath[], locked: [] as RawPath[], sparse: [] as RawPath[], absent: [] as RawPath[] };
   const stat = statsBelow(top.root);
-  const pace = pacer();
+  const yieldSometimes = createYielder();
   // A repository may hold the user's whole home folder, and so Hubo's token.
-  const isHubos = within([toRaw(relative(top.root, home))].filter((path) => !path.startsWith('../')));
+  const isInHuboHome = within([toRaw(relative(top.root, home))].filter((path) => !path.startsWith('../')));
   let bytes = 0;
 
   const take = (path: RawPath, tag: string) => {
@@ -64,11 +64,11 @@ export async function listWorkingTree({ repository: top, limits, home, signal }:
     listing.repositories.set(prefix, repository);
     const entries = await entriesOf(repository, prefix);
     refuseIfTooLarge(limits, listing.files.size + entries.length, bytes);
-    for (const { path, tag, mode, id, isAssumed } of entries.filter((entry) => !isHubos(entry.path))) {
-      await pace();
+    for (const { path, tag, mode, id, isAssumed } of entries.filter((entry) => !isInHuboHome(entry.path))) {
+      await yieldSometimes();
       if (mode !== SUBMODULE && !path.endsWith('/')) {
         take(path, tag);
-        if (isAssumed || (tag === 'S' && listing.files.has(path))) listing.overlooked.add(path);
+        if (isAssumed || (tag === 'S' && listing.files.has(path))) listing.hiddenEdits.add(path);
         continue;
       }
       const folder = path.replace(/\/$/, '');
@@ -131,7 +131,7 @@ export async function unchangedForGit({ repositories }: Listing, changes: Differ
   const RECORD = /\d+ (\w+) 0\t([^\0]*)\0 {2}ctime: .*\n {2}mtime: (\d+):(\d+)\n.*\n.*\n {2}size: (\d+).*\n/gy;
   const committed = new Map(changes.flatMap(({ path, before, after }) => (before && after ? [[path, before.id]] : [])));
   const unchanged = new Set<RawPath>();
-  const pace = pacer();
+  const yieldSometimes = createYielder();
   for (const [prefix, repository] of repositories) {
     const paths = [...committed.keys()].flatMap((path) =>
       path.startsWith(prefix) ? toText(path.slice(prefix.length)) : [],
@@ -148,7 +148,7 @@ export async function unchangedForGit({ repositories }: Listing, changes: Differ
     for (const [, id, path = '', seconds = '', nanoseconds = '', size] of output.toString('latin1').matchAll(RECORD)) {
       // Whole seconds are too coarse to show an edit that was made just after the commit.
       if (committed.get(prefix + path) !== id || nanoseconds === '0') continue;
-      await pace();
+      await yieldSometimes();
       const stats = lstatSync(onDisk(repository.root, path), { bigint: true, throwIfNoEntry: false });
       const writtenAt = BigInt(seconds + nanoseconds.padStart(9, '0'));
       if (stats?.mtimeNs === writtenAt && String(stats.size) === size) unchanged.add(prefix + path);

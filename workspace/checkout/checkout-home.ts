@@ -4,15 +4,15 @@ import type { RawPath } from '../../protocol/repository/git.ts';
 import { copyTree, remove } from '../git/disk.ts';
 import { restoreInventory, takeInventory } from './inventory.ts';
 
-/** Records the home as set-up left it. The copy spares a new set-up when a tool has merely rewritten its own records. */
-export async function keepHome(home: string, signal: AbortSignal): Promise<void> {
+/** Records the home as set-up left it. The copy avoids a new set-up when a tool has only rewritten its own metadata. */
+export async function recordHome(home: string, signal: AbortSignal): Promise<void> {
   const names = namesIn(home);
   await takeInventory(inventoryOf(home), home, names);
   await remove(copyOf(home));
   if (names.length) await copyTree(home, copyOf(home), signal);
 }
 
-/** Makes the home what it was when it was kept. False if the checkout has to be set up anew for that. */
+/** Makes the home what it was when it was recorded. False if that needs a new set-up. */
 export function restoreHome(home: string): Promise<boolean> {
   return restoreInventory(inventoryOf(home), home, namesIn(home), copyOf(home));
 }

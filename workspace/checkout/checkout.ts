@@ -1,4 +1,4 @@
-// One seat's copy of the project: a tree, the dependencies, and what set-up made of them.
+// One checkout of the project (the author's, challenger's or referee's): a tree, its dependencies, and set-up's output.
 
 import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
@@ -9,18 +9,25 @@ import type { Baseline } from '../../protocol/repository/baseline.ts';
 import { diskExcessText } from '../../protocol/text/repository-blocks.ts';
 import type { CommandResult, Sandbox, SandboxPaths } from '../../sandbox/sandbox.ts';
 import { Blocked, ToolError } from '../../service/errors.ts';
-import { makeEmpty, statOf, together, waitingOutShortages } from '../git/disk.ts';
+import { makeEmpty, statOf, waitForAll, withShortagesAsOutages } from '../git/disk.ts';
 import { flushStore, type GitStore } from '../git/git-store.ts';
 import type { DiskMeter } from '../git/limits.ts';
 import { type Checkout, type CheckoutName, type Preparation, type SetupCommand, SetupFailed } from '../workspace.ts';
-import { checkOut, findInstalled, guarded, listExtras, removeUntracked, type Site } from './checkout-files.ts';
-import { keepHome, restoreHome } from './checkout-home.ts';
+import {
+  type CheckoutFiles,
+  checkOut,
+  findInstalled,
+  listExtras,
+  removeUntracked,
+  withSafeCheckout,
+} from './checkout-files.ts';
+import { CheckoutGit, type NewFiles } from './checkout-git.ts';
+import { recordHome, restoreHome } from './checkout-home.ts';
 import { type CheckoutState, forgetState, loadState, saveState } from './checkout-state.ts';
 import { copyDependencies } from './dependencies.ts';
 import { restoreInventory, takeInventory } from './inventory.ts';
 import { record } from './recording.ts';
-import { type NewFiles, RolesGit } from './roles-git.ts';
-import { intrudes, outdates, withEffect, withoutEffect } from './setup-effect.ts';
+import { needsSetupAgain, touchesDependencies, withEffect, withoutEffect } from './setup-effect.ts';
 
 const SETUP_TIMEOUT_MS = 30 * 60_000;
 const NO_SETUP: CommandResult = {
@@ -38,27 +45,27 @@ export interface CheckoutContext {
   meter: DiskMeter;
 }
 
-export class SeatCheckout implements Checkout {
+export class SessionCheckout implements Checkout {
   readonly sandboxPaths: SandboxPaths;
   private readonly folder: string;
   private readonly inventory: string;
-  private readonly rolesGit: RolesGit;
-  private readonly turns = new Mutex();
+  private readonly checkoutGit: CheckoutGit;
+  private readonly mutex = new Mutex();
   private readonly closing = new AbortController();
   private state: CheckoutState | null;
-  /** Ends the programs of the call that has its turn. */
+  /** Aborts the programs of the call that is running. */
   private signal = this.closing.signal;
-  /** The tree in the index, or null while that is in doubt. */
+  /** The tree in the index, or null while that is unknown. */
   private indexed: string | null = null;
   /** The last snapshot, which is safe on disk. */
   private flushed: string | null = null;
 
   constructor(
-    private readonly seat: CheckoutName,
+    private readonly checkoutName: CheckoutName,
     private readonly context: CheckoutContext,
   ) {
     const { store, baseline } = context;
-    this.folder = join(store.folder, 'checkouts', seat);
+    this.folder = join(store.folder, 'checkouts', checkoutName);
     this.inventory = join(this.folder, 'inventory.json');
     const made = (name: string) => {
       if (!statOf(join(this.folder, name))) mkdirSync(join(this.folder, name), { recursive: true });
@@ -72,31 +79,31 @@ export class SeatCheckout implements Checkout {
       readable: [store.objects],
       hidden,
     };
-    this.rolesGit = new RolesGit(baseline);
+    this.checkoutGit = new CheckoutGit(baseline);
     this.state = loadState(this.folder);
   }
 
   prepare({ tree, setup, keep, signal }: Preparation): Promise<void> {
-    return this.inTurn(signal, async () => {
+    return this.exclusively(signal, async () => {
       const usable = await this.stateUsableFor(tree);
       if (usable && (await this.isSetUp(usable, setup, tree))) {
-        if (await this.restore(tree, await withEffect(this.site.store, usable.effect, tree), keep)) return;
+        if (await this.restore(tree, await withEffect(this.files.store, usable.effect, tree), keep)) return;
       }
-      // Set-up for checks starts from nothing, so that no earlier tree or check has a part in what it makes.
+      // Set-up for checks starts from nothing, so that no earlier tree or check affects its result.
       const startsOver = !usable || keep !== 'ignored';
       await (startsOver ? this.startOver(tree) : this.resetForSetup(tree));
       await this.runSetup(setup, tree);
-      if (this.prepared.dependencies.length || setup.length) await this.requireRoom();
-      if (startsOver && (this.seat !== 'author' || keep !== 'ignored')) {
-        const made = await guarded(this.site, (unlisted) => listExtras(this.site, unlisted));
-        await keepHome(this.sandboxPaths.home, this.signal);
+      if (this.prepared.dependencies.length || setup.length) await this.checkDiskLimit();
+      if (startsOver && (this.checkoutName !== 'author' || keep !== 'ignored')) {
+        const made = await withSafeCheckout(this.files, (unlisted) => listExtras(this.files, unlisted));
+        await recordHome(this.sandboxPaths.home, this.signal);
         await takeInventory(this.inventory, this.sandboxPaths.root, made);
       }
     });
   }
 
   install(setup: SetupCommand[], command: string | undefined, signal: AbortSignal): Promise<CommandResult> {
-    return this.inTurn(signal, async () => {
+    return this.exclusively(signal, async () => {
       if (command === undefined) {
         const tree = await this.takeSnapshot();
         await this.resetForSetup(tree);
@@ -116,7 +123,7 @@ export class SeatCheckout implements Checkout {
   }
 
   snapshot(): Promise<string> {
-    return this.inTurn(undefined, async () => {
+    return this.exclusively(undefined, async () => {
       const excess = await this.context.meter.recentExcess();
       if (excess) throw new ToolError(`${diskExcessText(excess)} Delete what is not needed, such as build output.`);
       return this.takeSnapshot();
@@ -124,26 +131,26 @@ export class SeatCheckout implements Checkout {
   }
 
   async allowStash(): Promise<void> {
-    await this.inTurn(undefined, () => this.takeSnapshot('staged'));
+    await this.exclusively(undefined, () => this.takeSnapshot('staged'));
   }
 
-  /** Ends the call at work, and refuses all later ones. */
+  /** Aborts the running call, and refuses all later ones. */
   async close(): Promise<void> {
     this.closing.abort(new Error("The session's checkouts have been removed."));
-    await this.turns.waitForUnlock();
+    await this.mutex.waitForUnlock();
   }
 
-  private inTurn<T>(signal: AbortSignal | undefined, work: () => Promise<T>): Promise<T> {
-    return this.turns.runExclusive(() => {
+  private exclusively<T>(signal: AbortSignal | undefined, work: () => Promise<T>): Promise<T> {
+    return this.mutex.runExclusive(() => {
       this.signal = signal ? AbortSignal.any([signal, this.closing.signal]) : this.closing.signal;
       this.signal.throwIfAborted();
-      return waitingOutShortages(this.folder, work);
+      return withShortagesAsOutages(this.folder, work);
     });
   }
 
-  private get site(): Site {
+  private get files(): CheckoutFiles {
     const { folder, sandboxPaths, state } = this;
-    const store = this.context.store.until(this.signal);
+    const store = this.context.store.withSignal(this.signal);
     return {
       store,
       folder,
@@ -154,7 +161,7 @@ export class SeatCheckout implements Checkout {
   }
 
   private get prepared(): CheckoutState {
-    if (!this.state) throw new Error(`The ${this.seat}'s checkout has not been prepared.`);
+    if (!this.state) throw new Error(`The ${this.checkoutName}'s checkout has not been prepared.`);
     return this.state;
   }
 
@@ -164,18 +171,19 @@ export class SeatCheckout implements Checkout {
   }
 
   private async stateUsableFor(tree: string): Promise<CheckoutState | null> {
-    const { state, site } = this;
-    return state && !(await intrudes(site.store, state.effect, tree, [...state.dependencies, ...state.displaced]))
+    const { state, files } = this;
+    return state &&
+      !(await touchesDependencies(files.store, state.effect, tree, [...state.dependencies, ...state.displaced]))
       ? state
       : null;
   }
 
   private async isSetUp(state: CheckoutState, setup: SetupCommand[], tree: string): Promise<boolean> {
     if (!isDeepStrictEqual(state.setup, setup)) return false;
-    return !setup.length || !(await outdates(this.site.store, state.effect, tree));
+    return !setup.length || !(await needsSetupAgain(this.files.store, state.effect, tree));
   }
 
-  private async requireRoom(): Promise<void> {
+  private async checkDiskLimit(): Promise<void> {
     const excess = await this.context.meter.excess();
     if (!excess) return;
     this.update({ setup: null });
@@ -184,19 +192,19 @@ export class SeatCheckout implements Checkout {
 
   /** Makes the files those of `held`, which is `tree` with set-up's effect. False if it has to start over instead. */
   private async restore(tree: string, held: string, keep: Preparation['keep']): Promise<boolean> {
-    const { site, rolesGit } = this;
-    const extra = await guarded(site, async (unlisted) => {
+    const { files, checkoutGit } = this;
+    const extra = await withSafeCheckout(files, async (unlisted) => {
       this.indexed = null;
       // The worker's stash lives in its `.git`, so that is kept for as long as it works.
-      const keepsGit = this.seat === 'author' && keep === 'ignored' && rolesGit.isSound(site);
-      await together(checkOut(site, held), keepsGit || rolesGit.renew(site));
+      const keepsGit = this.checkoutName === 'author' && keep === 'ignored' && checkoutGit.isIntact(files);
+      await waitForAll(checkOut(files, held), keepsGit || checkoutGit.renew(files));
       this.indexed = held;
-      const tidy = keep === 'nothing' ? listExtras(this.site, unlisted) : keep === 'ignored' && removeUntracked(site);
-      return (await together(tidy, rolesGit.announce(site, tree, held)))[0];
+      const tidy = keep === 'nothing' ? listExtras(this.files, unlisted) : keep === 'ignored' && removeUntracked(files);
+      return (await waitForAll(tidy, checkoutGit.showNewFiles(files, tree, held)))[0];
     });
     if (!extra) return true;
-    const [filesAreBack, homeIsBack] = await together(
-      restoreInventory(this.inventory, site.root, extra, this.context.baseline.origin.workTree),
+    const [filesAreBack, homeIsBack] = await waitForAll(
+      restoreInventory(this.inventory, files.root, extra, this.context.baseline.origin.workTree),
       restoreHome(this.sandboxPaths.home),
       makeEmpty(this.sandboxPaths.temp),
     );
@@ -209,14 +217,14 @@ export class SeatCheckout implements Checkout {
     this.state = null;
     this.indexed = null;
     forgetState(this.folder);
-    const { site } = this;
-    for (const file of [site.index, `${site.index}.lock`, this.inventory]) rmSync(file, { force: true });
-    await together(makeEmpty(root), makeEmpty(temp), makeEmpty(home));
+    const { files } = this;
+    for (const file of [files.index, `${files.index}.lock`, this.inventory]) rmSync(file, { force: true });
+    await waitForAll(makeEmpty(root), makeEmpty(temp), makeEmpty(home));
 
-    const { dependencies, displaced } = await copyDependencies(baseline, site, checkOut(site, tree), this.signal);
+    const { dependencies, displaced } = await copyDependencies(baseline, files, checkOut(files, tree), this.signal);
     this.indexed = tree;
-    await this.rolesGit.renew({ ...site, dependencies });
-    await this.rolesGit.announce(site, tree, tree);
+    await this.checkoutGit.renew({ ...files, dependencies });
+    await this.checkoutGit.showNewFiles(files, tree, tree);
     this.state = { dependencies, displaced, setup: null, effect: { before: tree, after: tree } };
   }
 
@@ -235,40 +243,40 @@ export class SeatCheckout implements Checkout {
       result = await this.run(command);
       // What the worker's command changed the first time is in the tree, and a check must see just that.
       if (byWorker) await this.restore(tree, this.prepared.effect.after, 'ignored');
-      else this.update({ effect: { before: tree, after: await guarded(this.site, () => this.record()) } });
+      else this.update({ effect: { before: tree, after: await withSafeCheckout(this.files, () => this.record()) } });
       if (result.exitCode !== 0) throw new SetupFailed(command, result);
     }
     this.update({ setup });
     return result;
   }
 
-  /** Runs an install command. What it installs is no part of a snapshot, even in a project that does not ignore it. */
+  /** Runs an install command. What it installs is not part of a snapshot, even in a project that does not ignore it. */
   private async run(command: string): Promise<CommandResult> {
     const { sandbox, limits } = this.context;
-    const { sandboxPaths, signal, site } = this;
+    const { sandboxPaths, signal, files } = this;
     const result = await sandbox.run({ command, sandboxPaths, registries: true, timeoutMs: SETUP_TIMEOUT_MS, signal });
-    const installed = await findInstalled(site, this.indexed ?? this.prepared.effect.after, limits);
-    this.update({ dependencies: [...new Set([...site.dependencies, ...installed])] });
+    const installed = await findInstalled(files, this.indexed ?? this.prepared.effect.after, limits);
+    this.update({ dependencies: [...new Set([...files.dependencies, ...installed])] });
     return result;
   }
 
   private async record(): Promise<string> {
     const { indexed, context } = this;
     this.indexed = null;
-    this.indexed = await record(this.site, { indexed, startTree: context.baseline.startTree, limits: context.limits });
+    this.indexed = await record(this.files, { indexed, startTree: context.baseline.startTree, limits: context.limits });
     return this.indexed;
   }
 
   private takeSnapshot(newFiles?: NewFiles): Promise<string> {
-    const { site } = this;
+    const { files } = this;
     const { effect } = this.prepared;
-    return guarded(site, async () => {
+    return withSafeCheckout(files, async () => {
       const startedAt = Date.now();
       const held = await this.record();
-      const tree = await withoutEffect(site.store, effect, held);
-      await together(
-        this.rolesGit.announce(site, tree, held, newFiles),
-        tree !== this.flushed && flushStore(site.store.folder, startedAt),
+      const tree = await withoutEffect(files.store, effect, held);
+      await waitForAll(
+        this.checkoutGit.showNewFiles(files, tree, held, newFiles),
+        tree !== this.flushed && flushStore(files.store.folder, startedAt),
       );
       this.flushed = tree;
       return tree;

@@ -8,7 +8,7 @@ import type { Place } from './confined-paths.ts';
 
 export const LARGEST_EDITED_BYTES = 10 * 1024 * 1024;
 
-/** How much of a file tells what kind it is. */
+/** How much of a file is read to detect its type. */
 const HEAD_BYTES = 4096;
 
 export async function withFile<T>(place: Place, use: (file: FileHandle, size: number) => Promise<T>): Promise<T> {

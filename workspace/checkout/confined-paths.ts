@@ -1,4 +1,4 @@
-// Keeps the file tools inside the checkout. They run outside the sandbox, so nothing else does.
+// Keeps the file tools inside the checkout. They run outside the sandbox, so this is their only confinement.
 
 import { lstat, readdir, realpath } from 'node:fs/promises';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
@@ -44,12 +44,12 @@ export async function writablePlace(path: string, { root }: Pick<SandboxPaths, '
   const name = relative(root, real) || '.';
   // Some file systems ignore case.
   if (name.toLowerCase().split(sep).includes('.git')) {
-    throw new ToolError(`${path} is in .git, which is no part of the change. Write only the project's files.`);
+    throw new ToolError(`${path} is in .git, which is not part of the change. Write only the project's files.`);
   }
   return { real, name, inCheckout: true };
 }
 
-/** Tells the model of what it can mend. Anything else, such as a full disk, is not its to handle. */
+/** Turns a file error that the model can fix into a `ToolError`. Any other, such as a full disk, is rethrown. */
 export async function explainingFailures<T>(path: string, work: () => Promise<T>): Promise<T> {
   try {
     return await work();

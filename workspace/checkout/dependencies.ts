@@ -5,19 +5,19 @@ import { basename, dirname, join } from 'node:path';
 import type { Baseline } from '../../protocol/repository/baseline.ts';
 import { foldersAbove } from '../../protocol/repository/paths.ts';
 import { CannotBegin } from '../../service/errors.ts';
-import { copyTree, makeEmpty, moveFolderOrFile, remove, statOf, together } from '../git/disk.ts';
+import { copyTree, makeEmpty, moveFolderOrFile, remove, statOf, waitForAll } from '../git/disk.ts';
 import { treePath } from '../git/files.ts';
 import { toText, within } from '../git/paths.ts';
 import { orNull, usersGit } from '../git/repository.ts';
-import type { Site } from './checkout-files.ts';
+import type { CheckoutFiles } from './checkout-files.ts';
 import { relocate } from './relocate.ts';
 
 const DEPENDENCY_NAME = /(^|\/)(node_modules|\.venv|vendor|[^/]+\.egg-info)(\/|$)/;
 
-/** Fills a checkout whose tree is being written meanwhile. `displaced` are those in whose place that tree has files. */
+/** Runs while the tree is being checked out. `displaced` lists dependencies skipped because the tree has files there. */
 export async function copyDependencies(
   baseline: Baseline,
-  { root, folder }: Site,
+  { root, folder }: CheckoutFiles,
   checkingOut: Promise<void>,
   signal: AbortSignal,
 ): Promise<{ dependencies: string[]; displaced: string[] }> {
@@ -29,7 +29,7 @@ export async function copyDependencies(
     await stageDependencies(paths, copy);
     return paths;
   };
-  const [found] = await together(stage(), checkingOut);
+  const [found] = await waitForAll(stage(), checkingOut);
   const dependencies = await placeDependencies(found, copy);
   return { dependencies, displaced: found.filter((path) => !dependencies.includes(path)) };
 }
@@ -60,7 +60,7 @@ async function findDependencies(
 }
 
 /** Throws `CannotBegin`. */
-export function vetCopyPaths(paths: string[], workTree: string | null): void {
+export function validateCopyPaths(paths: string[], workTree: string | null): void {
   for (const given of paths) {
     const path = treePath(given);
     if (path && path !== '.' && !/(^|\/)\.git(\/|$)/i.test(path) && (!workTree || staysInside(workTree, path)))
@@ -91,7 +91,7 @@ async function stageDependencies(paths: string[], { workTree, staging, signal }:
     await copyTree(sourceOf(workTree, path), `${staging}/${number}`, signal);
 }
 
-/** Moves in those whose place in the checkout is free, and gives their paths. */
+/** Moves the staged dependencies into the checkout where nothing is in the way, and returns their paths. */
 async function placeDependencies(paths: string[], { workTree, root, staging, signal }: Copy): Promise<string[]> {
   const placed = [];
   for (const [number, path] of paths.entries()) {

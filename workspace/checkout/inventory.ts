@@ -1,21 +1,21 @@
-// A record of what the dependency copy and set-up made in a checkout, by which all that came later is undone.
+// A record of what the dependency copy and set-up made in a checkout, used to undo every later change.
 
 import { chmodSync, constants, copyFileSync, mkdirSync, readdirSync, type Stats, utimesSync } from 'node:fs';
 import { readFile, rename, writeFile } from 'node:fs/promises';
 import type { RawPath } from '../../protocol/repository/git.ts';
 import { foldersAbove } from '../../protocol/repository/paths.ts';
-import { hasRealParents, isShortage, pacer, removeBelow, statOf, statsBelow } from '../git/disk.ts';
+import { createYielder, hasRealParents, isShortage, removeBelow, statOf, statsBelow } from '../git/disk.ts';
 import { onDisk } from '../git/paths.ts';
 
-/** For a file: what a faithful copy shares with it, and what no write to it can leave as it was. Null for a folder. */
-type Stamp = [likeness: string, identity: string] | null;
+/** For a file: the metadata that an exact copy shares, and a version that any write changes. Null for a folder. */
+type Stamp = [metadata: string, version: string] | null;
 
-function likenessOf({ mode, size, mtimeMs }: Stats): string {
+function metadataOf({ mode, size, mtimeMs }: Stats): string {
   return `${mode} ${size} ${mtimeMs}`;
 }
 
-function identityOf(path: RawPath, stats: Stats): string {
-  // Hubo itself moves a nested `.git` aside and back, which counts as a change of status.
+function versionOf(path: RawPath, stats: Stats): string {
+  // Hubo itself moves a nested `.git` aside and back, which changes its ctime.
   return `${stats.ino} ${path.endsWith('/.git') ? stats.mtimeMs : stats.ctimeMs}`;
 }
 
@@ -23,7 +23,7 @@ function identityOf(path: RawPath, stats: Stats): string {
 export async function takeInventory(file: string, root: string, paths: RawPath[]): Promise<void> {
   const inventory = new Map<RawPath, Stamp>(paths.flatMap(foldersAbove).map((parent) => [parent, null]));
   await walk(root, paths, (path, stats) => {
-    inventory.set(path, stats.isDirectory() ? null : [likenessOf(stats), identityOf(path, stats)]);
+    inventory.set(path, stats.isDirectory() ? null : [metadataOf(stats), versionOf(path, stats)]);
     return true;
   });
   await save(file, inventory);
@@ -31,7 +31,7 @@ export async function takeInventory(file: string, root: string, paths: RawPath[]
 
 /**
  * Removes whatever at or below these paths is not as recorded, and copies what is then missing from `original`, such
- * as the user's working tree. False if that is not enough, so that the checkout has to be set up anew.
+ * as the user's working tree. False if that is not enough, so that the checkout has to be set up again.
  */
 export async function restoreInventory(
   file: string,
@@ -45,35 +45,35 @@ export async function restoreInventory(
   const strays: RawPath[] = [];
   await walk(root, paths, (path, stats) => {
     const stamp = inventory.get(path);
-    const isIntact = stats.isDirectory() ? stamp === null : stamp?.[1] === identityOf(path, stats);
+    const isIntact = stats.isDirectory() ? stamp === null : stamp?.[1] === versionOf(path, stats);
     if (isIntact) missing.delete(path);
     else strays.push(path);
     return isIntact;
   });
   await removeBelow(root, strays);
 
-  const pace = pacer();
+  const yieldSometimes = createYielder();
   let hasCopied = false;
   for (const [path, stamp] of missing) {
-    await pace();
+    await yieldSometimes();
     if (!hasRealParents(root, path)) return false;
     const destination = onDisk(root, path);
     if (!stamp) {
       if (!statOf(destination)) mkdirSync(destination);
       continue;
     }
-    const copy = original && copyIfAlike(onDisk(original, path), destination, stamp[0]);
+    const copy = original && copyIfUnchanged(onDisk(original, path), destination, stamp[0]);
     if (!copy) return false;
-    inventory.set(path, [stamp[0], identityOf(path, copy)]);
+    inventory.set(path, [stamp[0], versionOf(path, copy)]);
     hasCopied = true;
   }
   if (hasCopied) await save(file, inventory);
   return true;
 }
 
-function copyIfAlike(source: Buffer, destination: Buffer, likeness: string): Stats | null {
+function copyIfUnchanged(source: Buffer, destination: Buffer, metadata: string): Stats | null {
   const stats = statOf(source);
-  if (!stats?.isFile() || likenessOf(stats) !== likeness) return null;
+  if (!stats?.isFile() || metadataOf(stats) !== metadata) return null;
   try {
     copyFileSync(source, destination, constants.COPYFILE_EXCL | constants.COPYFILE_FICLONE);
   } catch (error) {
@@ -92,10 +92,10 @@ async function save(file: string, inventory: Map<RawPath, Stamp>): Promise<void>
 /** Visits a folder before its contents, and enters it only if `visit` says so. */
 async function walk(root: string, paths: RawPath[], visit: (path: RawPath, stats: Stats) => boolean): Promise<void> {
   const stat = statsBelow(root);
-  const pace = pacer();
+  const yieldSometimes = createYielder();
   const waiting = [...new Set(paths)];
   for (let path = waiting.pop(); path !== undefined; path = waiting.pop()) {
-    await pace();
+    await yieldSometimes();
     const stats = stat(path);
     if (!stats || !visit(path, stats) || !stats.isDirectory()) continue;
     if ((stats.mode & 0o700) !== 0o700) chmodSync(onDisk(root, path), stats.mode | 0o700);

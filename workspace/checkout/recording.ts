@@ -1,4 +1,4 @@
-// Takes the files of a checkout into the store. It must run inside `guarded`.
+// Records the files of a checkout in the store. It must run inside `withSafeCheckout`.
 
 import { chmodSync } from 'node:fs';
 import type { Limits } from '../../protocol/api/config.ts';
@@ -6,11 +6,11 @@ import type { RawPath } from '../../protocol/repository/git.ts';
 import { sizeExcessText } from '../../protocol/text/repository-failures.ts';
 import { pathListText } from '../../protocol/text/repository-paths.ts';
 import { ToolError } from '../../service/errors.ts';
-import { isStorable, MEGABYTE, pacer, statsBelow, together } from '../git/disk.ts';
+import { createYielder, isStorable, MEGABYTE, statsBelow, waitForAll } from '../git/disk.ts';
 import { excessOf } from '../git/limits.ts';
 import { onDisk, splitRecords, toPathList } from '../git/paths.ts';
 import { addFiles, differences, editIndex, removals, writeTree } from '../git/trees.ts';
-import { gitIn, IGNORE_FILE, listUntracked, type Site } from './checkout-files.ts';
+import { type CheckoutFiles, gitIn, IGNORE_FILE, listUntracked } from './checkout-files.ts';
 
 interface Recording {
   /** The tree that the index holds, if that is known. */
@@ -21,13 +21,13 @@ interface Recording {
 }
 
 /** Brings the index up to date with the checkout, and gives its tree. Throws `ToolError` past a limit. */
-export async function record(site: Site, { indexed, startTree, limits }: Recording): Promise<string> {
-  const { store, root } = site;
-  const index = { index: site.index, workTree: root };
+export async function record(files: CheckoutFiles, { indexed, startTree, limits }: Recording): Promise<string> {
+  const { store, root } = files;
+  const index = { index: files.index, workTree: root };
   const last = indexed ?? (await writeTree(store, index));
-  const [touched, untracked, sinceStart] = await together(
-    gitIn(site, ['diff-files', '-z', '--name-only']).then(splitRecords),
-    listUntracked(site, '--exclude-standard'),
+  const [touched, untracked, sinceStart] = await waitForAll(
+    gitIn(files, ['diff-files', '-z', '--name-only']).then(splitRecords),
+    listUntracked(files, '--exclude-standard'),
     differences(store, startTree, last),
   );
   const stat = statsBelow(root);
@@ -37,17 +37,17 @@ export async function record(site: Site, { indexed, startTree, limits }: Recordi
 
   const isNew = new Set([...untracked, ...sinceStart.flatMap(({ path, before }) => (before ? [] : path))]);
   for (const path of broughtBack) isNew.delete(path);
-  // A stray file that an earlier snapshot took in leaves again once the role ignores it.
+  // A stray file that an earlier snapshot included is dropped once the role ignores it.
   const ignoring = ['ls-files', '-z', '--cached', '--ignored', '--exclude-standard'];
-  const ignored = paths.some((path) => IGNORE_FILE.test(path)) ? splitRecords(await gitIn(site, ignoring)) : [];
+  const ignored = paths.some((path) => IGNORE_FILE.test(path)) ? splitRecords(await gitIn(files, ignoring)) : [];
   const gone = new Set(ignored.filter((path) => isNew.has(path)));
 
   const present: RawPath[] = [];
   const huge: RawPath[] = [];
-  const pace = pacer();
+  const yieldSometimes = createYielder();
   let bytes = 0;
   for (const path of paths) {
-    await pace();
+    await yieldSometimes();
     const stats = stat(path);
     if (!stats || !isStorable(stats) || gone.has(path)) {
       gone.add(path);

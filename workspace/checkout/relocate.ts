@@ -1,6 +1,6 @@
 // Installers write the project's absolute path into what they install. Left there, a check would test the user's tree.
 import { readFileSync, readlinkSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
-import { MEGABYTE, pacer, statOf, UNLOCK_FOLDERS } from '../git/disk.ts';
+import { createYielder, MEGABYTE, statOf, UNLOCK_FOLDERS } from '../git/disk.ts';
 import { launch, quote } from '../git/launcher.ts';
 import { onDisk, splitRecords, toRaw } from '../git/paths.ts';
 
@@ -42,9 +42,9 @@ export async function relocate(
       return isShell && !/["']/.test(text[at - 1] ?? '') ? quote(to) : to;
     });
 
-  const pace = pacer();
+  const yieldSometimes = createYielder();
   for (const file of splitRecords(found).map((name) => onDisk(root, name))) {
-    await pace();
+    await yieldSometimes();
     const stats = statOf(file);
     if (!stats || stats.size > MEGABYTE) continue;
     const text = stats.isSymbolicLink() ? readlinkSync(file, 'latin1') : readFileSync(file, 'latin1');

@@ -23,14 +23,14 @@ const MANIFEST = new RegExp(
 );
 
 /** Whether `tree` has changed a manifest, a lock file, or a file that set-up changed too. */
-export async function outdates(store: GitStore, effect: SetupEffect, tree: string): Promise<boolean> {
+export async function needsSetupAgain(store: GitStore, effect: SetupEffect, tree: string): Promise<boolean> {
   const touched = within((await differences(store, effect.before, effect.after)).map(({ path }) => path));
   const changes = await differences(store, effect.before, tree);
   return changes.some(({ path }) => MANIFEST.test(path) || LOCK_FILE.test(path) || touched(path));
 }
 
 /** Whether `tree` has added or removed files where dependencies belong. */
-export async function intrudes(
+export async function touchesDependencies(
   store: GitStore,
   effect: SetupEffect,
   tree: string,

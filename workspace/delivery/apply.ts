@@ -47,7 +47,7 @@ export async function planApply(
   });
 }
 
-/** Session by session first: the user may since have applied an earlier one, whose lines a later one changed again. */
+/** Tries each session's change in order first, since the user may have applied one whose lines a later one changed. */
 async function replay(
   store: GitStore,
   current: TreeEntry | null,

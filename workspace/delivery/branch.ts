@@ -9,8 +9,8 @@ import type { StoredCommit } from '../../protocol/repository/git.ts';
 import type { NoBranchCause, RepositoryLimitation } from '../../protocol/repository/limitations.ts';
 import type { BranchPlan } from '../../protocol/repository/plans.ts';
 import { CannotBegin } from '../../service/errors.ts';
-import { commitSnapshot, signed } from '../git/commits.ts';
-import { isShortage, together } from '../git/disk.ts';
+import { commitSnapshot, signatureFor } from '../git/commits.ts';
+import { isShortage, waitForAll } from '../git/disk.ts';
 import type { GitStore } from '../git/git-store.ts';
 import { localPath, remoteGit } from '../git/remote.ts';
 import { complaintOf, openRepository, orNull, type Repository, resolveRevision } from '../git/repository.ts';
@@ -23,7 +23,7 @@ export async function planBranch(
   message: string,
 ): Promise<BranchPlan | null> {
   if (snapshot === baseline.startTree) return null;
-  const signature = signed(baseline.origin.settings, message);
+  const signature = signatureFor(baseline.origin.settings, message);
   const stored = await commitSnapshot(store, baseline, snapshot, signature);
   return { ...stored, commit: stored.commit ?? baseline.origin.head, snapshot, signature };
 }
@@ -67,7 +67,7 @@ export async function makeBranch(
     // A push would run the repository's hooks.
     const repository = await openRepository(folder);
     if (!isUrl(location) && repository.root !== location) return noBranch({ kind: 'repository_gone', location });
-    const [blocker] = await together(
+    const [blocker] = await waitForAll(
       resolveRevision(repository, 'refs/heads/hubo'),
       sendCommit(store, repository, plan, history),
     );
@@ -90,7 +90,7 @@ async function sendCommit(
   history: string[],
 ): Promise<void> {
   let shared = await commitsIn(repository, history);
-  // The user may have rewritten their history and pruned the old one, which then goes back with the branch.
+  // The user may have rewritten their history and pruned the old commits. The branch then brings them back.
   const wasPruned = shared.length < history.length;
   if (wasPruned) shared = await commitsIn(repository, (await store.line(['rev-list', ...history])).split('\n'));
   const input = [plan.commit, ...shared.map((commit) => `^${commit}`), ''].join('\n');

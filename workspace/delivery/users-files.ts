@@ -9,7 +9,7 @@ import type { GitStore } from '../git/git-store.ts';
 import { onDisk } from '../git/paths.ts';
 import { addFiles, type Edit, EXECUTABLE, LINK, listTree, readBlob, writeTree } from '../git/trees.ts';
 
-/** Writes only over what it has read: the user may be at work in the same files. */
+/** Overwrites a file only if it is unchanged since it was read, because the user may be editing the same files. */
 export class UsersFiles {
   private readonly seen = new Map<RawPath, string>();
 
@@ -51,7 +51,7 @@ export class UsersFiles {
       try {
         await (after.mode === LINK ? symlink(content, temporary) : writeLike(old, temporary, after.mode, content));
         this.assertUnchanged(path);
-        // All that `obstructed` lets stand here is empty folders.
+        // `obstructed` has checked that a folder here holds only empty folders.
         if (old?.isDirectory()) removeEmptyFolders(place(path));
         fs.renameSync(temporary, place(path));
       } finally {
@@ -80,7 +80,7 @@ export class ChangedMeanwhile extends Error {
   }
 }
 
-/** Stores the files that are at these paths now, ignored ones too. */
+/** Copies the files now at these paths into the store, including ignored ones. */
 export function readEntries(store: GitStore, root: string, paths: RawPath[]): Promise<Map<RawPath, TreeEntry>> {
   const stat = statsBelow(root);
   return store.withTemporary(async (index) => {
@@ -94,7 +94,7 @@ export function readEntries(store: GitStore, root: string, paths: RawPath[]): Pr
   });
 }
 
-/** The files that cannot be written because a folder is in their place, or a file or link in that of their folder. */
+/** The files that cannot be written because a folder is in their place, or a file or link is in their folder's place. */
 export function obstructed(root: string, edits: Edit[]): RawPath[] {
   const stat = statsBelow(root);
   const removed = new Set(edits.flatMap(({ path, after }) => (after ? [] : path)));

@@ -1,4 +1,4 @@
-// Commits as the user's git would have made them, which are what Hubo delivers.
+// Makes the commits that Hubo delivers, exactly as the user's git would have made them.
 
 import type { Baseline } from '../../protocol/repository/baseline.ts';
 import type { Caveats, GitSettings, RawPath, Signature, StoredCommit } from '../../protocol/repository/git.ts';
@@ -10,7 +10,7 @@ import { type Difference, differences, type Edit, editTree, sameEntry, writeComm
 
 export const NO_CAVEATS: Caveats = { largeFiles: [], refusals: [], limitations: [] };
 
-export function signed({ name, email }: GitSettings, message: string): Signature {
+export function signatureFor({ name, email }: GitSettings, message: string): Signature {
   return { name, email, message, epochSeconds: Math.floor(Date.now() / 1000) };
 }
 
@@ -21,14 +21,14 @@ export async function commitSnapshot(
   snapshot: string,
   signature: Signature,
 ): Promise<StoredCommit> {
-  const { stored: parent, nested, overlooked = [], settings } = baseline.origin;
+  const { stored: parent, nested, overlooked: hiddenEdits = [], settings } = baseline.origin;
   const isNested = within(nested);
   const [changes, asStored] = await Promise.all([
     differences(store, baseline.startTree, snapshot),
     differences(store, baseline.startTree, parent.tree),
   ]);
   const outer = changes.filter(({ path }) => !isNested(path));
-  const { own, entangled, replaced } = await carryOver(store, outer, asStored, overlooked);
+  const { own, inseparable, replaced } = await rebaseChanges(store, outer, asStored, hiddenEdits);
   const { edits, largeFiles, refusals, limitations } = await convert(store, settings, parent.tree, own);
   const isExact =
     !asStored.length && changes.every(({ after }, index) => sameEntry(after, edits[index]?.after ?? null));
@@ -37,7 +37,7 @@ export async function commitSnapshot(
     commit: tree === parent.tree ? parent.commit : await writeCommit(store, tree, parent.commit, signature),
     tree,
     largeFiles: [...parent.largeFiles, ...largeFiles],
-    refusals: [...parent.refusals, ...refusals, ...aboutPaths('exposes_hidden_edits', entangled)],
+    refusals: [...parent.refusals, ...refusals, ...aboutPaths('exposes_hidden_edits', inseparable)],
     limitations: [
       ...parent.limitations,
       ...limitations,
@@ -50,17 +50,17 @@ export async function commitSnapshot(
   };
 }
 
-/** Fits changes to the start's commit. `asStored` is how that commit differs from the files that the roles were given. */
-async function carryOver(store: GitStore, changes: Difference[], asStored: Difference[], overlooked: RawPath[]) {
+/** Rebases changes onto the start's commit. `asStored` is how that commit differs from the files that the roles were given. */
+async function rebaseChanges(store: GitStore, changes: Difference[], asStored: Difference[], hiddenEdits: RawPath[]) {
   const committed = new Map(asStored.map(({ path, after }) => [path, after]));
-  const isOverlooked = within(overlooked);
-  const found = { own: [] as Edit[], entangled: [] as RawPath[], replaced: [] as RawPath[] };
+  const hasHiddenEdits = within(hiddenEdits);
+  const found = { own: [] as Edit[], inseparable: [] as RawPath[], replaced: [] as RawPath[] };
   for (const { path, before, after } of changes) {
     const stored = committed.get(path);
     if (!before && stored) found.replaced.push(path);
-    if (before && after && stored !== undefined && isOverlooked(path)) {
+    if (before && after && stored !== undefined && hasHiddenEdits(path)) {
       const merged = await mergeFile(store, stored, before, after);
-      if (merged === 'conflict') found.entangled.push(path);
+      if (merged === 'conflict') found.inseparable.push(path);
       else found.own.push({ path, after: merged });
       continue;
     }

@@ -7,7 +7,7 @@ import { TooMuchOutput } from './launcher.ts';
 import { toText } from './paths.ts';
 import { type Difference, differences, diffTrees, LINK } from './trees.ts';
 
-/** Git takes a larger file for binary, and so does not load it. */
+/** Git treats a larger file as binary, and so does not load it. */
 const MAX_COMPARED_FILE = '8m';
 const MAX_PATCH_BYTES = MEGABYTE;
 

@@ -21,7 +21,7 @@ import { joinRecords, onDisk, toRaw } from './paths.ts';
 
 export const MEGABYTE = 1024 * 1024;
 
-/** Null if nothing can be seen there. */
+/** Null if the path does not exist or cannot be read. */
 export function statOf(path: PathLike): Stats | null {
   try {
     return lstatSync(path, { throwIfNoEntry: false }) ?? null;
@@ -30,7 +30,7 @@ export function statOf(path: PathLike): Stats | null {
   }
 }
 
-/** Makes a `statOf` for paths below a root, to which whatever lies beyond a symbolic link is absent. */
+/** Makes a `statOf` for paths below a root, which treats anything behind a symbolic link as absent. */
 export function statsBelow(root: string): (path: RawPath) => Stats | null {
   const folders = new Map<RawPath, boolean>();
   const isFolder = (path: RawPath): boolean => {
@@ -53,7 +53,7 @@ export function isStorable(stats: Stats | null): boolean {
   return stats !== null && (stats.isFile() || stats.isSymbolicLink());
 }
 
-export function isOpenFolder(path: PathLike): boolean {
+export function isAccessibleFolder(path: PathLike): boolean {
   const stats = statOf(path);
   return stats?.isDirectory() ? (stats.mode & 0o700) === 0o700 : false;
 }
@@ -61,7 +61,7 @@ export function isOpenFolder(path: PathLike): boolean {
 /** Only root may move a read-only folder to another parent. */
 export function moveFolderOrFile(from: PathLike, to: PathLike): void {
   const stats = statOf(from);
-  if (stats?.isDirectory() && !isOpenFolder(from)) chmodSync(from, stats.mode | 0o700);
+  if (stats?.isDirectory() && !isAccessibleFolder(from)) chmodSync(from, stats.mode | 0o700);
   renameSync(from, to);
 }
 
@@ -79,19 +79,19 @@ export async function copyTree(source: string, destination: string, signal: Abor
 
 /** Makes it an empty folder, whatever it is. */
 export async function makeEmpty(folder: string): Promise<void> {
-  if (isOpenFolder(folder) && !readdirSync(folder).length) return;
+  if (isAccessibleFolder(folder) && !readdirSync(folder).length) return;
   await remove(folder);
   mkdirSync(folder);
 }
 
 /** Whether a regular file with just this text is there. */
-export function holds(path: string, text: string): boolean {
+export function hasContent(path: string, text: string): boolean {
   const stats = statOf(path);
   const readable = stats?.isFile() && stats.mode & 0o400 && stats.size === Buffer.byteLength(text);
   return Boolean(readable) && readFileSync(path, 'utf8') === text;
 }
 
-/** The words of `find` that give their owner back the right to enter and change folders. */
+/** The arguments of `find` that restore the owner's permission to enter and change folders. */
 export const UNLOCK_FOLDERS = ['-type', 'd', '!', '-perm', '-700', '-exec', 'chmod', 'u+rwx', '{}', ';'];
 
 /** Removes files and folders, however deep or locked. */
@@ -108,7 +108,7 @@ export async function remove(path: string): Promise<void> {
   if (statOf(path)) await removeBelow('', [toRaw(path.slice(1))]);
 }
 
-/** Makes the names in these folders last through a power cut. */
+/** Syncs these folders to disk, so that their entries survive a power cut. */
 export async function flushFolders(folders: string[]): Promise<void> {
   const flush = async (folder: string) => {
     const handle = await open(folder);
@@ -117,23 +117,23 @@ export async function flushFolders(folders: string[]): Promise<void> {
   await Promise.all(folders.map(flush));
 }
 
-/** Makes a function to await in a long loop of synchronous calls, which lets other sessions go on now and then. */
-export function pacer(): () => Promise<void> | undefined {
-  const CALLS_PER_TURN = 1000;
+/** Makes a function to await in a long loop of synchronous calls, which now and then yields to the event loop. */
+export function createYielder(): () => Promise<void> | undefined {
+  const CALLS_PER_YIELD = 1000;
   let calls = 0;
-  return () => (++calls % CALLS_PER_TURN ? undefined : setImmediate());
+  return () => (++calls % CALLS_PER_YIELD ? undefined : setImmediate());
 }
 
 const SHORTAGE =
   /\b(ENOSPC|EDQUOT|EMFILE|ENFILE|EAGAIN|ENOMEM)\b|No space left on device|Disk quota exceeded|Out of diskspace|Too many open files|Cannot fork|Cannot allocate memory/i;
 
-/** Whether the machine ran short of something, which is no fault of the repository's and will pass. */
+/** Whether the machine ran short of something, such as disk or memory. That is temporary, and not the repository's fault. */
 export function isShortage(error: unknown): boolean {
   return error instanceof Error && SHORTAGE.test(error.message);
 }
 
 /** Turns a shortage on the machine, such as a full disk, into an `Outage`. */
-export async function waitingOutShortages<T>(folder: string, work: () => Promise<T>): Promise<T> {
+export async function withShortagesAsOutages<T>(folder: string, work: () => Promise<T>): Promise<T> {
   try {
     return await work();
   } catch (error) {
@@ -153,7 +153,7 @@ function isFull(folder: string): boolean {
 }
 
 /** Like `Promise.all`, but a failure waits for the rest, so that nothing still writes when the caller cleans up. */
-export async function together<T extends unknown[]>(...work: T): Promise<{ [K in keyof T]: Awaited<T[K]> }> {
+export async function waitForAll<T extends unknown[]>(...work: T): Promise<{ [K in keyof T]: Awaited<T[K]> }> {
   await Promise.allSettled(work);
   return Promise.all(work);
 }

@@ -58,7 +58,7 @@ async function contentsOf(store: GitStore, files: (TreeFile | undefined)[]): Pro
   return files.map((file) => (file && blobs.next().value) ?? null);
 }
 
-/** As `findFiles`, through a link that stays in the tree: `CLAUDE.md` is often one to `AGENTS.md`. */
+/** Like `findFiles`, but follows a link that stays in the tree: `CLAUDE.md` is often a link to `AGENTS.md`. */
 async function findThroughLinks(store: GitStore, tree: string, paths: string[]): Promise<(TreeFile | undefined)[]> {
   const follow = async (link: TreeFile) => {
     const target = (await readBlob(store, link.id)).toString();

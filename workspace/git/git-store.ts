@@ -5,7 +5,7 @@ import { randomUUID } from 'node:crypto';
 import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { ObjectFormat } from '../../protocol/repository/git.ts';
-import { flushFolders, holds, remove, statOf } from './disk.ts';
+import { flushFolders, hasContent, remove, statOf } from './disk.ts';
 import { type Launch, launch } from './launcher.ts';
 
 export interface StoreCall extends Launch {
@@ -31,13 +31,13 @@ export class GitStore {
     this.shallowFile = join(this.gitDir, 'shallow');
   }
 
-  /** The same store, whose programs this signal ends. */
-  until(signal: AbortSignal): GitStore {
+  /** The same store, with a signal that aborts its git commands. */
+  withSignal(signal: AbortSignal): GitStore {
     return new GitStore(this.folder, this.format, signal);
   }
 
-  /** Writes what is missing or wrong. `excludes` are the user's own ignore rules. */
-  furnish(excludes = ''): this {
+  /** Creates the git directory, or repairs its settings. `excludes` are the user's own ignore rules. */
+  initialize(excludes = ''): this {
     for (const folder of ['objects/pack', 'tmp']) mkdirSync(join(this.gitDir, folder), { recursive: true });
     writeGitDir(this.gitDir, {
       config: gitConfig(this.format, ['bare = true', 'fsync = objects,pack-metadata', 'compression = 1']),
@@ -70,7 +70,7 @@ export class GitStore {
     return (await this.git(args, options)).toString().trim();
   }
 
-  /** Lends a path at which to make a file or a folder. */
+  /** Gives `use` a temporary path for a file or a folder, and removes it afterwards. */
   async withTemporary<T>(use: (path: string) => Promise<T>): Promise<T> {
     const path = join(this.gitDir, 'tmp', randomUUID());
     try {
@@ -114,7 +114,7 @@ export function writeGitDir(gitDir: string, files: Record<string, string>): void
   mkdirSync(join(gitDir, 'refs'), { recursive: true });
   for (const [name, text] of Object.entries({ HEAD: 'ref: refs/heads/unborn\n', ...files })) {
     const path = join(gitDir, name);
-    if (holds(path, text)) continue;
+    if (hasContent(path, text)) continue;
     mkdirSync(dirname(path), { recursive: true });
     writeFileSync(path, text);
   }

@@ -25,7 +25,7 @@ export async function copyHistory(store: GitStore, repository: Repository, tips:
   lastCopies.set(repository.commonDir, { tips: key, folder, files: readdirSync(folder) });
 }
 
-/** Copies all that these objects lead to. Git reads them under the store's settings, and writes only in the store. */
+/** Copies every object that is reachable from these. Git reads them under the store's settings, and writes only in the store. */
 export async function copyObjects(store: GitStore, repository: Repository, ids: string[]): Promise<void> {
   const args = ['pack-objects', '--quiet', '--revs', '--window=0', '--delta-base-offset', '--missing=allow-any'];
   const source = `"${join(repository.commonDir, 'objects').replace(/["\\]/g, '\\$&')}"`;

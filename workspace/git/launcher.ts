@@ -39,7 +39,7 @@ export async function launch(argv: string[], options: Launch = {}): Promise<Buff
     if (!(error instanceof ProgramFailed) || options.input !== undefined) await shell.end();
     throw error;
   } finally {
-    shell.rest();
+    shell.release();
   }
 }
 
@@ -100,7 +100,7 @@ class Shell {
     if (input?.length) feed.write(input);
 
     try {
-      const ending = Promise.all([readOutput(stdout, mark, maxBytes), readEnding(stderr, mark)]);
+      const ending = Promise.all([readOutput(stdout, mark, maxBytes), readExit(stderr, mark)]);
       const [output, { exitCode, message }] = await Promise.race([ending, failed]);
       if (exitCode !== 0) throw new ProgramFailed(argv[0], exitCode, message);
       return output;
@@ -112,14 +112,14 @@ class Shell {
     }
   }
 
-  /** Waits for the next program, without keeping the service alive. */
-  rest(): void {
+  /** Returns the shell to the pool, without keeping the service alive. */
+  release(): void {
     for (const handle of [this.child, ...this.pipes]) handle.unref();
     if (this.ended || idle.length >= MAX_IDLE_SHELLS) void this.end();
     else idle.push(this);
   }
 
-  /** Cuts the lifeline, and waits until the program can write no more. */
+  /** Closes the lifeline, and waits until the program can write no more. */
   async end(): Promise<void> {
     if (this.ended) return;
     this.ended = true;
@@ -148,7 +148,7 @@ function readOutput(pipe: Socket, mark: string, maxBytes: number): Promise<Buffe
   });
 }
 
-function readEnding(pipe: Socket, mark: string): Promise<{ exitCode: number; message: string }> {
+function readExit(pipe: Socket, mark: string): Promise<{ exitCode: number; message: string }> {
   let text = '';
   return new Promise((resolve) => {
     pipe.on('data', (chunk: Buffer) => {

@@ -1,11 +1,11 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import type { TreeEntry } from '../../protocol/repository/git.ts';
-import { together } from './disk.ts';
+import { waitForAll } from './disk.ts';
 import type { GitStore } from './git-store.ts';
 import { orNull } from './repository.ts';
 import { LINK, readBlobs, sameEntry, writeBlob } from './trees.ts';
 
-/** Makes in `current` the change that leads from `before` to `after`. Null is a file that does not exist. */
+/** A three-way merge: applies the change from `before` to `after` to `current`. Null is a file that does not exist. */
 export async function mergeFile(
   store: GitStore,
   current: TreeEntry | null,
@@ -33,7 +33,7 @@ function mergeText(store: GitStore, versions: string[]): Promise<Buffer | null> 
   return store.withTemporary(async (folder) => {
     await mkdir(folder);
     const files = versions.map((_, index) => `${folder}/${index}`);
-    await together(...files.map((file, index) => writeFile(file, versions[index] ?? '', 'latin1')));
+    await waitForAll(...files.map((file, index) => writeFile(file, versions[index] ?? '', 'latin1')));
     // The exit code counts the conflicts, up to 127.
     return store
       .git(['merge-file', '--stdout', '--quiet', ...files])

@@ -78,7 +78,7 @@ export function localPath(location: string): string | null {
   return location.startsWith('file://') ? unescapeUrl(location.replace(/^file:\/\/[^/]*/, '')) : null;
 }
 
-/** The URL without its credentials. The user name of an ssh URL is none, and is needed. */
+/** The URL without its credentials. The user name of an ssh URL is not a credential, and is kept. */
 export function publicUrl(url: string): string {
   return url
     .replace(/^(https:\/\/)[^/]*@/, '$1')

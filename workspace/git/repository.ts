@@ -1,4 +1,4 @@
-// The user's repository. Git runs there with their settings, less every one that would start a program or prompt.
+// The user's repository. Git runs there with their settings, except those that would start a program or prompt.
 
 import { readFile, realpath, stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
@@ -52,7 +52,7 @@ export async function repositoryAt(folder: string, signal?: AbortSignal): Promis
   return repository?.root === folder ? repository : null;
 }
 
-/** What git said when it refused. Any other error, such as a cancel or a full disk, is thrown on. */
+/** What git said when it refused. Any other error, such as a cancel or a full disk, is rethrown. */
 export function complaintOf(error: unknown): string {
   const NOT_INSTALLED = 127;
   if (!(error instanceof ProgramFailed) || error.exitCode === NOT_INSTALLED || isShortage(error)) throw error;

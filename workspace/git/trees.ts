@@ -31,7 +31,7 @@ export interface Difference extends Edit {
 }
 
 /**
- * An index that describes files must never be written without its working tree. Git compares times by the second, and
+ * An index with file times in it must never be written without its working tree. Git compares times by the second, and
  * only by reading a file as it writes the index does it notice an edit that was made within that second.
  */
 export interface Index {
@@ -70,7 +70,7 @@ const recentDiffs = new LRUCache<string, Buffer>({
   sizeCalculation: (output) => output.length + 1,
 });
 
-/** The output of `git diff-tree`, which two ids settle for good. */
+/** The output of `git diff-tree`, which is cached because two tree ids always give the same. */
 export async function diffTrees(store: GitStore, from: string, to: string, flags: string[], call?: StoreCall) {
   if (from === to) return Buffer.alloc(0);
   const key = [store.folder, from, to, ...flags].join(' ');
@@ -122,7 +122,7 @@ export async function editIndex(store: GitStore, index: Index, edits: Edit[]): P
   await store.git(['update-index', '-z', '--index-info'], { ...index, input });
 }
 
-/** The copy keeps the time, by which git judges which entries to doubt. */
+/** The copy keeps the time, which git uses to decide which entries to check again. */
 export function copyIndex(from: string, to: string): void {
   const { atime, mtimeMs } = statSync(from);
   copyFileSync(from, to);

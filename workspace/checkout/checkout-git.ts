@@ -2,36 +2,36 @@
 import { existsSync, readFileSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Baseline } from '../../protocol/repository/baseline.ts';
-import { holds, isOpenFolder, remove, statOf } from '../git/disk.ts';
+import { hasContent, isAccessibleFolder, remove, statOf } from '../git/disk.ts';
 import { gitConfig, NO_CONVERSION, writeGitDir } from '../git/git-store.ts';
 import { escapeGlob } from '../git/paths.ts';
 import { copyIndex, differences, editIndex } from '../git/trees.ts';
-import type { Site } from './checkout-files.ts';
+import type { CheckoutFiles } from './checkout-files.ts';
 
 /** `git diff` shows a new file only if it is marked, and `git stash` takes it only if it is staged. */
 export type NewFiles = 'marked' | 'staged';
 
-export class RolesGit {
-  /** The new files that its index was last told of. */
-  private announced: string | null = null;
+export class CheckoutGit {
+  /** The new files that were last written to its index. */
+  private shownFiles: string | null = null;
 
   constructor(private readonly baseline: Baseline) {}
 
   /** Whether it still works, and has the baseline as its `HEAD`. */
-  isSound({ root, store }: Site): boolean {
+  isIntact({ root, store }: CheckoutFiles): boolean {
     const gitDir = join(root, '.git');
     return (
-      isOpenFolder(gitDir) &&
-      holds(join(gitDir, 'HEAD'), `${this.baseline.origin.head}\n`) &&
-      holds(join(gitDir, 'objects/info/alternates'), `${store.objects}\n`) &&
+      isAccessibleFolder(gitDir) &&
+      hasContent(join(gitDir, 'HEAD'), `${this.baseline.origin.head}\n`) &&
+      hasContent(join(gitDir, 'objects/info/alternates'), `${store.objects}\n`) &&
       !statOf(join(gitDir, 'index.lock'))
     );
   }
 
-  async renew({ root, store, dependencies }: Site): Promise<void> {
+  async renew({ root, store, dependencies }: CheckoutFiles): Promise<void> {
     const { head, settings } = this.baseline.origin;
     const gitDir = join(root, '.git');
-    this.announced = null;
+    this.shownFiles = null;
     await remove(gitDir);
     writeGitDir(gitDir, {
       config: `${gitConfig(store.format, ['bare = false'])}[user]\nname = Hubo\nemail = hubo@localhost\n[gc]\nauto = 0\n`,
@@ -43,17 +43,17 @@ export class RolesGit {
     });
   }
 
-  /** Tells its index of the new files of `tree`. `indexed` is the tree of Hubo's own index. */
-  async announce(site: Site, tree: string, indexed: string, as: NewFiles = 'marked'): Promise<void> {
-    const { store, root } = site;
-    if (!isOpenFolder(join(root, '.git'))) await this.renew(site);
+  /** Adds the new files of `tree` to its index. `indexed` is the tree of Hubo's own index. */
+  async showNewFiles(files: CheckoutFiles, tree: string, indexed: string, as: NewFiles = 'marked'): Promise<void> {
+    const { store, root } = files;
+    if (!isAccessibleFolder(join(root, '.git'))) await this.renew(files);
     const added = (await differences(store, this.baseline.tree, tree)).filter(({ before }) => !before);
-    const news = added.map(({ path }) => `${as} ${path}`).join('\0');
-    if (news === this.announced) return;
+    const newFiles = added.map(({ path }) => `${as} ${path}`).join('\0');
+    if (newFiles === this.shownFiles) return;
 
     await store.withTemporary(async (index) => {
       // The copy spares the role's git from reading every file.
-      copyIndex(site.index, index);
+      copyIndex(files.index, index);
       const call = { index, workTree: root };
       if (indexed !== tree) await store.git(['read-tree', '--reset', tree], call);
       if (tree !== this.baseline.tree)
@@ -63,6 +63,6 @@ export class RolesGit {
       if (statOf(destination)?.isDirectory()) await remove(destination);
       renameSync(index, destination);
     });
-    this.announced = news;
+    this.shownFiles = newFiles;
   }
 }
