@@ -4,11 +4,13 @@ import type { SessionSpec } from '../protocol/api/spec.ts';
 import type { Limitation } from '../protocol/ledger/limitations.ts';
 import { limitationsOf } from '../protocol/ledger/limitations.ts';
 import { MODES } from '../protocol/ledger/modes.ts';
+import type { ApplyConflict } from '../protocol/repository/plans.ts';
 import { oneLine } from '../protocol/text/shorten.ts';
 import { Moved, messageOf } from '../service/errors.ts';
 import { outageOf } from '../service/outages.ts';
 import { writePack } from '../store/packs.ts';
 import type { StoredResult } from '../store/state.ts';
+import { touchedPaths } from '../workspace/git/diffs.ts';
 import { requireFiles } from './cluster/session-files.ts';
 import type { Attempt } from './runtime/attempt.ts';
 

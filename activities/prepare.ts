@@ -1,11 +1,11 @@
 // Takes the baseline, or fails the session with its cause before anything is paid for.
-import type { Diff } from '../store/snapshots.ts';
 
 import type { SessionSpec } from '../protocol/api/spec.ts';
 import { MODES, takesField } from '../protocol/ledger/modes.ts';
 import type { Baseline } from '../protocol/repository/baseline.ts';
 import { CannotBegin } from '../service/errors.ts';
 import { writePack } from '../store/packs.ts';
+import type { Diff } from '../store/snapshots.ts';
 import { rememberTree, writeDiff } from '../store/snapshots.ts';
 import { latestTreeOf } from '../store/state.ts';
 import { SessionGone } from '../store/store.ts';

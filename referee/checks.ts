@@ -5,6 +5,7 @@ import { checkCommands, type Ledger, nextCheck } from '../protocol/ledger/ledger
 import { provenAndClosed } from '../protocol/ledger/proofs.ts';
 import { ToolError } from '../service/errors.ts';
 import { progressOf } from '../store/state.ts';
+import { touchedPaths } from '../workspace/git/diffs.ts';
 import { SetupFailed } from '../workspace/workspace.ts';
 import type { RefereeAttempt } from './attempt.ts';
 import { runCheck, runProof } from './clean-runs.ts';

@@ -3,8 +3,8 @@
 import type { Failure, Usage } from '../protocol/api/session.ts';
 import type { Block } from '../protocol/ledger/blocks.ts';
 import type { BudgetReached } from '../protocol/ledger/escalations.ts';
-import { blockText } from '../protocol/text/blocks.ts';
 import type { FailureCause } from '../protocol/repository/failures.ts';
+import { blockText } from '../protocol/text/blocks.ts';
 import { failureOf } from '../protocol/text/repository-failures.ts';
 
 /** It will pass by itself, so it is waited out for as long as it lasts. The message is shown as the session's progress. */

@@ -2,6 +2,7 @@
 
 import type { Logger } from 'pino';
 import { Counter, Registry } from 'prom-client';
+import { exchangeEntryOf } from '../protocol/text/entries.ts';
 import type { Draft } from '../store/draft.ts';
 
 export class Observer {
@@ -45,7 +46,10 @@ export class Observer {
         counters.checks.labels(data.passed ? 'passed' : 'failed').inc();
         log.info({ sessionId, round, passed: data.passed, exitCode: data.exitCode }, type);
       } else {
-        log.info({ sessionId, round, label: exchangeEntryOf(data).label, by: data.kind === 'decision' ? data.by : undefined }, type);
+        log.info(
+          { sessionId, round, label: exchangeEntryOf(data).label, by: data.kind === 'decision' ? data.by : undefined },
+          type,
+        );
       }
     }
   }

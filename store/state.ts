@@ -5,6 +5,7 @@ import type { Limitation } from '../protocol/ledger/limitations.ts';
 import type { Side } from '../protocol/ledger/modes.ts';
 import { MODES } from '../protocol/ledger/modes.ts';
 import type { Baseline } from '../protocol/repository/baseline.ts';
+import type { FailureCause } from '../protocol/repository/failures.ts';
 import type { ApplyPlan, BranchPlan } from '../protocol/repository/plans.ts';
 
 /** All that changes about a session and is small. It is rewritten whole with each change. */

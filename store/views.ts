@@ -3,6 +3,7 @@
 import type { Check, Critique, Finding, Session, Status } from '../protocol/api/session.ts';
 import { escalationOf } from '../protocol/text/escalations.ts';
 import { limitationText } from '../protocol/text/limitations.ts';
+import { failureOf } from '../protocol/text/repository-failures.ts';
 import { type SessionState, spentOf } from './state.ts';
 import { SessionGone } from './store.ts';
 import type { Database } from './tables.ts';

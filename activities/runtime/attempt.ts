@@ -1,5 +1,4 @@
 // One attempt at one activity. It holds the session's state, and all of the attempt's writes go through it.
-import type { Diff } from '../../store/snapshots.ts';
 
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -14,6 +13,7 @@ import type { Baseline } from '../../protocol/repository/baseline.ts';
 import { BudgetSpent, Moved } from '../../service/errors.ts';
 import { outageOf } from '../../service/outages.ts';
 import type { Draft } from '../../store/draft.ts';
+import type { Diff } from '../../store/snapshots.ts';
 import { latestTreeOf, progressOf, type SessionState, spentOf } from '../../store/state.ts';
 import { markWrite } from '../../store/writes.ts';
 import type { Workspace, Workspaces } from '../../workspace/workspace.ts';

@@ -1,5 +1,7 @@
 // Which files of the work a judging role has seen whole. Its verdict covers only those.
+
 import type { Skipped } from '../../protocol/ledger/reports.ts';
+import { foldersAbove } from '../../protocol/repository/paths.ts';
 
 export interface Coverage {
   /** The tree that it was last shown. */

@@ -1,10 +1,10 @@
 // The repository's AGENTS.md and CLAUDE.md files, each given once: the root's at the start, and a folder's when a role
 // first works below it.
 
+import { foldersAbove } from '../../protocol/repository/paths.ts';
 import { cut } from '../../protocol/text/shorten.ts';
 import type { AgentAttempt } from '../attempt.ts';
 import type { Conversation } from '../conversation/conversation.ts';
-import { foldersAbove } from './coverage.ts';
 import { tagged } from './tags.ts';
 
 const MAX_FILE_CHARACTERS = 64_000;

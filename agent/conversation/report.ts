@@ -1,5 +1,4 @@
 // The `submit_report` tool: checks a report against the ledger and the files, and records it or sends it back.
-import type { Diff } from '../../store/snapshots.ts';
 
 import type { ToolCall } from '../../protocol/conversation.ts';
 import { idsOf } from '../../protocol/ledger/ledger.ts';
@@ -9,6 +8,7 @@ import { refusalsOf } from '../../protocol/ledger/refusals.ts';
 import { parseReport, type Report } from '../../protocol/ledger/reports.ts';
 import type { Reported } from '../../protocol/ledger/take-report.ts';
 import { brokenSetup, missingLocations, newMarkers, tryProofs } from '../../referee/report-evidence.ts';
+import type { Diff } from '../../store/snapshots.ts';
 import { rememberTree, writeDiff } from '../../store/snapshots.ts';
 import { progressOf } from '../../store/state.ts';
 import { DiffTooLarge } from '../../workspace/workspace.ts';

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { ToolError } from '../../service/errors.ts';
 import { headOf, withFile } from '../../workspace/checkout/confined-files.ts';
 import { existingPlace, explainingFailures, type Place } from '../../workspace/checkout/confined-paths.ts';
+import { isBinary } from '../../workspace/git/binary.ts';
 import { imageType, readImage } from './image.ts';
 import {
   cutLine,
@@ -101,7 +102,6 @@ async function readPage(
   });
   return { lines: (await redactLines(kept, redact)).slice(first - from, first - from + pageLines), total };
 }
-
 
 async function listFolder({ real, name }: Place, { first, count }: Range): Promise<ToolOutput> {
   const entries = await readdir(real, { withFileTypes: true });

@@ -5,6 +5,7 @@ import type { EscalationCause, StoredEscalation } from '../ledger/escalations.ts
 import type { StoredEntry } from '../ledger/exchange.ts';
 import type { Limitation } from '../ledger/limitations.ts';
 import { severitySchema } from '../ledger/reports.ts';
+import type { FailureCause } from '../repository/failures.ts';
 import { budgetSchema, modeSchema } from './request.ts';
 
 /** One of the unions in `protocol/`. Hubo makes these values itself, so the schema need not repeat every case. */

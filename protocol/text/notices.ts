@@ -3,8 +3,7 @@
 import type { Config } from '../api/config.ts';
 import type { Escalation, Session } from '../api/session.ts';
 import { MODES } from '../ledger/modes.ts';
-import { oneLine } from './shorten.ts';
-import { cut } from './shorten.ts';
+import { cut, oneLine } from './shorten.ts';
 import { asPlainText } from './transcript.ts';
 
 /** ntfy turns a message over 4,096 bytes into an attachment, and a character can take three. */

@@ -1,7 +1,9 @@
 // Follows each check through the package scripts, make targets, script files and runners that it used at the baseline,
 // and reports those that changed. A script or setting that a check did not use at the baseline is not followed.
+
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
+import { foldersAbove } from '../../protocol/repository/paths.ts';
 import { type Call, callsIn, inside, optionValue } from './commands.ts';
 import { difference, quote, type Weakening } from './evidence.ts';
 import { languageOf } from './languages.ts';
@@ -88,7 +90,6 @@ async function followPackageScript(call: CallOf<'package'>, versions: Versions):
     ],
   };
 }
-
 
 async function followMakeTarget({ folder, files, target }: CallOf<'make'>, versions: Versions): Step {
   const load = async (side: 'before' | 'after') => {

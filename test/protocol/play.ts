@@ -1,5 +1,5 @@
 // Drives the ledger as the activities do, with no I/O: a tree is any string.
-import { exchangeEntryOf } from '../../protocol/text/entries.ts';
+
 import { DEFAULT_BUDGET } from '../../protocol/ledger/budget.ts';
 import { decisionRefusal } from '../../protocol/ledger/decisions.ts';
 import { entryOf } from '../../protocol/ledger/entries.ts';
@@ -7,6 +7,7 @@ import { newLedger, nextCheck } from '../../protocol/ledger/ledger.ts';
 import { record } from '../../protocol/ledger/record.ts';
 import { refusalsOf } from '../../protocol/ledger/refusals.ts';
 import { parseReport } from '../../protocol/ledger/reports.ts';
+import { exchangeEntryOf } from '../../protocol/text/entries.ts';
 
 export class Play {
   /** Every item there has been, as the store keeps them. */

@@ -3,7 +3,7 @@ import { Client, Connection } from '@temporalio/client';
 import { arrayFromPayloads, defaultPayloadConverter, type PayloadCodec } from '@temporalio/common';
 import { DefaultLogger, NativeConnection, Runtime, Worker } from '@temporalio/worker';
 import { expect, onTestFinished, test } from 'vitest';
-import { outlineOf } from '../../protocol/ledger/outline.ts';
+import { outlineOf } from '../../protocol/text/outline.ts';
 import { DECISION_SIGNAL, workflowIdOf } from '../../protocol/workflow.ts';
 import { Play } from '../protocol/play.ts';
 import { startTemporal } from '../support/servers.ts';

@@ -55,9 +55,7 @@ export async function follow(
       await showUntilSettled();
       const { escalation } = latest;
       if (hasEnded(latest.status) || !escalation || !answer) break;
-      const given = await unlessAnsweredElsewhere(client, latest, signal, (asking) =>
-        answer(escalation, asking),
-      );
+      const given = await unlessAnsweredElsewhere(client, latest, signal, (asking) => answer(escalation, asking));
       if (given === 'leave') break;
       if (given) await deliver(client, id, escalation.id, given, signal);
     }
