@@ -39,11 +39,11 @@ export function requireToken(app: App, context: Context): onRequestAsyncHookHand
 
 /** Who holds this token, which may be the service's own or a named one. Undefined if it is neither. */
 export function identifyToken(context: Context, token: string): Promise<Identity | undefined> {
-  return holderByHash(context, timingSafeEqual(digest(token), digest(context.token)) ? null : hashOf(token));
+  return identifyTokenHash(context, timingSafeEqual(digest(token), digest(context.token)) ? null : hashOf(token));
 }
 
 /** Undefined once that token has been revoked. */
-export async function holderByHash({ store }: Context, tokenHash: string | null): Promise<Identity | undefined> {
+export async function identifyTokenHash({ store }: Context, tokenHash: string | null): Promise<Identity | undefined> {
   const caller = tokenHash ? await nameOfToken(store.db, tokenHash) : OPERATOR;
   return caller ? { caller, tokenHash } : undefined;
 }
@@ -53,7 +53,7 @@ async function signedIn(
   credential: string,
 ): Promise<(Identity & { credential: string }) | undefined> {
   const signIn = await findCredential(context, credential);
-  const holder = signIn && (await holderByHash(context, signIn.tokenHash));
+  const holder = signIn && (await identifyTokenHash(context, signIn.tokenHash));
   return holder && { ...holder, credential };
 }
 

@@ -14,9 +14,9 @@ export const PROBLEM_TYPE = 'application/problem+json';
 
 export const idParams = z.object({ id: z.string() });
 
-export const problems = { default: answerOf('A problem document.', PROBLEM_TYPE, problemSchema) };
+export const problems = { default: responseSchema('A problem document.', PROBLEM_TYPE, problemSchema) };
 
-export function answerOf<T extends z.ZodType>(
+export function responseSchema<T extends z.ZodType>(
   description: string,
   mediaType: string,
   schema: T,

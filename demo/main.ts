@@ -17,7 +17,7 @@ import { print } from '../clients/cli/terminal/layout.ts';
 import { canAsk, prompter } from '../clients/cli/terminal/prompt.ts';
 import type { Client } from '../clients/client.ts';
 import type { Mode, SessionRequest } from '../protocol/api/request.ts';
-import type { Escalation, Session } from '../protocol/api/session.ts';
+import type { Escalation } from '../protocol/api/session.ts';
 import { MODES } from '../protocol/ledger/modes.ts';
 import { asPlainText, outcomeText } from '../protocol/text/transcript.ts';
 import { implementStory } from './implement-story.ts';
@@ -100,7 +100,7 @@ async function play(client: Client, request: SessionRequest, signal: AbortSignal
   await prompter(signal).line('Press Enter to end it');
 }
 
-async function answerAutomatically(_session: Session, escalation: Escalation): Promise<Answer> {
+async function answerAutomatically(escalation: Escalation): Promise<Answer> {
   // Any other kind is a real problem of this machine, such as a missing sandbox.
   if (escalation.kind !== 'question') return 'leave';
   const [text] = escalation.options;

@@ -6,9 +6,9 @@ import { sessionEventOf } from '../../protocol/text/events.ts';
 import type { Context } from '../../service/context.ts';
 import { eventsAfter } from '../../store/events.ts';
 import { statusOfSession } from '../../store/views.ts';
-import { holderByHash } from '../auth.ts';
+import { identifyTokenHash } from '../auth.ts';
 import { HttpProblem } from '../problems.ts';
-import { type App, answerOf, checkedId, idParams, problems } from '../route.ts';
+import { type App, checkedId, idParams, problems, responseSchema } from '../route.ts';
 
 const EVENTS_IN_A_READ = 200;
 /** Keeps proxies from closing a stream on which a model is thinking. */
@@ -27,7 +27,7 @@ export function eventRoutes(app: App, context: Context): void {
         .regex(/^\d{0,9}$/, 'must be the id of an event')
         .optional(),
     }),
-    response: { 200: answerOf('The events.', 'text/event-stream', z.unknown()), ...problems },
+    response: { 200: responseSchema('The events.', 'text/event-stream', z.unknown()), ...problems },
   };
   app.get('/sessions/:id/events', { schema }, async ({ params, headers, tokenHash }, reply) => {
     const id = checkedId(params);
@@ -69,7 +69,7 @@ async function* frames(
   let [lastSeq, sentAt] = [after, 0];
   for await (const _ of store.watch(id, signal)) {
     // A stream can last for days, and must not outlast its token.
-    if (!(await holderByHash(context, tokenHash))) return;
+    if (!(await identifyTokenHash(context, tokenHash))) return;
     // Read first, so that no event can come between the last one sent and the end.
     const isOver = hasEnded(await statusOfSession(store.db, id));
     for (let full = true; full; ) {

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { Context } from '../../service/context.ts';
 import { liveWorkers } from '../../store/workers.ts';
 import { HttpProblem } from '../problems.ts';
-import { type App, answerOf, problems } from '../route.ts';
+import { type App, problems, responseSchema } from '../route.ts';
 
 export function healthRoutes(app: App, { store, outbox }: Context): void {
   const schema = {
@@ -27,7 +27,7 @@ export function healthRoutes(app: App, { store, outbox }: Context): void {
 }
 
 export function metricsRoute(app: App, context: Context): void {
-  const response = { 200: answerOf('The metrics.', 'text/plain', z.string()), ...problems };
+  const response = { 200: responseSchema('The metrics.', 'text/plain', z.string()), ...problems };
   app.get('/metrics', { schema: { summary: 'Metrics for Prometheus', response } }, async (_, reply) => {
     const { METRICS_TYPE, metricsOf } = await import('../../service/metrics.ts');
     return reply.type(METRICS_TYPE).send(await metricsOf(context));

@@ -8,7 +8,7 @@ import { sessionOf, withLinks } from '../../service/sessions.ts';
 import { entriesAfter } from '../../store/events.ts';
 import { readDiff } from '../../store/snapshots.ts';
 import { isUnderWay, listViews, statusOfSession } from '../../store/views.ts';
-import { type App, answerOf, checkedId, idParams, MAX_WAIT_SECONDS, problems, waitUntil } from '../route.ts';
+import { type App, checkedId, idParams, MAX_WAIT_SECONDS, problems, responseSchema, waitUntil } from '../route.ts';
 
 const wait = z.coerce.number().min(0).max(MAX_WAIT_SECONDS).default(0);
 const INT32_MAX = 2 ** 31 - 1;
@@ -30,7 +30,7 @@ export function readRoutes(app: App, context: Context): void {
   const { db } = context.store;
   const isPastRunning = async (id: string): Promise<boolean> => !(await isUnderWay(db, id));
   const document = (summary: string, mediaType: string, schema: z.ZodType = z.string()) => ({
-    schema: { summary, params: idParams, response: { 200: answerOf(summary, mediaType, schema), ...problems } },
+    schema: { summary, params: idParams, response: { 200: responseSchema(summary, mediaType, schema), ...problems } },
   });
 
   app.get(

@@ -39,7 +39,7 @@ export function firstLine(text: string): string {
 }
 
 /** For code and file names, where a character that hides or reorders text must be seen, not dropped. */
-export function revealed(text: string): string {
+export function showControlCharacters(text: string): string {
   return text.replace(
     /(?!\t)[\p{Cc}\p{Bidi_Control}]/gu,
     (character) => `‹U+${character.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}›`,

@@ -6,14 +6,14 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { createRedactor } from '../../service/redaction.ts';
-import { makeEnclosure, realSandbox } from '../../test/support/sandbox.ts';
+import { makeSandboxPaths, realSandbox } from '../../test/support/sandbox.ts';
 
 const RUNS = 41;
 
 const home = mkdtempSync(join(tmpdir(), 'hubo-bench-'));
 const sandbox = await realSandbox(home);
 const { signal } = new AbortController();
-const checkout = makeEnclosure(home);
+const checkout = makeSandboxPaths(home);
 const run = (registries: boolean, sandboxPaths = checkout) =>
   sandbox.run({ command: 'true', sandboxPaths, registries, timeoutMs: 10_000, signal });
 const redact = createRedactor(['a-key-of-the-service']);
@@ -24,7 +24,7 @@ const jobs: Record<string, () => Promise<unknown>> = {
   'a command with no sandbox': () => promisify(execFile)('bash', ['--norc', '-c', 'true']),
   'in the sandbox': () => run(false),
   'with hosts in reach': () => run(true),
-  "a checkout's first": () => run(false, makeEnclosure(home)),
+  "a checkout's first": () => run(false, makeSandboxPaths(home)),
   'redacting 1 KB': () => redact(short ?? ''),
   'redacting 1 MB': () => redact(megabyte ?? ''),
   'redacting 10 MB': () => redact(tenMegabytes ?? ''),

@@ -30,7 +30,7 @@ const CODES: Record<Exclude<FailureCause['kind'], 'recorded'>, Failure['code']> 
 
 const NAME_A_TARGET = 'Name a base, paths, a patch or a text that holds the work to review.';
 
-export function failureOf(cause: FailureCause): Failure {
+export function failureOf(cause: FailureCause): Omit<Failure, 'cause'> {
   return { code: cause.kind === 'recorded' ? cause.code : CODES[cause.kind], message: messageOf(cause) };
 }
 

@@ -29,20 +29,20 @@ export async function clusterOf(model: ScriptedModel): Promise<Target> {
     client: () => apis[calls++ % apis.length].service.client,
     log: () => workers.map(({ service }) => service.log().slice(-1300)).join('\n'),
     stop: () => cluster.stop(),
-    mishaps: [
-      { ...kill, name: 'kill a worker', weight: 6, befall: (random) => random.pick(workers).restart() },
-      { ...kill, name: 'destroy a worker with its disk', weight: 4, befall: destroy },
-      { ...kill, losesReplies: false, name: 'kill an API', weight: 3, befall: (random) => random.pick(apis).restart() },
-      { ...kill, losesReplies: false, name: 'kill PostgreSQL', weight: 3, befall: () => postgres.restart() },
-      { ...kill, losesReplies: false, name: 'kill Temporal', weight: 3, befall: () => temporal.restart() },
+    disruptions: [
+      { ...kill, name: 'kill a worker', weight: 6, inject: (random) => random.pick(workers).restart() },
+      { ...kill, name: 'destroy a worker with its disk', weight: 4, inject: destroy },
+      { ...kill, losesReplies: false, name: 'kill an API', weight: 3, inject: (random) => random.pick(apis).restart() },
+      { ...kill, losesReplies: false, name: 'kill PostgreSQL', weight: 3, inject: () => postgres.restart() },
+      { ...kill, losesReplies: false, name: 'kill Temporal', weight: 3, inject: () => temporal.restart() },
       {
         ...kill,
         isKill: false,
         name: 'stop a worker cleanly',
         weight: 2,
-        befall: (random) => random.pick(workers).restart('SIGTERM'),
+        inject: (random) => random.pick(workers).restart('SIGTERM'),
       },
-      { ...kill, isKill: false, name: 'freeze a worker until its sessions have moved', weight: 1, befall: freeze },
+      { ...kill, isKill: false, name: 'freeze a worker until its sessions have moved', weight: 1, inject: freeze },
     ],
   };
 }

@@ -36,21 +36,21 @@ export async function oneMachine(model: ScriptedModel): Promise<Target> {
     client: () => service.client,
     log: () => service.log(),
     stop: () => service.stop(),
-    mishaps: [
-      { ...kill, name: 'kill the worker', weight: 40, befall: restart('SIGKILL', ['worker']) },
-      { ...kill, name: 'kill everything', weight: 20, befall: restart('SIGKILL', ['worker', 'api']) },
-      { ...kill, losesReplies: false, name: 'kill the API', weight: 15, befall: restart('SIGKILL', ['api']) },
-      { ...kill, losesReplies: false, name: 'kill Temporal', weight: 15, befall: killTemporal },
+    disruptions: [
+      { ...kill, name: 'kill the worker', weight: 40, inject: restart('SIGKILL', ['worker']) },
+      { ...kill, name: 'kill everything', weight: 20, inject: restart('SIGKILL', ['worker', 'api']) },
+      { ...kill, losesReplies: false, name: 'kill the API', weight: 15, inject: restart('SIGKILL', ['api']) },
+      { ...kill, losesReplies: false, name: 'kill Temporal', weight: 15, inject: killTemporal },
       {
         ...other,
         name: 'stop the worker cleanly',
         losesReplies: true,
         weight: 3,
-        befall: restart('SIGTERM', ['worker']),
+        inject: restart('SIGTERM', ['worker']),
       },
-      { ...other, name: 'freeze the worker', weight: 3, befall: freeze(workerPid) },
-      { ...other, name: 'freeze Temporal', weight: 3, befall: freeze(temporalPid) },
-      { ...other, name: 'freeze the worker past its timeouts', weight: 1, befall: freeze(workerPid, LONG_FREEZE_MS) },
+      { ...other, name: 'freeze the worker', weight: 3, inject: freeze(workerPid) },
+      { ...other, name: 'freeze Temporal', weight: 3, inject: freeze(temporalPid) },
+      { ...other, name: 'freeze the worker past its timeouts', weight: 1, inject: freeze(workerPid, LONG_FREEZE_MS) },
     ],
   };
 }

@@ -42,7 +42,7 @@ export async function perform(stage: Stage, story: Story): Promise<Played> {
   });
   const deadline = Date.now() + PATIENCE_MS;
   const ask = <T>(question: (client: Client) => Promise<T>): Promise<T> =>
-    insist(() => question(stage.client()), deadline);
+    retryWhileDown(() => question(stage.client()), deadline);
 
   const key = randomUUID();
   let session = await ask((client) => client.start({ ...story.request, repo, task: script.tag }, key));
@@ -96,7 +96,7 @@ async function eventsOf(client: Client, id: string): Promise<string[]> {
 }
 
 /** Retries while the service is unreachable. An error response from the API is thrown, not retried. */
-async function insist<T>(call: () => Promise<T>, deadline: number): Promise<T> {
+async function retryWhileDown<T>(call: () => Promise<T>, deadline: number): Promise<T> {
   for (;;) {
     try {
       return await call();

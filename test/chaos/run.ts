@@ -47,7 +47,7 @@ const count = (name: string, amount = 1): void => {
 const losses: { from: number; to: number }[] = [];
 
 try {
-  const calm: Stage = {
+  const faultFree: Stage = {
     client: target.client,
     model,
     folder: () => mkdtempSync(join(root, 'repo-')),
@@ -57,18 +57,18 @@ try {
   const stories = Array.from({ length: storyCount }, (_, at) =>
     storyOf(`story ${at} of seed ${values.seed}`, at % 3 === 2),
   );
-  const expected = await Promise.all(stories.map(async (story) => (await perform(calm, story)).outcome));
+  const expected = await Promise.all(stories.map(async (story) => (await perform(faultFree, story)).outcome));
   for (const outcome of expected) assert.equal(outcome.status, 'agreed');
 
-  const stormy: Stage = { ...calm, fault: () => (faultRandom.oneIn(20) ? injected() : undefined) };
+  const faulty: Stage = { ...faultFree, fault: () => (faultRandom.oneIn(20) ? injected() : undefined) };
   let played = 0;
   const keepPlaying = async (): Promise<void> => {
     while (tally.kills < wantedKills) {
       const at = played++ % stories.length;
-      const { outcome, script, interruptions } = await perform(stormy, stories[at]);
+      const { outcome, script, interruptions } = await perform(faulty, stories[at]);
       assert.deepEqual(model.problems, []);
       assert.deepEqual(outcome, expected[at]);
-      count('sessions, each the same as in peace');
+      count('sessions identical to a fault-free run');
       count('commands interrupted and undone', interruptions);
       count('calls in flight that were paid again', repeatedCalls(script));
     }
@@ -86,16 +86,18 @@ try {
 }
 
 async function disturb(): Promise<void> {
-  const lots = target.mishaps.flatMap((mishap) => Array(mishap.weight).fill(mishap) as typeof target.mishaps);
+  const lots = target.disruptions.flatMap(
+    (disruption) => Array(disruption.weight).fill(disruption) as typeof target.disruptions,
+  );
   while (tally.kills < wantedKills) {
     await sleep(random.between(0, 1500));
-    const mishap = random.pick(lots);
+    const disruption = random.pick(lots);
     const span = { from: performance.now(), to: Number.POSITIVE_INFINITY };
-    if (mishap.losesReplies) losses.push(span);
-    await mishap.befall(random);
+    if (disruption.losesReplies) losses.push(span);
+    await disruption.inject(random);
     span.to = performance.now();
-    count(mishap.name);
-    if (!mishap.isKill) continue;
+    count(disruption.name);
+    if (!disruption.isKill) continue;
     count('kills');
     if (tally.kills % 50 === 0) console.log(`${tally.kills} kills`);
   }

@@ -51,7 +51,7 @@ function implement(story: Story, random: Random): void {
         () => command(mark),
         () => together(append(mark), write(`new/${mark}.txt`, mark), command(mark)),
         () => together(read('a.txt'), call('grep', { pattern: 'end' })),
-        () => errand(story, `Errand ${mark}.`, [append(`errand ${mark}`), command(mark)]),
+        () => delegateTask(story, `Errand ${mark}.`, [append(`delegateTask ${mark}`), command(mark)]),
       ])();
     }),
   ];
@@ -86,7 +86,9 @@ function review(story: Story, random: Random): void {
 
 /** A read-only role's commands fail if its scratch copy is not as it left it. */
 function look(story: Story, random: Random, name: string): ScriptedReply[] {
-  const specialists = ['one', 'two'].map((part) => errand(story, `Look ${name} ${part}.`, [read('a.txt'), bash(NAP)]));
+  const specialists = ['one', 'two'].map((part) =>
+    delegateTask(story, `Look ${name} ${part}.`, [read('a.txt'), bash(NAP)]),
+  );
   return [
     bash(`test ! -e scratch && echo x >> scratch && ${NAP}`),
     ...(random.oneIn(2) ? [together(...specialists)] : []),
@@ -94,7 +96,7 @@ function look(story: Story, random: Random, name: string): ScriptedReply[] {
   ];
 }
 
-function errand(story: Story, task: string, steps: ScriptedReply[]): ScriptedReply {
+function delegateTask(story: Story, task: string, steps: ScriptedReply[]): ScriptedReply {
   story.delegates[task] = [...steps, say('It is done.')];
   return delegate(task);
 }

@@ -13,11 +13,10 @@ if (!Number.isInteger(SEED)) throw new Error('HUBO_TEST_SEED must be an integer.
 const COMMANDS = ['lint', 'test', 'own'];
 const DISPOSITIONS = { implement: ['FIXED', 'PUSHBACK'], review: ['ACCEPTED', 'REVISED', 'WITHDRAWN', 'DEFENDED'] };
 
-const blockedPause = () => ({ type: 'paused', kind: 'blocked', question: 'No key.' });
+const blockedPause = () => ({ type: 'paused', cause: { kind: 'key_missing', engine: 'default', variable: 'KEY' } });
 const budgetPause = (budget, spent) => ({
   type: 'paused',
-  kind: 'budget',
-  question: JSON.stringify({ budget, spent }),
+  cause: { kind: 'budget', budget, spent },
 });
 
 /** Adds relapses, which are closed findings whose proofs fail again, to the outcome of the checks. */

@@ -4,13 +4,13 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { onTestFinished } from 'vitest';
 import { scratch } from '../support/repo.ts';
-import { makeEnclosure, realSandbox } from '../support/sandbox.ts';
+import { makeSandboxPaths, realSandbox } from '../support/sandbox.ts';
 
 /** A sandbox with one checkout, and a short way to run a command in it. */
 export async function setUp(options = {}, home = scratch('home')) {
   const sandbox = await realSandbox(home, options);
   onTestFinished(() => sandbox.close());
-  const sandboxPaths = makeEnclosure(home);
+  const sandboxPaths = makeSandboxPaths(home);
   const run = (command, more = {}) =>
     sandbox.run({
       command,

@@ -22,7 +22,7 @@ export async function realSandbox(home: string, { config = {}, secrets = [], env
 }
 
 /** Makes the empty folders of a checkout below `home`. */
-export function makeEnclosure(home: string): SandboxPaths {
+export function makeSandboxPaths(home: string): SandboxPaths {
   const folder = realpathSync(mkdtempSync(join(home, 'checkout-')));
   const folders = { root: join(folder, 'root'), temp: join(folder, 'temp'), home: join(folder, 'home') };
   for (const path of Object.values(folders)) mkdirSync(path);

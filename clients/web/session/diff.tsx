@@ -3,7 +3,7 @@ import { useMemo } from 'preact/hooks';
 import type { Mode } from '../../../protocol/api/request.ts';
 import type { Finding, Session } from '../../../protocol/api/session.ts';
 import { asPlainText } from '../../../protocol/text/transcript.ts';
-import { counted, revealed } from '../format.ts';
+import { counted, showControlCharacters } from '../format.ts';
 import { usePolled } from '../live.ts';
 import { Problem } from '../parts/action.tsx';
 import { Fold, Paged } from '../parts/lazy.tsx';
@@ -64,7 +64,8 @@ function FileName({ file }: { file: DiffFile }): JSX.Element {
   return (
     <>
       <span class="grow path">
-        <b class="mono">{revealed(file.path)}</b> <span class="muted">{revealed(file.remarks.join(', '))}</span>
+        <b class="mono">{showControlCharacters(file.path)}</b>{' '}
+        <span class="muted">{showControlCharacters(file.remarks.join(', '))}</span>
       </span>
       <Counts added={file.added} removed={file.removed} />
     </>
@@ -87,7 +88,7 @@ function FileBody({ file, findings, mode }: { file: DiffFile; findings: Finding[
   const row = (line: DiffLine): JSX.Element | JSX.Element[] => {
     const code = (
       <div class={`line ${line.kind}`} data-before={line.before} data-after={line.after}>
-        {revealed(line.text.slice(0, MAX_LINE_CHARACTERS))}
+        {showControlCharacters(line.text.slice(0, MAX_LINE_CHARACTERS))}
         {line.text.length > MAX_LINE_CHARACTERS && <i class="muted"> (the line goes on; hubo diff has it all)</i>}
       </div>
     );

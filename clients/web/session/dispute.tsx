@@ -5,7 +5,7 @@ import type { Decision } from '../../../protocol/api/request.ts';
 import type { Escalation, Session } from '../../../protocol/api/session.ts';
 import { MODES } from '../../../protocol/ledger/modes.ts';
 import { disputeHeading, stalemateText } from '../../../protocol/text/escalations.ts';
-import { revealed } from '../format.ts';
+import { showControlCharacters } from '../format.ts';
 import type { Values } from '../parts/form.tsx';
 import { Badge, Text } from '../parts/text.tsx';
 import { claimOf, demandOf } from './ledger.tsx';
@@ -82,7 +82,9 @@ export function Dispute({ session, id, reason, forAuthor, forChallenger }: Dispu
       <p class="cells">
         <b class="id">{id}</b>
         {'severity' in item && <Badge kind={item.severity} />}
-        {'location' in item && item.location && <code>{`${revealed(item.location.path)}:${item.location.line}`}</code>}
+        {'location' in item && item.location && (
+          <code>{`${showControlCharacters(item.location.path)}:${item.location.line}`}</code>
+        )}
         <b class="cell-claim">
           <Text>{claimOf(item)}</Text>
         </b>

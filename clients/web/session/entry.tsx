@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import type { ExchangeEntry } from '../../../protocol/api/session.ts';
 import { asPlainText } from '../../../protocol/text/transcript.ts';
-import { revealed } from '../format.ts';
+import { showControlCharacters } from '../format.ts';
 import { Fold, Paged } from '../parts/lazy.tsx';
 import { Badge, Text } from '../parts/text.tsx';
 
@@ -81,7 +81,7 @@ function cellOf(cell: string, column: Column): JSX.Element | null {
     case 'badge':
       return <Badge kind={cell} />;
     case 'code':
-      return cell === '-' ? null : <code>{cell.split('\n').map(revealed).join('\n')}</code>;
+      return cell === '-' ? null : <code>{cell.split('\n').map(showControlCharacters).join('\n')}</code>;
     case 'output':
       return <code class="block">{asPlainText(cell)}</code>;
     default:

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import type { Mode } from '../../../protocol/api/request.ts';
 import type { Critique, Finding, Session } from '../../../protocol/api/session.ts';
-import { firstLine, revealed, sideOf } from '../format.ts';
+import { firstLine, showControlCharacters, sideOf } from '../format.ts';
 import { Fold, Paged } from '../parts/lazy.tsx';
 import { Badge, Text } from '../parts/text.tsx';
 
@@ -76,7 +76,7 @@ function factsOf(item: LedgerItem): [string, string][] {
     ['Required', demandOf(item)],
   ];
   if (!('claim' in item)) return [['About', item.about], ...said];
-  if (item.location) said.unshift(['Where', `${revealed(item.location.path)}:${item.location.line}`]);
+  if (item.location) said.unshift(['Where', `${showControlCharacters(item.location.path)}:${item.location.line}`]);
   if (item.proven) said.push(['Proof', 'Hubo ran it, and saw it fail.']);
   return said;
 }
