@@ -1,9 +1,10 @@
 // The activities. Any of them may run twice, or be asked for by a workflow that is behind the store, so each one
 // does whatever of its kind is next, if anything, and answers with where the session stands.
 
-import { type StepOutcome, step, type TurnInput } from '../agent/conversation/step.ts';
+import { type StepOutcome, step } from '../agent/conversation/step.ts';
 import type { Outline } from '../protocol/ledger/outline.ts';
 import { isUndecided } from '../protocol/ledger/phases.ts';
+import type { TurnInput } from '../protocol/workflow.ts';
 import { check } from '../referee/checks.ts';
 import { SessionGone } from '../store/store.ts';
 import { admit } from './admit.ts';

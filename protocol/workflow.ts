@@ -20,3 +20,10 @@ export function workflowIdOf(sessionId: string): string {
 export function sessionIdOf(workflowId: string): string {
   return workflowId.split('-')[1] ?? '';
 }
+
+export interface TurnInput {
+  sessionId: string;
+  turn: number;
+  /** A side, or a delegate's id. */
+  conversation: string;
+}

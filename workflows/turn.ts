@@ -1,7 +1,8 @@
 // One role's turn, or one delegate's task: model calls until it reports or the session pauses.
+
 import { continueAsNew, executeChild, uuid4 } from '@temporalio/workflow';
-import type { TurnInput } from '../agent/conversation/step.ts';
 import type { Outline } from '../protocol/ledger/outline.ts';
+import type { TurnInput } from '../protocol/workflow.ts';
 import { WORKFLOW_TASK_TIMEOUT_MS, workflowIdOf } from '../protocol/workflow.ts';
 import { follow, historyIsLong, named, owner } from './activities.ts';
 

@@ -1,19 +1,13 @@
 // One step of a turn: a model call, and the tools that it asks for. After a crash it goes on from the journal.
 
 import type { Side } from '../../protocol/ledger/modes.ts';
+import type { TurnInput } from '../../protocol/workflow.ts';
 import type { AgentAttempt } from '../attempt.ts';
 import { beginTurn } from '../briefing/briefing.ts';
 import { prepareCheckout } from './checkouts.ts';
 import { Conversation } from './conversation.ts';
 import { callModel } from './model-call.ts';
 import { runCalls } from './tool-calls.ts';
-
-export interface TurnInput {
-  sessionId: string;
-  turn: number;
-  /** A side, or a delegate's id. */
-  conversation: string;
-}
 
 /** The turn goes on, once these delegates have run. */
 export interface StepOutcome {

@@ -6,6 +6,7 @@ import type { StoredEntry } from '../ledger/exchange.ts';
 import type { Limitation } from '../ledger/limitations.ts';
 import { severitySchema } from '../ledger/reports.ts';
 import type { FailureCause } from '../repository/failures.ts';
+import { FAILURE_CODES } from '../repository/failures.ts';
 import { budgetSchema, modeSchema } from './request.ts';
 
 /** One of the unions in `protocol/`. Hubo makes these values itself, so the schema need not repeat every case. */
@@ -75,16 +76,7 @@ const resultSchema = z.object({
 export type Result = z.infer<typeof resultSchema>;
 
 const failureSchema = z.object({
-  code: z.enum([
-    'repo_not_found',
-    'not_a_repository',
-    'ref_not_found',
-    'clone_failed',
-    'unmerged_paths',
-    'invalid_repo_config',
-    'nothing_to_review',
-    'too_large',
-  ]),
+  code: z.enum(FAILURE_CODES),
   message: z.string(),
   cause: tagged<FailureCause>('What `message` says, as data.'),
 });

@@ -17,7 +17,7 @@ export type EscalationCause = Question | Stalemate | Pause | Recorded;
 /** The causes that interrupt a turn, which goes on from the same step after the decision. */
 export type Pause = BudgetReached | Block;
 
-export interface Question {
+interface Question {
   kind: 'question';
   role: string;
   text: string;

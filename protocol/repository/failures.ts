@@ -1,6 +1,16 @@
 // Why a session cannot begin. A `complaint` is the message of git or of the parser, and a `url` has no credentials.
-import type { Failure } from '../api/session.ts';
 import type { PathList } from './paths.ts';
+
+export const FAILURE_CODES = [
+  'repo_not_found',
+  'not_a_repository',
+  'ref_not_found',
+  'clone_failed',
+  'unmerged_paths',
+  'invalid_repo_config',
+  'nothing_to_review',
+  'too_large',
+] as const;
 
 export type FailureCause =
   // The repository.
@@ -30,7 +40,7 @@ export type FailureCause =
   | { kind: 'clone_too_large'; url: string; maxMegabytes: number }
   | { kind: 'diff_too_large'; maxMegabytes: number }
   /** A failure that version 0.1.0 stored as a finished sentence. Nothing makes new ones. */
-  | { kind: 'recorded'; code: Failure['code']; text: string };
+  | { kind: 'recorded'; code: (typeof FAILURE_CODES)[number]; text: string };
 
 /** The limit on a repository's size that a set of files exceeds. */
 export type SizeExcess =

@@ -39,7 +39,7 @@ const TITLES = {
   by: 'By',
 };
 
-export type SectionKind = keyof typeof TITLES;
+type SectionKind = keyof typeof TITLES;
 type Rows = Partial<Record<SectionKind, string[][]>>;
 
 export function exchangeEntryOf(content: StoredEntry): ExchangeEntry {
