@@ -12,6 +12,8 @@ export interface Baseline {
   startTree: string;
   /** `hubo.json`, from a tree that the change under review cannot have modified. */
   config: RepoConfig;
+  /** Where in the repository the user was, such as `apps/shop`. Absent at the root. No tree need have this folder. */
+  startFolder?: string;
   /** The top of the file tree in a few hundred bytes, so that a role need not ask for it. */
   layout: string;
   /** What the user should know about the baseline, such as a file that was left out. */

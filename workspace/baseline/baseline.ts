@@ -13,6 +13,7 @@ import { listTree, writeCommit } from '../git/trees.ts';
 import type { Source } from '../workspace.ts';
 import { describeLayout } from './layout.ts';
 import { findStart } from './start.ts';
+import { startFolderOf } from './start-folder.ts';
 import type { Start, StartContext } from './start-types.ts';
 
 export async function takeBaseline(startContext: StartContext, source: Source): Promise<Baseline> {
@@ -30,6 +31,7 @@ export async function takeBaseline(startContext: StartContext, source: Source): 
     tree,
     startTree,
     config,
+    startFolder: await startFolderOf(source, origin.workTree),
     layout: describeLayout(files.map(({ path }) => path)),
     limitations: [...start.limitations, ...aboutTarget],
     origin: { ...origin, head },
