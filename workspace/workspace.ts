@@ -43,6 +43,12 @@ export type CheckoutName = 'author' | 'challenger' | 'referee';
 
 export interface Workspace {
   checkout(name: CheckoutName): Checkout;
+  /**
+   * Keeps the build caches that are in the referee's checkout, for every checkout to start from. Call it when the
+   * session's checks have run there on the baseline, and nothing else has since it was last clean. With `share`,
+   * later sessions on the repository start from them too.
+   */
+  keepWarmCaches(options: { share: boolean }): Promise<void>;
   /** The changed files, with renames found. */
   changes(from: string, to: string): Promise<Change[]>;
   /** As `changes`, each with its unified diff as text for a model. Binary and very large files get a null patch. */
@@ -99,6 +105,8 @@ export interface Preparation {
    * the worker's build output. `built`: all that is not in `tree`, such as the last check's. `nothing`: no others.
    */
   keep: 'ignored' | 'built' | 'nothing';
+  /** Unless `hasSetupOf(tree)`, it starts from an empty checkout whatever `keep` says, and runs set-up on `tree`. */
+  freshSetup?: boolean;
   signal: AbortSignal;
 }
 
@@ -110,8 +118,18 @@ export interface Checkout {
    * and runs set-up when that has not run here, or it or a manifest has changed. Failed set-up throws `SetupFailed`.
    */
   prepare(preparation: Preparation): Promise<void>;
-  /** Runs the session's set-up again, or one install command, with access to the package registries. */
-  install(setup: SetupCommand[], command: string | undefined, signal: AbortSignal): Promise<CommandResult>;
+  /** Whether its set-up ran on this very tree, with nothing left of an earlier one. True if it has no set-up commands. */
+  hasSetupOf(tree: string): boolean;
+  /**
+   * Runs the session's set-up again, or one install command, with access to the package registries. The caller adds
+   * a command that passed to the session's set-up, unless it is `scratch`.
+   */
+  install(
+    setup: SetupCommand[],
+    command: string | undefined,
+    signal: AbortSignal,
+    options?: { scratch?: boolean },
+  ): Promise<InstallResult>;
   /**
    * The tree that the checkout holds now, without what set-up made. It also lets `git diff` there show new files.
    * Throws `ToolError` while the checkout is past a limit on files or disk.
@@ -119,6 +137,11 @@ export interface Checkout {
   snapshot(): Promise<string>;
   /** Lets `git stash` there take the new files. Until the next snapshot, `git diff` does not show them. */
   allowStash(): Promise<void>;
+}
+
+export interface InstallResult extends CommandResult {
+  /** Whether the snapshot differs from the one before the command, as it does when a manifest has gained a package. */
+  changedTree: boolean;
 }
 
 export class SetupFailed extends Error {

@@ -143,6 +143,7 @@ function createWorkspace(
   const withOutages = <T>(work: () => Promise<T>) => withShortagesAsOutages(store.folder, work);
   return {
     checkout,
+    keepWarmCaches: async () => {},
     changes: (from, to) => withOutages(() => listChanges(store, from, to)),
     patches: (from, to) => withOutages(() => listPatches(store, from, to, limits.diffMegabytes)),
     diff: (from, to) => withOutages(() => exactDiff(store, from, to, limits.diffMegabytes)),

@@ -51,7 +51,8 @@ export function resume(id, baseline, workspaces = newWorkspaces()) {
           signal,
           ...more,
         }),
-      install: (setup, command?: string) => checkout().install(setup, command, signal),
+      install: (setup, command?: string, options?) => checkout().install(setup, command, signal, options),
+      hasSetupOf: (tree: string) => checkout().hasSetupOf(tree),
       snapshot: () => checkout().snapshot(),
       /** Gives the command's output, and throws if it fails. */
       async bash(command: string) {

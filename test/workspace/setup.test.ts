@@ -168,3 +168,47 @@ test("a check finds in its home what set-up made there, and nothing of an earlie
   await referee.prepare({ setup, tree: await work('echo two > a.txt; echo {} > package.json') });
   expect(await referee.bash('ls ~/cache')).toBe('index\ntwo');
 });
+
+test('a fresh set-up runs once on that very tree, and leaves nothing that was built from other sources', async () => {
+  const repo = makeRepo({ '.gitignore': 'dist\n', 'a.js': 'old\n', 'gone.js': '' });
+  const { referee, work, baseline } = await begin(repo);
+  const setup = counted('mkdir -p dist; cp *.js dist');
+  const tree = await work('echo new > a.js; rm gone.js');
+  await referee.prepare({ setup });
+  await referee.prepare({ setup, tree });
+  expect([referee.hasSetupOf(baseline.tree), referee.hasSetupOf(tree), await runsIn(referee)]).toEqual([
+    true,
+    false,
+    1,
+  ]);
+  for (const _ of ['first', 'again']) {
+    await referee.prepare({ setup, tree, freshSetup: true });
+    expect(await referee.bash('ls dist; cat dist/a.js')).toBe('a.js\nnew');
+    expect([referee.hasSetupOf(tree), await runsIn(referee)]).toEqual([true, 2]);
+  }
+  await referee.prepare();
+  expect(referee.hasSetupOf(tree)).toBe(true);
+});
+
+test('an install says whether it changed the tree, and a scratch one does not make set-up run again', async () => {
+  const { author } = await begin(makeRepo({ 'deps.txt': '' }));
+  await author.prepare({ setup: counted() });
+  const scratch = (command: string) => author.install(counted(), command, { scratch: true });
+  expect(await scratch('mkdir -p node_modules/pad; touch node_modules/pad/x')).toMatchObject({ changedTree: false });
+  expect(await scratch('echo pad > deps.txt')).toMatchObject({ changedTree: true });
+  await author.prepare({ setup: counted(), tree: await author.snapshot() });
+  expect([await author.bash('ls node_modules'), await runsIn(author)]).toEqual(['pad', 1]);
+});
+
+test("what the worker does to the packages or the home never reaches the referee's checkout", async () => {
+  const { author, referee } = await begin(makeRepo({ '.gitignore': 'node_modules\n' }));
+  const setup = setupOf('mkdir -p node_modules/dep; echo good > node_modules/dep/x');
+  await author.prepare({ setup });
+  await author.bash(
+    'echo bad > node_modules/dep/x; mkdir node_modules/pad ~/pad; touch node_modules/pad/x; : > .gitignore',
+  );
+  await referee.prepare({ setup, tree: await author.snapshot() });
+  expect(await referee.bash('cat node_modules/dep/x; ls node_modules; ls ~ | grep -c pad || true')).toBe(
+    'good\ndep\n0',
+  );
+});

@@ -12,6 +12,8 @@ export interface CheckoutState {
   /** The set-up that has run to its end, or null. */
   setup: SetupCommand[] | null;
   effect: SetupEffect;
+  /** The tree that set-up ran on, if it began in an empty checkout and nothing has been installed since. */
+  freshFor?: string;
 }
 
 const CLOCK_TOLERANCE_SECONDS = 10;

@@ -12,7 +12,14 @@ import { Blocked, ToolError } from '../../service/errors.ts';
 import { makeEmpty, statOf, waitForAll, withShortagesAsOutages } from '../git/disk.ts';
 import { flushStore, type GitStore } from '../git/git-store.ts';
 import type { DiskMeter } from '../git/limits.ts';
-import { type Checkout, type CheckoutName, type Preparation, type SetupCommand, SetupFailed } from '../workspace.ts';
+import {
+  type Checkout,
+  type CheckoutName,
+  type InstallResult,
+  type Preparation,
+  type SetupCommand,
+  SetupFailed,
+} from '../workspace.ts';
 import {
   type CheckoutFiles,
   checkOut,
@@ -83,9 +90,9 @@ export class SessionCheckout implements Checkout {
     this.state = loadState(this.folder);
   }
 
-  prepare({ tree, setup, keep, signal }: Preparation): Promise<void> {
+  prepare({ tree, setup, keep, freshSetup, signal }: Preparation): Promise<void> {
     return this.exclusively(signal, async () => {
-      const usable = await this.stateUsableFor(tree);
+      const usable = freshSetup && !this.hasSetupOf(tree) ? null : await this.stateUsableFor(tree);
       if (usable && (await this.isSetUp(usable, setup, tree))) {
         if (await this.restore(tree, await withEffect(this.files.store, usable.effect, tree), keep)) return;
       }
@@ -99,26 +106,38 @@ export class SessionCheckout implements Checkout {
         await recordHome(this.sandboxPaths.home, this.signal);
         await takeInventory(this.inventory, this.sandboxPaths.root, made);
       }
+      if (startsOver) this.update({ freshFor: tree });
     });
   }
 
-  install(setup: SetupCommand[], command: string | undefined, signal: AbortSignal): Promise<CommandResult> {
+  hasSetupOf(tree: string): boolean {
+    const { setup, freshFor } = this.state ?? {};
+    return setup ? !setup.length || freshFor === tree : false;
+  }
+
+  install(
+    setup: SetupCommand[],
+    command: string | undefined,
+    signal: AbortSignal,
+    { scratch = false } = {},
+  ): Promise<InstallResult> {
     return this.exclusively(signal, async () => {
+      const tree = await this.takeSnapshot();
       if (command === undefined) {
-        const tree = await this.takeSnapshot();
         await this.resetForSetup(tree);
-        return this.runSetup(setup, tree).catch((error) =>
+        const result = await this.runSetup(setup, tree).catch((error) =>
           error instanceof SetupFailed ? error.result : Promise.reject(error),
         );
+        return { ...result, changedTree: false };
       }
       const wasSetUp = isDeepStrictEqual(this.prepared.setup, setup);
       // Until the command has ended, a crash must lead to set-up running again.
-      this.update({ setup: null });
+      this.update({ setup: null, freshFor: undefined });
       const result = await this.run(command);
       const before = await this.takeSnapshot();
-      const done = result.exitCode === 0 ? [...setup, { command, byWorker: true }] : setup;
+      const done = result.exitCode === 0 && !scratch ? [...setup, { command, byWorker: true }] : setup;
       this.update({ setup: wasSetUp ? done : null, effect: { before, after: this.indexed ?? before } });
-      return result;
+      return { ...result, changedTree: before !== tree };
     });
   }
 
@@ -230,7 +249,7 @@ export class SessionCheckout implements Checkout {
 
   private async resetForSetup(tree: string): Promise<void> {
     rmSync(this.inventory, { force: true });
-    this.update({ setup: null });
+    this.update({ setup: null, freshFor: undefined });
     await this.restore(tree, tree, 'ignored');
     this.update({ effect: { before: tree, after: tree } });
   }
