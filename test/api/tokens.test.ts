@@ -35,7 +35,7 @@ test("decisions and notes are recorded under the token's name, from a browser to
   await run.agreed();
   const acts = (await noter.exchange(run.id)).filter(({ side }) => side === 'user');
   expect(acts.map(({ sections }) => sections.at(-1))).toEqual(
-    ['noter', 'decider'].map((name) => ({ title: 'By', rows: [[name]] })),
+    ['noter', 'decider'].map((name) => ({ kind: 'by', title: 'By', rows: [[name]] })),
   );
 });
 

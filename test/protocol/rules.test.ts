@@ -1,8 +1,11 @@
 import { describe, expect, test } from 'vitest';
-import { budgetQuestion } from '../../protocol/ledger/budget.ts';
+import { limitsReached, suggestedBudget } from '../../protocol/ledger/budget.ts';
 import { limitationsOf } from '../../protocol/ledger/limitations.ts';
 import { proofTestsOf } from '../../protocol/ledger/proofs.ts';
+import { TransitionRefused } from '../../protocol/ledger/record.ts';
 import { parseReport } from '../../protocol/ledger/reports.ts';
+import { causeText } from '../../protocol/text/escalations.ts';
+import { limitationText } from '../../protocol/text/limitations.ts';
 import { critique, finding, Play, rows } from './play.ts';
 
 const withFinding = (more = {}) =>
@@ -71,7 +74,7 @@ describe('a report goes back', () => {
 describe('a stalemate', () => {
   test('shows the claim and both positions, and a dismissal begins the next round', () => {
     const play = disputed(disputed(withFinding()));
-    expect(play.ledger.escalation.question).toMatch(
+    expect(causeText(play.ledger.escalation.cause)).toMatch(
       /Slow\.[\s\S]*worker \(PUSHBACK\)[\s\S]*reviewer \(OPEN\)[\s\S]*Uphold/,
     );
     play.decide({ rulings: [{ id: 'R1.1', ruling: 'dismiss' }] });
@@ -103,7 +106,7 @@ describe('a stalemate', () => {
       .decide({ rulings: [{ id: 'H1', ruling: 'dismiss' }] })
       .check(touched)
       .rule('CLEAR');
-    expect([play.next, limitationsOf(play.ledger).join()]).toEqual([
+    expect([play.next, limitationsOf(play.ledger).map(limitationText).join()]).toEqual([
       'delivering',
       expect.stringContaining('spec/a.md'),
     ]);
@@ -126,7 +129,7 @@ describe('agreement waits', () => {
     const play = new Play()
       .report({}, 'one')
       .check()
-      .record({ type: 'paused', kind: 'blocked', question: 'No credit.' });
+      .record({ type: 'paused', cause: { kind: 'key_missing', engine: 'default', variable: 'KEY' } });
     expect(play.decide({ amend: { checks: ['test'] } }).rule('CLEAR').next).toBe('checks');
     expect(play.check().next).toBe('delivering');
   });
@@ -154,9 +157,9 @@ test('a proof that replaces another at closing must have failed where the defect
 test('a budget of rounds allows all of the last one, and only a higher limit answers it', () => {
   const budget = { usd: null, minutes: null, rounds: 2 };
   const play = new Play('implement', { budget });
-  expect(budgetQuestion(budget, { ...play.spent, rounds: 2 })).toBeUndefined();
+  expect(limitsReached(budget, { ...play.spent, rounds: 2 })).toEqual([]);
   play.spent.rounds = 3;
-  play.record({ type: 'paused', kind: 'budget', question: budgetQuestion(budget, play.spent) });
+  play.record({ type: 'paused', cause: { kind: 'budget', budget, spent: play.spent } });
   expect(() => play.decide({ budget: { usd: 99, rounds: 2 } })).toThrow('rounds');
   expect(play.decide({ budget: { rounds: null } }).next).toBe('author');
 });
@@ -175,4 +178,31 @@ test('the roles are told when a weakening grows while it is open', () => {
   const play = new Play('implement', { checks: ['test'] }).report({}, 'one').check(state('A is gone.'));
   play.respond({ H1: 'FIXED' }, 'two').check({ ...state('A and B are gone.'), failing: [] });
   expect([play.next, JSON.stringify(play.entries.at(-1))]).toEqual(['challenger', expect.stringContaining('A and B')]);
+});
+
+test.each([
+  [{ usd: 50, minutes: 240, rounds: null }, { usd: 50.2 }, { usd: 100 }],
+  [
+    { usd: 1, minutes: 10, rounds: null },
+    { usd: 40, minutes: 10 },
+    { usd: 80, minutes: 20 },
+  ],
+  [{ usd: null, minutes: null, rounds: 0 }, { rounds: 1 }, { rounds: 2 }],
+])('the budget that is suggested for %j after %j lets the session go on', (budget, used, expected) => {
+  const spent = { usd: 0, minutes: 0, rounds: 0, ...used };
+  expect(suggestedBudget(budget, spent)).toEqual(expected);
+  expect(limitsReached({ ...budget, ...expected }, spent)).toEqual([]);
+});
+
+test('the reducer refuses an event that cannot happen in the present phase', () => {
+  const play = new Play();
+  const refused = (event) => expect(() => play.record(event)).toThrow(TransitionRefused);
+  refused({ type: 'ended', as: 'agreed' });
+  refused({ type: 'applied' });
+  refused({ type: 'choreAsked', chore: 'erase' });
+  refused({ type: 'claimed', decision: { escalationId: 'E1' }, by: 'user' });
+  play.record({ type: 'cancelAsked' });
+  refused({ type: 'noted', text: 'Late.', by: 'user' });
+  play.record({ type: 'ended', as: 'cancelled' }).record({ type: 'choreAsked', chore: 'apply' });
+  refused({ type: 'choreAsked', chore: 'erase' });
 });

@@ -84,7 +84,7 @@ test('while PostgreSQL is down a read fails as an outage, and a write waits', as
   const written = attempt.change(note('Kept.'));
   await postgres.start();
   await written;
-  expect(await entriesAfter(store.db, attempt.id, 0)).toMatchObject([{ summary: 'Kept.' }]);
+  expect(await entriesAfter(store.db, attempt.id, 0)).toMatchObject([{ text: 'Kept.' }]);
 });
 
 test.each([

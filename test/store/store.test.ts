@@ -45,10 +45,10 @@ describe.each(['SQLite', 'PostgreSQL'])('on %s', (kind) => {
     await store.change(id, async (draft) => {
       note(text)(draft);
       await appendMessages(draft.db, key, 0, [{ role: 'user', text }]);
-      await writeDiff(draft.db, id, bytes);
+      await writeDiff(draft, { tree: 'tree', bytes });
     });
     expect((await viewOf(store.db, id)).task).toBe(text);
-    expect(await entriesAfter(store.db, id, 0)).toMatchObject([{ summary: text }]);
+    expect(await entriesAfter(store.db, id, 0)).toMatchObject([{ text }]);
     expect(await readMessages(store.db, key, 0)).toEqual([{ role: 'user', text }]);
     expect(await readDiff(store.db, id)).toEqual(bytes);
   });
@@ -80,7 +80,9 @@ describe.each(['SQLite', 'PostgreSQL'])('on %s', (kind) => {
 
   test('of decisions that race, one wins', async () => {
     const id = await addSession(store);
-    await store.change(id, (draft) => draft.record({ type: 'paused', kind: 'blocked', question: 'Why?' }));
+    await store.change(id, (draft) =>
+      draft.record({ type: 'paused', cause: { kind: 'key_missing', engine: 'default', variable: 'KEY' } }),
+    );
     const escalationId = (await viewOf(store.db, id)).escalation.id;
     const refusals = await times(8, (index) =>
       store.change(id, (draft) => claim(draft, { escalationId, text: `${index}` }, 'user')),
@@ -101,7 +103,9 @@ describe.each(['SQLite', 'PostgreSQL'])('on %s', (kind) => {
     const ids = [await addSession(store), await addSession(store), await addSession(store)];
     const line = () => Promise.all(ids.map((id) => sessionsAhead(store.db, id)));
     expect(await line()).toEqual([0, 1, 2]);
-    await store.change(ids[0], (draft) => draft.record({ type: 'paused', kind: 'blocked', question: 'Why?' }));
+    await store.change(ids[0], (draft) =>
+      draft.record({ type: 'paused', cause: { kind: 'key_missing', engine: 'default', variable: 'KEY' } }),
+    );
     expect((await line()).slice(1)).toEqual([0, 1]);
     const joined = Date.now();
     await until('the clock to move on', () => Date.now() > joined);

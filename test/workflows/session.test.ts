@@ -28,7 +28,11 @@ test('a waiting session continues as new with signals in flight, and takes each 
 
   // It waits at its second escalation, so that a new run cannot get the id right by default.
   const question = { question: { text: 'Which?' } };
-  const waiting = outlineOf(new Play().report(question).decide({ text: 'This.' }).report(question).ledger, 1);
+  const waiting = await outlineOf(
+    new Play().report(question).decide({ text: 'This.' }).report(question).ledger,
+    1,
+    async (text) => text,
+  );
   const taken = [];
   let runs = 0;
   const activities = {

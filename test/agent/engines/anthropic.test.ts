@@ -80,5 +80,5 @@ test('an error inside a stream is classified by its type', async () => {
 
 test('a refusal names its category', async () => {
   const refusal = { type: 'message_delta', delta: { stop_reason: 'refusal', stop_details: { category: 'cyber' } } };
-  expect((await replyTo(start(), refusal, stop)).reason).toContain('cyber');
+  expect((await replyTo(start(), refusal, stop)).block.explanation).toContain('cyber');
 });

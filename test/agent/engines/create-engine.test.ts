@@ -68,8 +68,8 @@ describe.each(TYPES)('the %s engine', (type) => {
 
   test.each([
     ['max_tokens', { stop: 'cut_off' }],
-    ['refusal', { stop: 'blocked', reason: expect.stringContaining('refused') }],
-    ['newly_invented', { stop: 'blocked', reason: expect.stringContaining('newly_invented') }],
+    ['refusal', { stop: 'blocked', block: expect.objectContaining({ kind: 'model_refused' }) }],
+    ['newly_invented', { stop: 'blocked', block: expect.objectContaining({ stopReason: 'newly_invented' }) }],
   ])('keeps only the cost of a reply that stops with %s', async (stopReason, outcome) => {
     const { engine, task } = await scripted(type, [{ ...read('a.txt'), stopReason }]);
     const { usage, ...reply } = await ask(engine, [task]);
