@@ -51,7 +51,7 @@ export function createSandbox({ home, programs, config, redact, env = process.en
       const started = await launch({ ...command, proxy: proxy?.server, environment });
       const { output, ...ending } = await supervise(started, command, config.limits);
       if (ending.exitCode !== 0 && proxy?.refused.size) output.add(Buffer.from(refusalNote(proxy.refused)));
-      return { ...ending, output: await output.render(redact, command.sandboxPaths.temp) };
+      return { ...ending, ...(await output.render(redact, command.sandboxPaths.temp)) };
     } finally {
       proxy?.close();
     }
@@ -75,7 +75,12 @@ export function createSandbox({ home, programs, config, redact, env = process.en
       if (command.registries && existsSync(join(command.sandboxPaths.root, PNPM_RECORD))) {
         await execute({ ...command, command: ADOPT_PNPM_STORE }, hosts);
       }
-      return await execute(command, hosts);
+      if (!command.strictPipelines || !command.command.includes('|')) return await execute(command, hosts);
+      const strict = (await import('./pipelines.ts')).withStrictPipelines(command.command);
+      return await execute(
+        { ...command, command: whyNotRunnable(strict) ? `set -o pipefail; ${command.command}` : strict },
+        hosts,
+      );
     } finally {
       release();
     }

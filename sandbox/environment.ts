@@ -14,7 +14,7 @@ const INHERITED = [
 
 // No NO_COLOR: it fails test suites that turn colour on to test it, and colour codes are stripped from output anyway.
 const UNATTENDED = {
-  TERM: 'dumb',
+  TERM: 'xterm-256color',
   PAGER: 'cat',
   GIT_PAGER: 'cat',
   EDITOR: 'true',

@@ -3,6 +3,7 @@
 // and the user's own cache never changes.
 import { existsSync, readdirSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
+import { quote } from './quote.ts';
 import { fromHome, readSettings, type User } from './user.ts';
 
 /** Made last, so a set-up that was interrupted runs again. */
@@ -109,8 +110,4 @@ function pythonUserSites(user: User): string[] {
   const folder = fromHome(user, '.local/lib');
   const pythons = existsSync(folder) ? readdirSync(folder).filter((name) => name.startsWith('python')) : [];
   return pythons.map((python) => `.local/lib/${python}/site-packages`);
-}
-
-function quote(text: string): string {
-  return `'${text.replaceAll("'", `'\\''`)}'`;
 }

@@ -3,6 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Redact } from '../service/redaction.ts';
+import type { CommandResult } from './sandbox.ts';
 
 /** Of the start, and again of the end. */
 const KEPT_BYTES = 1024 * 1024;
@@ -22,14 +23,22 @@ export class Output {
   }
 
   /** Long output is also saved in `folder`. */
-  async render(redact: Redact, folder: string): Promise<string> {
+  async render(redact: Redact, folder: string): Promise<Pick<CommandResult, 'output' | 'wholeOutput'>> {
     // Redacting comes after cleaning and before cutting, since a colour code or a cut would disguise a secret.
     const text = await redact(this.kept());
+    return { output: await this.shortened(text, folder), wholeOutput: { text, hasGap: this.hasGap } };
+  }
+
+  private get hasGap(): boolean {
+    return this.totalBytes > 2 * KEPT_BYTES;
+  }
+
+  private async shortened(text: string, folder: string): Promise<string> {
     const leftOut = text.length - SHOWN_HEAD_CHARACTERS - SHOWN_TAIL_CHARACTERS;
     if (leftOut <= 0) return text;
 
     const path = join(folder, `output-${randomUUID().slice(0, 8)}.log`);
-    const what = this.totalBytes > 2 * KEPT_BYTES ? 'The first and last megabyte are' : 'All of it is';
+    const what = this.hasGap ? 'The first and last megabyte are' : 'All of it is';
     // Commands can write in that folder, so an existing name, which could be a link, is never opened.
     const saved = await writeFile(path, text, { flag: 'wx' }).then(
       () => `${what} in ${path}`,
@@ -74,11 +83,24 @@ class Window {
 // Node's `stripVTControlCharacters` also takes the words between a colour code and a bell.
 // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what it removes
 const ESCAPE_SEQUENCE = /\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*|[ -/]*[0-~])/g;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: it is what it replaces
+const TO_LINE_START = /\x1b\[[01]?G/g;
+
+/** A progress bar draws its line again after each carriage return. */
+function withoutRedraws(line: string): string {
+  if (!line.includes('\r')) return line;
+  const frames = line.split('\r').filter((frame) => frame.trim());
+  if (frames.length <= 3) return frames.join('\n');
+  return `${frames[0]}\n[${frames.length - 2} redraws of this line left out]\n${frames.at(-1)}`;
+}
 
 function clean(bytes: Buffer): string {
   return bytes
     .toString()
+    .replace(TO_LINE_START, '\r')
     .replace(ESCAPE_SEQUENCE, '')
-    .replace(/\r\n?/g, '\n')
+    .split('\n')
+    .map(withoutRedraws)
+    .join('\n')
     .replace(/[^\P{Control}\t\n]/gu, '');
 }

@@ -14,6 +14,8 @@ export interface Command {
   sandboxPaths: SandboxPaths;
   /** Whether it may connect to package registries, besides the hosts that the operator allows. */
   registries: boolean;
+  /** For checks and proofs: a pipeline fails if any of its commands does, but for one whose reader closed early. */
+  strictPipelines?: boolean;
   timeoutMs: number;
   signal: AbortSignal;
 }
@@ -40,6 +42,11 @@ export interface CommandResult {
   timedOut: boolean;
   /** Both streams: clean, well-formed and redacted. When long, its head and tail, and where the rest is saved. */
   output: string;
+  /**
+   * Like `output`, but with up to the first and last megabyte. It is for reading counts of tests, and is never stored
+   * or shown. It is missing if nothing ran.
+   */
+  wholeOutput?: { text: string; hasGap: boolean };
 }
 
 /** Paths of the programs that the sandbox needs. One that is missing here is looked for on `PATH` at each try. */

@@ -11,7 +11,7 @@ const MEASURE_EVERY_MS = 200;
 const MEGABYTE = 1024 * 1024;
 const STATUS_CHARACTERS = 2000;
 
-type Ending = Omit<CommandResult, 'output'>;
+type Ending = Omit<CommandResult, 'output' | 'wholeOutput'>;
 
 export async function supervise(
   { child, usage, kill }: Running,

@@ -13,7 +13,7 @@ const eventually = (probe) => expect.poll(probe, { timeout: 30_000 });
 test('both streams come back in order, with the exit code', async () => {
   const { run } = await setUp();
   const result = await run('echo one; echo two >&2; echo three > /dev/stderr; read -r line || exit 3');
-  expect(result).toEqual({ exitCode: 3, ending: 'exit 3', timedOut: false, output: 'one\ntwo\nthree\n' });
+  expect(result).toMatchObject({ exitCode: 3, ending: 'exit 3', timedOut: false, output: 'one\ntwo\nthree\n' });
 });
 
 test('each command has a fresh shell in the checkout, and files last', async () => {
@@ -41,7 +41,7 @@ test('a timeout kills everything and keeps the output so far', async () => {
   const { run } = await setUp();
   const child = sleeper();
   const result = await run(`echo before; trap '' TERM; setsid ${child.command} & wait`, { timeoutMs: 1500 });
-  expect(result).toEqual({ exitCode: null, ending: 'timed out after 1.5 s', timedOut: true, output: 'before\n' });
+  expect(result).toMatchObject({ exitCode: null, ending: 'timed out after 1.5 s', timedOut: true, output: 'before\n' });
   expect(child.isRunning()).toBe(false);
 });
 
@@ -104,6 +104,19 @@ test('output is clean and well-formed, and colour does not hide a secret', async
     String.raw`printf '\377\0a\r\n\033[31mopen-\033[0msesame\a \360\237'; sleep 0.05; printf '\230\200'`,
   );
   expect(output).toBe("\ufffda\n[REDACTED: one of Hubo's own keys] 😀");
+});
+
+test('the terminal type is an ordinary one, and a progress bar takes three lines', async () => {
+  const { run } = await setUp();
+  const { output } = await run(String.raw`echo "$TERM [$NO_COLOR]"; printf '%s%%\r' $(seq 100); printf '\ndone\r\n'`);
+  expect(output).toBe('xterm-256color []\n1%\n[98 redraws of this line left out]\n100%\ndone\n');
+});
+
+test('the whole output has what the result leaves out, and says when it has a gap', async () => {
+  const { run } = await setUp();
+  const { output, wholeOutput } = await run('seq 50000');
+  expect([output, wholeOutput.text].map((text) => text.includes('\n25000\n'))).toEqual([false, true]);
+  expect([wholeOutput.hasGap, (await run('seq 500000')).wholeOutput.hasGap]).toEqual([false, true]);
 });
 
 test('long output keeps its head and tail, and names a file with the rest, redacted too', async () => {
