@@ -1,5 +1,6 @@
 import { type JSONVisitor, printParseErrorCode, visit } from 'jsonc-parser';
 import type { z } from 'zod';
+import { decodeWritten } from '../encoding.ts';
 import { describeIssues } from './problems.ts';
 
 const PROBLEMS: Partial<Record<ReturnType<typeof printParseErrorCode>, string>> = {
@@ -17,7 +18,12 @@ const PROBLEMS: Partial<Record<ReturnType<typeof printParseErrorCode>, string>> 
 
 /** Parses a JSON file that a person wrote. The error names the file, and the place or field. */
 export function parseJsonFile<T>(name: string, bytes: Uint8Array, schema: z.ZodType<T>): T {
-  const source = new TextDecoder().decode(bytes);
+  let source: string;
+  try {
+    source = decodeWritten(bytes);
+  } catch (error) {
+    throw new Error(`Cannot read ${name}: ${(error as Error).message}.`);
+  }
   let value: unknown;
   try {
     value = JSON.parse(source);

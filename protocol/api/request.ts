@@ -54,7 +54,7 @@ export type SessionRequest = z.infer<typeof requestSchema>;
 /** `hubo.json`. */
 export const repoConfigSchema = requestSchema
   .pick({ setup: true, checks: true, protect: true, criteria: true })
-  .extend({ copy: list.optional() });
+  .extend({ copy: list.optional(), decisions: list.optional() });
 export type RepoConfig = z.infer<typeof repoConfigSchema>;
 
 export const decisionSchema = z.strictObject({

@@ -1,5 +1,6 @@
 // Text from a file or standard input.
 import { createReadStream } from 'node:fs';
+import { decodeWritten } from '../../../protocol/encoding.ts';
 import { CommandError } from '../exit.ts';
 
 /** The API takes no larger request. */
@@ -25,10 +26,8 @@ export async function readText(file: string): Promise<string> {
       if (bytes > MAX_INPUT_BYTES) throw new Error('it is larger than the 1 MB that a request may hold');
       chunks.push(chunk);
     }
-    return new TextDecoder('utf-8', { fatal: true }).decode(Buffer.concat(chunks));
+    return decodeWritten(Buffer.concat(chunks));
   } catch (error) {
-    const { code, message } = error as NodeJS.ErrnoException;
-    const cause = code === 'ERR_ENCODING_INVALID_ENCODED_DATA' ? 'it is not UTF-8; save it as UTF-8' : message;
-    throw new CommandError(`Cannot read ${name}: ${cause}.`);
+    throw new CommandError(`Cannot read ${name}: ${(error as Error).message}.`);
   }
 }
