@@ -59,6 +59,8 @@ export interface Workspace {
   files(tree: string, paths: string[]): Promise<string[]>;
   /** Null for each path that is not a file in that tree. */
   readFiles(tree: string, paths: string[]): Promise<(Buffer | null)[]>;
+  /** Whether the user's working tree has this path, even if git ignores it. Discovery asks about dependency folders. */
+  hasInstalled(path: string): boolean;
   /** The `AGENTS.md` and `CLAUDE.md` of these folders ('' is the root), from the tree that `config` came from. */
   instructions(folders: string[]): Promise<{ path: string; text: string }[]>;
   /** The objects of `tree` that are in neither the repository nor the pack of `since`, which is null for the first pack. */

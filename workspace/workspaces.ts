@@ -149,6 +149,7 @@ function createWorkspace(
     diff: (from, to) => withOutages(() => exactDiff(store, from, to, limits.diffMegabytes)),
     files: (tree, paths) => withOutages(() => filesAt(store, baseline.origin.workTree, tree, paths)),
     readFiles: (tree, paths) => withOutages(() => readFiles(store, tree, paths)),
+    hasInstalled: (path) => baseline.origin.workTree !== null && existsSync(join(baseline.origin.workTree, path)),
     instructions: (folders) => withOutages(() => readInstructions(store, baseline.origin.rulesTree, folders)),
     pack: (tree, since) => withOutages(() => packSnapshot(store, baseline, tree, since)),
     planBranch: (tree, message) => withOutages(() => planBranch(store, baseline, tree, message)),

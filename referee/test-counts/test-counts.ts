@@ -1,4 +1,4 @@
-import type { TestCounts } from '../../protocol/ledger/test-counts.js';
+import type { TestCounts } from '../../protocol/ledger/test-counts.ts';
 
 const NODE_TEST =
   /^([#ℹ]) pass (\d+)\n\1 fail (\d+)\n\1 cancelled (\d+)\n\1 skipped (\d+)\n\1 todo (\d+)\n\1 duration_ms [\d.]+$/gm;
