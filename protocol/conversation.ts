@@ -2,7 +2,8 @@
 
 export type Message = UserMessage | ModelMessage;
 
-type UserMessage = { role: 'user'; text: string; beginsTurn?: true } | { role: 'result'; result: ToolResult };
+type UserMessage =
+  { role: 'user'; text: string; images?: Image[]; beginsTurn?: true } | { role: 'result'; result: ToolResult };
 
 export interface ModelMessage {
   role: 'model';

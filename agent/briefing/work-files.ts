@@ -1,7 +1,7 @@
 // The work under judgement as text, file by file: a change's patches, or a review's target.
 
 import { targetText } from '../../protocol/api/spec.ts';
-import { isBinary } from '../../workspace/git/binary.ts';
+import { isBinary } from '../../workspace/git/text.ts';
 import type { Change } from '../../workspace/workspace.ts';
 import type { AgentAttempt } from '../attempt.ts';
 

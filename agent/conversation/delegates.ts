@@ -1,5 +1,6 @@
 // The `delegate` tool. A delegate is a conversation of its own, which the turn's workflow runs as a child.
 
+import { parseLeniently } from '../../protocol/api/lenient.ts';
 import type { ToolCall } from '../../protocol/conversation.ts';
 import { MODES } from '../../protocol/ledger/modes.ts';
 import type { AgentAttempt } from '../attempt.ts';
@@ -17,7 +18,7 @@ export async function collectDelegates(
   const firstSeq = parent.nextSeq;
   const unfinished: string[] = [];
   for (const [at, call] of calls.entries()) {
-    const task = delegateInput.safeParse(call.input).data?.task;
+    const task = parseLeniently(delegateInput, call.input).data?.task;
     // Named for the place that its result will take, which is the same at every try.
     const delegate =
       task === undefined ? undefined : await delegateFor(attempt, parent, `${parent.id}-${firstSeq + at}`, task);

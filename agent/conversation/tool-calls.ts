@@ -1,5 +1,6 @@
 // Runs the calls of a stored reply that have no result yet. Each result is journalled with the tree that it left.
 
+import { parseLeniently } from '../../protocol/api/lenient.ts';
 import { describeIssues } from '../../protocol/api/problems.ts';
 import type { ToolCall } from '../../protocol/conversation.ts';
 import { MODES } from '../../protocol/ledger/modes.ts';
@@ -132,7 +133,7 @@ async function run(
   tool: SessionTool,
   call: ToolCall,
 ): Promise<Outcome> {
-  const input = tool.input.safeParse(call.input);
+  const input = parseLeniently(tool.input, call.input);
   if (!input.success)
     return { text: `Wrong input for ${call.name}: ${describeIssues(input.error.issues)}`, isError: true };
   const { root, temp } = checkout.sandboxPaths;

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import type Anthropic from '@anthropic-ai/sdk';
-import type { ModelMessage, ToolResult } from '../../protocol/conversation.ts';
+import type { Image, ModelMessage, ToolResult } from '../../protocol/conversation.ts';
 import type { Endpoint } from './api.ts';
 import type { ModelRequest } from './engine.ts';
 import { sendableInput, turnsOf, type UserTurn } from './turns.ts';
@@ -45,22 +45,25 @@ function modelBlocks({ native, text, calls }: ModelMessage): Anthropic.ContentBl
   return text.trim() ? [{ type: 'text', text }, ...uses] : uses;
 }
 
-function userBlocks({ results, texts }: UserTurn): (Anthropic.ToolResultBlockParam | Anthropic.TextBlockParam)[] {
-  return [...results.map(resultBlock), ...texts.map((text) => ({ type: 'text' as const, text }))];
+type UserBlock = Anthropic.ToolResultBlockParam | Anthropic.ImageBlockParam | Anthropic.TextBlockParam;
+
+function userBlocks({ results, images, texts }: UserTurn): UserBlock[] {
+  return [
+    ...results.map(resultBlock),
+    ...images.map(imageBlock),
+    ...texts.map((text) => ({ type: 'text' as const, text })),
+  ];
 }
 
 function resultBlock({ callId, text, isError, image }: ToolResult): Anthropic.ToolResultBlockParam {
   const block = { type: 'tool_result', tool_use_id: identifier(callId), content: text } as const;
   if (isError) return { ...block, is_error: true };
   if (!image) return block;
-  const source = { type: 'base64', media_type: image.mediaType, data: image.base64 } as const;
-  return {
-    ...block,
-    content: [
-      { type: 'text', text },
-      { type: 'image', source },
-    ],
-  };
+  return { ...block, content: [{ type: 'text', text }, imageBlock(image)] };
+}
+
+function imageBlock({ mediaType, base64 }: Image): Anthropic.ImageBlockParam {
+  return { type: 'image', source: { type: 'base64', media_type: mediaType, data: base64 } };
 }
 
 /** Another vendor's ids and names may hold characters that this API refuses. */

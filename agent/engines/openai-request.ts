@@ -42,15 +42,16 @@ export function functionCall({ id, name, input }: ToolCall): OpenAI.ChatCompleti
 }
 
 /** A tool's message has no error flag and takes only text, so images follow in the user's message. */
-function userMessages({ results, texts }: UserTurn): OpenAI.ChatCompletionMessageParam[] {
+function userMessages({ results, texts, images: given }: UserTurn): OpenAI.ChatCompletionMessageParam[] {
   const messages: OpenAI.ChatCompletionMessageParam[] = results.map(({ callId, text, isError }) => ({
     role: 'tool',
     tool_call_id: callId,
     content: isError ? `Error: ${text}` : text,
   }));
-  const images = results.flatMap(({ image }) =>
-    image ? [{ type: 'image_url' as const, image_url: { url: `data:${image.mediaType};base64,${image.base64}` } }] : [],
-  );
+  const images = [...results.flatMap(({ image }) => image ?? []), ...given].map(({ mediaType, base64 }) => ({
+    type: 'image_url' as const,
+    image_url: { url: `data:${mediaType};base64,${base64}` },
+  }));
   const text = texts.join('\n\n');
   if (images.length > 0) {
     messages.push({ role: 'user', content: [...images, { type: 'text', text: text || 'The images that you read.' }] });

@@ -1,6 +1,6 @@
 // Puts a conversation into the form that both APIs require, whichever engine produced it.
 import { randomBytes } from 'node:crypto';
-import type { Message, ModelMessage, ToolResult } from '../../protocol/conversation.ts';
+import type { Image, Message, ModelMessage, ToolResult } from '../../protocol/conversation.ts';
 
 export type Turn = ModelMessage | UserTurn;
 
@@ -8,6 +8,8 @@ export interface UserTurn {
   role: 'user';
   results: ToolResult[];
   texts: string[];
+  /** Those of the user's messages. They are sent before the texts. */
+  images: Image[];
 }
 
 /** Turns that alternate, with no empty text and no unpaired UTF-16 surrogate. A reply that said nothing is left out. */
@@ -19,10 +21,12 @@ export function turnsOf(messages: Message[]): Turn[] {
       continue;
     }
     const last = turns.at(-1);
-    const turn: UserTurn = last?.role === 'user' ? last : { role: 'user', results: [], texts: [] };
+    const turn: UserTurn = last?.role === 'user' ? last : { role: 'user', results: [], texts: [], images: [] };
     if (turn !== last) turns.push(turn);
-    if (message.role === 'user') turn.texts.push(sendable(message.text));
-    else turn.results.push({ ...message.result, text: sendable(message.result.text) });
+    if (message.role === 'user') {
+      turn.texts.push(sendable(message.text));
+      turn.images.push(...(message.images ?? []));
+    } else turn.results.push({ ...message.result, text: sendable(message.result.text) });
   }
   return turns;
 }

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { ToolError } from '../../service/errors.ts';
 import { headOf, withFile } from '../../workspace/checkout/confined-files.ts';
 import { existingPlace, explainingFailures, type Place } from '../../workspace/checkout/confined-paths.ts';
-import { isBinary } from '../../workspace/git/binary.ts';
+import { isBinary } from '../../workspace/git/text.ts';
 import { imageType, readImage } from './image.ts';
 import {
   cutLine,

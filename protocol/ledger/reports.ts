@@ -1,6 +1,7 @@
 // What each role hands in through `submit_report`. Unknown fields are refused: a mistyped "findings" beside a CLEAR
 // must not be dropped in silence.
 import { z } from 'zod';
+import { parseLeniently } from '../api/lenient.ts';
 import { describeIssues } from '../api/problems.ts';
 import type { Mode } from '../api/request.ts';
 import type { Side } from './modes.ts';
@@ -102,7 +103,7 @@ export interface Report {
 
 /** The report, or a sentence that says what is wrong with its form. */
 export function parseReport(mode: Mode, side: Side, input: unknown): Report | string {
-  const parsed = REPORT_SCHEMAS[mode][side].safeParse(input);
+  const parsed = parseLeniently(REPORT_SCHEMAS[mode][side], input);
   if (!parsed.success) return describeIssues(parsed.error.issues);
   const empty = {
     limitations: [],
