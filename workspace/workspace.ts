@@ -1,7 +1,7 @@
 // What the rest of Hubo needs from a session's private git store and its checkouts. A tree is a git tree id.
 
 import type { Target } from '../protocol/api/request.ts';
-import type { Baseline } from '../protocol/repository/baseline.ts';
+import type { Baseline, Instructions } from '../protocol/repository/baseline.ts';
 import type { FailureCause } from '../protocol/repository/failures.ts';
 import type { RepositoryLimitation } from '../protocol/repository/limitations.ts';
 import type { ApplyConflict, ApplyPlan, BranchPlan } from '../protocol/repository/plans.ts';
@@ -61,8 +61,10 @@ export interface Workspace {
   readFiles(tree: string, paths: string[]): Promise<(Buffer | null)[]>;
   /** Whether the user's working tree has this path, even if git ignores it. Discovery asks about dependency folders. */
   hasInstalled(path: string): boolean;
-  /** The `AGENTS.md` and `CLAUDE.md` of these folders ('' is the root), from the tree that `config` came from. */
-  instructions(folders: string[]): Promise<{ path: string; text: string }[]>;
+  /** They come from where `config` did. */
+  instructions(): Promise<Instructions>;
+  /** For a review of a range or a commit: the messages of its commits, the latest first. */
+  commitMessages(): Promise<string[]>;
   /** The objects of `tree` that are in neither the repository nor the pack of `since`, which is null for the first pack. */
   pack(tree: string, since: string | null): Promise<Uint8Array>;
 

@@ -5,7 +5,9 @@ import { LRUCache } from 'lru-cache';
 import type { Limits } from '../protocol/api/config.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import { takeBaseline } from './baseline/baseline.ts';
+import { loadInstructions } from './baseline/instructions.ts';
 import { packSnapshot, rebuildStore } from './baseline/packs.ts';
+import { commitMessages } from './baseline/review-targets.ts';
 import type { StartContext } from './baseline/start-types.ts';
 import { type CheckoutContext, SessionCheckout } from './checkout/checkout.ts';
 import { forgetState } from './checkout/checkout-state.ts';
@@ -13,7 +15,7 @@ import { apply, planApply } from './delivery/apply.ts';
 import { makeBranch, planBranch } from './delivery/branch.ts';
 import { exactDiff, listChanges, listPatches } from './git/diffs.ts';
 import { flushFolders, remove, withShortagesAsOutages } from './git/disk.ts';
-import { filesAt, readFiles, readInstructions } from './git/files.ts';
+import { filesAt, readFiles } from './git/files.ts';
 import { flushStore, GitStore } from './git/git-store.ts';
 import { DiskMeter } from './git/limits.ts';
 import type { CheckoutName, Workspace, Workspaces } from './workspace.ts';
@@ -150,7 +152,8 @@ function createWorkspace(
     files: (tree, paths) => withOutages(() => filesAt(store, baseline.origin.workTree, tree, paths)),
     readFiles: (tree, paths) => withOutages(() => readFiles(store, tree, paths)),
     hasInstalled: (path) => baseline.origin.workTree !== null && existsSync(join(baseline.origin.workTree, path)),
-    instructions: (folders) => withOutages(() => readInstructions(store, baseline.origin.rulesTree, folders)),
+    instructions: () => withOutages(() => loadInstructions(store, baseline.origin)),
+    commitMessages: () => withOutages(() => commitMessages(store, baseline.origin)),
     pack: (tree, since) => withOutages(() => packSnapshot(store, baseline, tree, since)),
     planBranch: (tree, message) => withOutages(() => planBranch(store, baseline, tree, message)),
     makeBranch: (plan) => withOutages(() => makeBranch(store, baseline, sessionId, plan)),

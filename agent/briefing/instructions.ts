@@ -1,7 +1,8 @@
-// The repository's AGENTS.md and CLAUDE.md files, each given once: the root's at the start, and a folder's when a role
-// first works below it.
+// The repository's instructions, each file given once: those of the root and of the user's folder at the start, and
+// the others when a role first works on a file that they govern.
 
-import { foldersAbove } from '../../protocol/repository/paths.ts';
+import picomatch from 'picomatch';
+import type { InstructionScope } from '../../protocol/repository/baseline.ts';
 import { cut } from '../../protocol/text/shorten.ts';
 import type { AgentAttempt } from '../attempt.ts';
 import type { Conversation } from '../conversation/conversation.ts';
@@ -9,17 +10,49 @@ import { tagged } from './tags.ts';
 
 const MAX_FILE_CHARACTERS = 64_000;
 
-export function instructionsFor(attempt: AgentAttempt, { state }: Conversation, paths: string[]): Promise<string> {
-  const known = new Set(state.folders);
-  const fresh = [...new Set(paths.flatMap(foldersAbove))].filter((folder) => !known.has(folder));
-  state.folders = [...state.folders, ...fresh];
-  return instructionsOf(attempt, fresh);
+/** What governs these files, and has not been given yet. */
+export function instructionsFor(attempt: AgentAttempt, conversation: Conversation, paths: string[]): Promise<string> {
+  return give(attempt, conversation, [], (scope) => !isForStart(attempt, scope) && governsAny(scope, paths));
 }
 
-export async function instructionsOf({ workspace, services }: AgentAttempt, folders: string[]): Promise<string> {
-  const files = folders.length ? await workspace.instructions(folders) : [];
-  const texts = files.map(async ({ path, text }) =>
-    tagged('instructions', cut(await services.redact(text), MAX_FILE_CHARACTERS), path),
+/** A new segment of a conversation also gets again what the earlier ones were given. */
+export function openingInstructions(attempt: AgentAttempt, conversation: Conversation): Promise<string> {
+  return give(attempt, conversation, conversation.state.instructed ?? [], (scope) => isForStart(attempt, scope));
+}
+
+async function give(
+  { workspace, services }: AgentAttempt,
+  { state }: Conversation,
+  again: string[],
+  applies: (scope: InstructionScope) => boolean,
+): Promise<string> {
+  const { scopes, texts } = await workspace.instructions();
+  const given = new Set(state.instructed);
+  const fresh = scopes.flatMap((scope) =>
+    scope.paths.some((path) => !given.has(path)) && applies(scope)
+      ? scope.paths.filter((path) => !given.has(path))
+      : [],
   );
-  return (await Promise.all(texts)).join('\n\n');
+  state.instructed = [...new Set([...given, ...fresh])];
+  const parts = [...new Set([...again, ...fresh])].map(async (path) =>
+    tagged('instructions', cut(await services.redact(texts[path] ?? ''), MAX_FILE_CHARACTERS), path),
+  );
+  return (await Promise.all(parts)).join('\n\n');
+}
+
+function isForStart({ baseline }: AgentAttempt, scope: InstructionScope): boolean {
+  return !scope.patterns.length && governsAny(scope, [`${baseline.startFolder ?? ''}/`]);
+}
+
+function governsAny({ folder, patterns }: InstructionScope, paths: string[]): boolean {
+  const prefix = folder && `${folder}/`;
+  const below = paths.filter((path) => path.startsWith(prefix));
+  if (!below.length || !patterns.length) return below.length > 0;
+  // The hosts differ on whether `*.ts` and `src` reach into folders. Giving a rule too often is the smaller mistake.
+  const widened = patterns.flatMap((pattern) => {
+    const bare = pattern.replace(/^\.?\/|\/$/g, '') || '**';
+    return [bare.includes('/') ? bare : `**/${bare}`, `${bare}/**`];
+  });
+  const matches = picomatch(widened, { dot: true, nonegate: true });
+  return below.some((path) => matches(path.slice(prefix.length)));
 }

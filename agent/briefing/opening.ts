@@ -1,6 +1,6 @@
 // What every conversation, and every new segment of one, begins with.
 
-import { type SessionSpec, targetText } from '../../protocol/api/spec.ts';
+import type { SessionSpec } from '../../protocol/api/spec.ts';
 import { isFromUser } from '../../protocol/ledger/exchange.ts';
 import { checkCommands } from '../../protocol/ledger/ledger.ts';
 import { findingRow } from '../../protocol/text/entries.ts';
@@ -8,20 +8,17 @@ import { cut, latestWithin } from '../../protocol/text/shorten.ts';
 import type { AgentAttempt } from '../attempt.ts';
 import type { Conversation } from '../conversation/conversation.ts';
 import { engineOf } from '../conversation/engine-choice.ts';
-import { instructionsOf } from './instructions.ts';
+import { openingInstructions } from './instructions.ts';
+import { aboutTarget, usersRules } from './setting.ts';
 import { rowsText, tagged, taggedEntry } from './tags.ts';
 
-const NOT_IN_CHECKOUT =
-  'The target is not in your checkout, and a patch is not applied there: the diff tool has its text. A proof must ' +
-  'bring along in `files` all of the target that it tests, since one that fails for want of it shows nothing.';
 const EARLIER_REPORTS_CHARACTERS = 60_000;
 
 export async function openingOf(attempt: AgentAttempt, conversation: Conversation): Promise<string> {
   const { ledger, baseline, services } = attempt;
-  const folders = ['', ...conversation.state.folders];
   const [{ task, target, overrides, earlier }, instructions] = await Promise.all([
     attempt.spec(),
-    instructionsOf(attempt, folders),
+    openingInstructions(attempt, conversation),
   ]);
   const list = (name: string, lines: string[]): string => (lines.length ? tagged(name, lines.join('\n')) : '');
   const room = Math.min(EARLIER_REPORTS_CHARACTERS, engineOf(attempt, conversation.state.side).contextTokens / 4);
@@ -31,7 +28,8 @@ export async function openingOf(attempt: AgentAttempt, conversation: Conversatio
     await services.redact(list('checks', checkCommands(ledger))),
     list('protected-paths', ledger.terms.protect),
     earlier && earlierSession(earlier, room),
-    targetText(target) !== undefined && tagged('checkout', NOT_IN_CHECKOUT),
+    ...(await aboutTarget(attempt, target)),
+    ...(await usersRules(attempt)),
     instructions,
     baseline.layout && tagged('layout', baseline.layout),
   ];
@@ -47,7 +45,9 @@ function earlierSession(
   return [
     '<hubo-earlier-session about="this session follows it up; its ids are not open here">',
     tagged('task', task || 'Review the target.'),
-    ...(target ? [tagged('work', cut(target, room), 'what it reviewed, which is not in your checkout')] : []),
+    ...(target
+      ? [tagged('work', cut(target, room), 'what it reviewed; your checkout has it only if it is a patch that applied')]
+      : []),
     ...kept.map(taggedEntry),
     ...(findings.length ? [tagged('findings', rowsText(findings.map(findingRow)), 'open when it ended')] : []),
     '</hubo-earlier-session>',

@@ -38,8 +38,8 @@ export interface ConversationState {
   refusedReports: number;
   turnLog: TurnLog;
   coverage: Coverage;
-  /** The folders whose instructions it has been given. */
-  folders: string[];
+  /** The files of instructions that it has been given. */
+  instructed?: string[];
   /** The size of the context at the last reply. */
   contextTokens: number;
   lastCallAt: number | null;
@@ -86,7 +86,6 @@ export class Conversation {
       refusedReports: 0,
       turnLog: { filesRead: [], commands: [] },
       coverage: newCoverage(),
-      folders: [],
       contextTokens: 0,
       lastCallAt: null,
       renewal: null,

@@ -21,11 +21,13 @@ export type Budget = z.infer<typeof budgetSchema>;
 const targetSchema = z.union(
   [
     z.strictObject({ base: revision, head: revision.optional() }),
+    z.strictObject({ commit: revision }),
+    z.strictObject({ staged: z.literal(true) }),
     z.strictObject({ paths: list.min(1) }),
     z.strictObject({ patch: z.string() }),
     z.strictObject({ text: z.string() }),
   ],
-  'must be one of {base, head?}, {paths}, {patch} or {text}',
+  'must be one of {base, head?}, {commit}, {staged: true}, {paths}, {patch} or {text}',
 );
 export type Target = z.infer<typeof targetSchema>;
 

@@ -20,7 +20,7 @@ export interface SessionSpec {
   target?: Target;
   deliver: 'branch' | 'apply' | 'none';
   /** The fields that take the place of `hubo.json`'s. */
-  overrides: Omit<RepoConfig, 'copy'>;
+  overrides: Omit<RepoConfig, 'copy' | 'decisions'>;
   /** The session that this one follows up. It is copied, because that one may be deleted. */
   earlier?: { id: string; task: string; target?: string; entries: StoredEntry[]; findings: Finding[] };
 }

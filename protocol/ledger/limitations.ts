@@ -3,6 +3,7 @@ import type { RepositoryLimitation } from '../repository/limitations.ts';
 import type { ApplyConflict } from '../repository/plans.ts';
 import { type Item, type Ledger, roleOf } from './ledger.ts';
 import { MODES } from './modes.ts';
+import { groupSkipped, type SkippedFiles } from './skipped.ts';
 
 export type Limitation =
   | RepositoryLimitation
@@ -12,7 +13,8 @@ export type Limitation =
   | { kind: 'weakening_accepted'; id: string; by: Accepter; path: string; evidence: string }
   | { kind: 'check_dropped'; id: string; by: Accepter; command: string }
   | { kind: 'proof_dropped'; id: string }
-  | { kind: 'file_skipped'; path: string; reason: string }
+  | { kind: 'protection_unmatched'; entries: string[] }
+  | SkippedFiles
   | { kind: 'stated_by_role'; role: string; text: string }
   | { kind: 'delivery_failed' | 'branch_failed'; message: string }
   | { kind: 'not_applied'; conflict: ApplyConflict };
@@ -27,7 +29,7 @@ export function limitationsOf(ledger: Ledger): Limitation[] {
   return [
     ...checkLimitations(ledger),
     ...ledger.items.flatMap((item) => itemLimitation(item) ?? []),
-    ...ledger.skipped.map((skipped): Limitation => ({ kind: 'file_skipped', ...skipped })),
+    ...groupSkipped(ledger.skipped),
     ...stated,
   ];
 }

@@ -12,6 +12,8 @@ export interface Baseline {
   startTree: string;
   /** `hubo.json`, from a tree that the change under review cannot have modified. */
   config: RepoConfig;
+  /** Which `hubo.json` that is, from the repository's root. Absent if there is none. */
+  configPath?: string;
   /** Where in the repository the user was, such as `apps/shop`. Absent at the root. No tree need have this folder. */
   startFolder?: string;
   /** The top of the file tree in a few hundred bytes, so that a role need not ask for it. */
@@ -36,8 +38,10 @@ export interface Origin {
   head: string;
   /** `startTree` as the user's git would store it: the parent of the commit that is delivered. */
   stored: StoredCommit;
-  /** Where `hubo.json` and the instructions are read. */
+  /** Where the tracked ones among `hubo.json` and the instructions are read. */
   rulesTree: string;
+  /** The blob that holds the `Instructions` as JSON, or null if there are none. Version 0.1.0 stored neither. */
+  instructions?: string | null;
   /** Submodules and nested repositories, whose files are plain files in a snapshot. */
   nested: RawPath[];
   /** The files whose edits the user hides from git (`--assume-unchanged` or `--skip-worktree`). No commit may hold them. */
@@ -46,4 +50,21 @@ export interface Origin {
   unapplied: string[];
   /** It starts from an earlier session's last tree. */
   isInherited?: boolean;
+}
+
+/** The repository's rules for agents, as they stood when the session started. */
+export interface Instructions {
+  /** From the root down. */
+  scopes: InstructionScope[];
+  /** By path. */
+  texts: Record<string, string>;
+}
+
+export interface InstructionScope {
+  /** '' is the root. */
+  folder: string;
+  /** The files below that folder that it governs. With none, it governs all. */
+  patterns: string[];
+  /** A file of instructions, and those that it imports. */
+  paths: string[];
 }

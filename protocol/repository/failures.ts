@@ -24,6 +24,7 @@ export type FailureCause =
   // The starting point.
   | { kind: 'revision_not_found'; revision: string }
   | { kind: 'no_merge_base'; base: string; isShallow: boolean }
+  | { kind: 'parent_not_fetched'; commit: string }
   | { kind: 'earlier_session_deleted'; id: string }
   | { kind: 'earlier_session_files_gone'; id: string }
   // hubo.json.
@@ -33,6 +34,8 @@ export type FailureCause =
   // The target of a review.
   | { kind: 'no_uncommitted_changes' }
   | { kind: 'no_changes_since_base' }
+  | { kind: 'no_staged_changes' }
+  | { kind: 'empty_commit'; revision: string }
   | { kind: 'blank_target' }
   | { kind: 'no_matching_paths'; paths: PathList }
   // The operator's limits.

@@ -9,6 +9,8 @@ export type RepositoryLimitation =
   | { kind: 'outside_sparse_checkout'; paths: PathList }
   | { kind: 'unavailable_submodules'; paths: PathList }
   | { kind: 'unmatched_review_paths'; paths: PathList }
+  | { kind: 'instructions_not_utf8'; paths: PathList }
+  | { kind: 'instructions_left_out'; paths: PathList }
   // How the branch differs from what the user may expect.
   | { kind: 'untracked_files_committed'; paths: PathList }
   | { kind: 'hidden_edits_not_committed'; paths: PathList }

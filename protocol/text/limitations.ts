@@ -2,6 +2,7 @@
 import type { Limitation } from '../ledger/limitations.ts';
 import { applyConflictText } from './repository-conflicts.ts';
 import { repositoryLimitationText } from './repository-limitations.ts';
+import { pathListText } from './repository-paths.ts';
 
 export function limitationText(limitation: Limitation): string {
   switch (limitation.kind) {
@@ -21,6 +22,10 @@ export function limitationText(limitation: Limitation): string {
       return `The ${limitation.by} let the worker drop the failing check \`${limitation.command}\` (${limitation.id}).`;
     case 'proof_dropped':
       return `The reviewer dropped the proof of ${limitation.id}.`;
+    case 'protection_unmatched':
+      return `No file matches these entries of \`protect\`, which count from the repository's root: ${limitation.entries.map((entry) => JSON.stringify(entry)).join(', ')}.`;
+    case 'files_skipped':
+      return `The reviewer skipped ${limitation.count} files (${pathListText(limitation.places)}): ${limitation.reason}`;
     case 'file_skipped':
       return `The reviewer skipped ${limitation.path}: ${limitation.reason}`;
     case 'stated_by_role':

@@ -14,6 +14,7 @@ const CODES: Record<Exclude<FailureCause['kind'], 'recorded'>, Failure['code']> 
   unmerged_paths: 'unmerged_paths',
   revision_not_found: 'ref_not_found',
   no_merge_base: 'ref_not_found',
+  parent_not_fetched: 'ref_not_found',
   earlier_session_deleted: 'ref_not_found',
   earlier_session_files_gone: 'repo_not_found',
   repo_config_too_large: 'invalid_repo_config',
@@ -21,6 +22,8 @@ const CODES: Record<Exclude<FailureCause['kind'], 'recorded'>, Failure['code']> 
   copy_path_invalid: 'invalid_repo_config',
   no_uncommitted_changes: 'nothing_to_review',
   no_changes_since_base: 'nothing_to_review',
+  no_staged_changes: 'nothing_to_review',
+  empty_commit: 'nothing_to_review',
   blank_target: 'nothing_to_review',
   no_matching_paths: 'nothing_to_review',
   repository_too_large: 'too_large',
@@ -28,7 +31,7 @@ const CODES: Record<Exclude<FailureCause['kind'], 'recorded'>, Failure['code']> 
   diff_too_large: 'too_large',
 };
 
-const NAME_A_TARGET = 'Name a base, paths, a patch or a text that holds the work to review.';
+const NAME_A_TARGET = 'Name a base, a commit, paths, a patch or a text that holds the work to review.';
 
 export function failureOf(cause: FailureCause): Omit<Failure, 'cause'> {
   return { code: cause.kind === 'recorded' ? cause.code : CODES[cause.kind], message: messageOf(cause) };
@@ -58,6 +61,8 @@ function messageOf(cause: FailureCause): string {
         : 'Name a base that shares history with the head.';
       return `${cause.base} and the head have no merge base. ${remedy}`;
     }
+    case 'parent_not_fetched':
+      return `The clone is shallow, and lacks the parent of ${cause.commit}. Run \`git fetch --deepen=1\`.`;
     case 'earlier_session_deleted':
       return `The session ${cause.id}, which this one follows up, has been deleted.`;
     case 'earlier_session_files_gone':
@@ -72,6 +77,10 @@ function messageOf(cause: FailureCause): string {
       return `There are no uncommitted changes. ${NAME_A_TARGET}`;
     case 'no_changes_since_base':
       return `Nothing changed since the merge base. ${NAME_A_TARGET}`;
+    case 'no_staged_changes':
+      return 'Nothing is staged. Stage the changes with `git add`, or name another target.';
+    case 'empty_commit':
+      return `The commit ${cause.revision} changes no file. ${NAME_A_TARGET}`;
     case 'blank_target':
       return 'The target is blank. Give the text or patch to review.';
     case 'no_matching_paths':

@@ -13,6 +13,10 @@ export function repositoryLimitationText(limitation: RepositoryLimitation): stri
       return `The roles did not have these files, which are outside the sparse checkout: ${names}.`;
     case 'unavailable_submodules':
       return `The roles did not have the files of these submodules, which were not available: ${names}.`;
+    case 'instructions_not_utf8':
+      return `These instructions are not UTF-8, and were read as Windows-1252: ${names}. Save them as UTF-8.`;
+    case 'instructions_left_out':
+      return `The roles were not given these instructions, which are too large, too many, or neither UTF-8 nor UTF-16 with a byte order mark: ${names}.`;
     case 'unmatched_review_paths':
       return `No file that git tracks or could add is at these paths: ${names}.`;
     case 'untracked_files_committed':

@@ -326,10 +326,7 @@ test('hubo.json and the instructions are read the same with a BOM, CRLF and blan
   symlinkSync('/etc/hostname', join(repo, 'docs/AGENTS.md'));
   const { baseline, workspace } = await begin(repo);
   expect(baseline.config).toEqual({ checks: ['make'] });
-  expect(await workspace.instructions(['', 'src', 'docs', 'missing'])).toEqual([
-    { path: 'AGENTS.md', text: 'One.\nTwo.' },
-    { path: 'src/CLAUDE.md', text: 'Three.' },
-  ]);
+  expect((await workspace.instructions()).texts).toEqual({ 'AGENTS.md': 'One.\nTwo.', 'src/CLAUDE.md': 'Three.' });
 });
 
 test('the layout lists a small project whole, and sums up a large one', async () => {

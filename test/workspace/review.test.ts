@@ -74,9 +74,9 @@ test('the change under review cannot alter its own hubo.json or instructions', a
     [commit(branched(), rules), { base: 'trunk' }],
   ]) {
     const { baseline, workspace } = await begin({ repo, review });
-    expect([baseline.config, await workspace.instructions([''])]).toEqual([
+    expect([baseline.config, (await workspace.instructions()).texts]).toEqual([
       { criteria: ['old'] },
-      [{ path: 'AGENTS.md', text: 'Old rules.' }],
+      { 'AGENTS.md': 'Old rules.' },
     ]);
   }
 });

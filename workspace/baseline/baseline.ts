@@ -1,61 +1,121 @@
 // Takes a session's baseline, and refuses a review that has nothing to look at.
 
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Baseline } from '../../protocol/repository/baseline.ts';
+import type { FailureCause } from '../../protocol/repository/failures.ts';
 import type { RepositoryLimitation } from '../../protocol/repository/limitations.ts';
 import { CannotBegin } from '../../service/errors.ts';
 import { validateCopyPaths } from '../checkout/dependencies.ts';
 import { signatureFor } from '../git/commits.ts';
-import { waitForAll } from '../git/disk.ts';
-import { filesAt, readRepoConfig } from '../git/files.ts';
+import { makeEmpty, waitForAll } from '../git/disk.ts';
+import { filesAt } from '../git/files.ts';
 import { GitStore } from '../git/git-store.ts';
-import { aboutPaths, toPathList, toRaw } from '../git/paths.ts';
-import { listTree, writeCommit } from '../git/trees.ts';
+import { aboutPaths, toPathList, toRaw, toText } from '../git/paths.ts';
+import { differences, listTree, parseTree, type TreeFile, writeCommit } from '../git/trees.ts';
 import type { Source } from '../workspace.ts';
+import { storeInstructions } from './instructions.ts';
 import { describeLayout } from './layout.ts';
+import { readRepoConfig } from './repo-config.ts';
+import { withPatch } from './review-targets.ts';
+import { listUntracked, ruleFilesOf } from './rule-files.ts';
 import { findStart } from './start.ts';
 import { startFolderOf } from './start-folder.ts';
-import type { Start, StartContext } from './start-types.ts';
+import type { StartContext } from './start-types.ts';
+
+const RETRY_DELAYS_MS = [50, 200, 500, 1000];
+/** What git reports when the user's own git amends a commit or prunes objects while Hubo reads them. */
+const PASSING_CAUSES: FailureCause['kind'][] = ['repository_unreadable', 'cannot_check_out'];
+/** A follow-up reads its rules again, so it does not inherit what was said of the earlier ones. */
+const ABOUT_RULES: RepositoryLimitation['kind'][] = ['instructions_not_utf8', 'instructions_left_out'];
 
 export async function takeBaseline(startContext: StartContext, source: Source): Promise<Baseline> {
-  const start = await findStart(startContext, source);
-  const { tree, startTree, origin } = start;
+  // Nobody else works in a clone that Hubo has just made.
+  for (const delayMs of source.repo?.startsWith('/') ? RETRY_DELAYS_MS : []) {
+    try {
+      return await tryBaseline(startContext, source);
+    } catch (error) {
+      if (!(error instanceof CannotBegin && PASSING_CAUSES.includes(error.reason.kind))) throw error;
+    }
+    await sleep(delayMs);
+    startContext.signal.throwIfAborted();
+    await makeEmpty(startContext.folder);
+  }
+  return tryBaseline(startContext, source);
+}
+
+async function tryBaseline(startContext: StartContext, source: Source): Promise<Baseline> {
+  const { review } = source;
+  const { head, origin, ...start } = await findStart(startContext, source);
   const store = new GitStore(startContext.folder, origin.format, startContext.signal);
-  const [aboutTarget, config, files, head] = await waitForAll(
-    source.review ? validateTarget(store, start, source.review) : [],
-    readRepoConfig(store, origin.rulesTree),
-    listTree(store, startTree),
-    start.head ?? writeCommit(store, tree, origin.history[0] ?? null, signatureFor(origin.settings, 'Baseline')),
+  const [commit, startFolder, untracked, startFiles] = await waitForAll(
+    head ?? writeCommit(store, start.tree, origin.history[0] ?? null, signatureFor(origin.settings, 'Baseline')),
+    startFolderOf(source, origin.workTree),
+    listUntracked(origin.workTree, startContext.signal),
+    presentFiles(store, start.startTree),
   );
-  validateCopyPaths(config.copy ?? [], origin.workTree);
+  const plain: Baseline = { ...start, startFolder, config: {}, layout: '', origin: { ...origin, head: commit } };
+  const baseline =
+    typeof review === 'object' && 'patch' in review ? await withPatch(store, plain, review.patch) : plain;
+
+  const { rulesTree } = baseline.origin;
+  const filesOf = (tree: string) => (tree === start.startTree ? startFiles : listTree(store, tree));
+  const [{ judged, unmatched }, files, ruleTreeFiles] = await waitForAll(
+    review ? examineTarget(store, baseline, review) : { judged: [], unmatched: [] },
+    filesOf(baseline.startTree),
+    filesOf(rulesTree),
+  );
+  const ruleFiles = ruleFilesOf(
+    { store, tree: rulesTree, files: ruleTreeFiles },
+    { ...startContext, workTree: origin.workTree, untracked, startFolder, judged: new Set(judged) },
+  );
+  const [settings, instructions] = await waitForAll(
+    readRepoConfig(ruleFiles, startFolder),
+    storeInstructions(store, ruleFiles),
+  );
+  validateCopyPaths(settings.config.copy ?? [], origin.workTree);
   return {
-    tree,
-    startTree,
-    config,
-    startFolder: await startFolderOf(source, origin.workTree),
+    ...baseline,
+    ...settings,
     layout: describeLayout(files.map(({ path }) => path)),
-    limitations: [...start.limitations, ...aboutTarget],
-    origin: { ...origin, head },
+    limitations: [
+      ...start.limitations.filter(({ kind }) => !ABOUT_RULES.includes(kind)),
+      ...aboutPaths('unmatched_review_paths', unmatched),
+      ...instructions.limitations,
+    ],
+    origin: { ...baseline.origin, instructions: instructions.blob },
   };
 }
 
-/** Gives a limitation if a part of the target does not exist, and throws if none does. */
-async function validateTarget(
+/** Copying the history passes over objects that are missing, so one that was pruned meanwhile shows only here. */
+async function presentFiles(store: GitStore, tree: string): Promise<TreeFile[]> {
+  const files = parseTree(await store.git(['ls-tree', '-r', '-z', '--long', tree]));
+  const missing = files.flatMap(({ path, bytes }) => (Number.isNaN(bytes) ? path : []));
+  if (missing.length) throw new CannotBegin({ kind: 'cannot_check_out', paths: toPathList(missing) });
+  return files;
+}
+
+/** The files that are under review, and the paths of the target that name none. Throws if there is nothing to review. */
+async function examineTarget(
   store: GitStore,
-  start: Start,
+  { tree, startTree, origin }: Baseline,
   target: NonNullable<Source['review']>,
-): Promise<RepositoryLimitation[]> {
-  if (target === 'uncommitted' || 'base' in target) {
-    if (start.tree !== start.startTree) return [];
-    throw new CannotBegin({ kind: target === 'uncommitted' ? 'no_uncommitted_changes' : 'no_changes_since_base' });
+): Promise<{ judged: string[]; unmatched: string[] }> {
+  if (target !== 'uncommitted' && 'paths' in target) {
+    const found: string[][] = [];
+    for (const path of target.paths) found.push(await filesAt(store, origin.workTree, startTree, [path]));
+    const unmatched = target.paths.filter((_, at) => !found[at]?.length).map(toRaw);
+    if (unmatched.length < target.paths.length) return { judged: found.flat(), unmatched };
+    throw new CannotBegin({ kind: 'no_matching_paths', paths: toPathList(unmatched) });
   }
-  if (!('paths' in target)) {
-    if (('patch' in target ? target.patch : target.text).trim()) return [];
-    throw new CannotBegin({ kind: 'blank_target' });
-  }
-  const unmatched = [];
-  for (const path of target.paths) {
-    if (!(await filesAt(store, start.origin.workTree, start.startTree, [path])).length) unmatched.push(toRaw(path));
-  }
-  if (unmatched.length < target.paths.length) return aboutPaths('unmatched_review_paths', unmatched);
-  throw new CannotBegin({ kind: 'no_matching_paths', paths: toPathList(unmatched) });
+  const cause = tree === startTree ? causeIfUnchanged(target) : null;
+  if (cause) throw new CannotBegin(cause);
+  return { judged: (await differences(store, tree, startTree)).map(({ path }) => toText(path)), unmatched: [] };
+}
+
+function causeIfUnchanged(target: Exclude<Source['review'], undefined | { paths: string[] }>): FailureCause | null {
+  if (target === 'uncommitted') return { kind: 'no_uncommitted_changes' };
+  if ('base' in target) return { kind: 'no_changes_since_base' };
+  if ('commit' in target) return { kind: 'empty_commit', revision: target.commit };
+  if ('staged' in target) return { kind: 'no_staged_changes' };
+  return ('patch' in target ? target.patch : target.text).trim() ? null : { kind: 'blank_target' };
 }

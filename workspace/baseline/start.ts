@@ -4,10 +4,10 @@ import { join } from 'node:path';
 import { isUrl } from '../../protocol/api/request.ts';
 import type { Origin } from '../../protocol/repository/baseline.ts';
 import { CannotBegin } from '../../service/errors.ts';
-import { NO_CAVEATS } from '../git/commits.ts';
+import { NO_CAVEATS, signatureFor } from '../git/commits.ts';
 import { remove, waitForAll } from '../git/disk.ts';
 import { GitStore } from '../git/git-store.ts';
-import { copyHistory } from '../git/history.ts';
+import { copyHistory, unreadable } from '../git/history.ts';
 import { aboutPaths } from '../git/paths.ts';
 import { cloneRepository, localPath, publicUrl } from '../git/remote.ts';
 import {
@@ -18,10 +18,11 @@ import {
   readSettings,
   resolveRevision,
 } from '../git/repository.ts';
-import { editTree, emptyTree, reversed } from '../git/trees.ts';
+import { editTree, emptyTree, reversed, writeCommit } from '../git/trees.ts';
 import type { Source } from '../workspace.ts';
 import { committedTree, type ImportContext, validateTree } from './committed-tree.ts';
 import { followUp } from './follow-up.ts';
+import { commitStaged, parentOf } from './review-targets.ts';
 import type { Start, StartContext } from './start-types.ts';
 import { readWorkingTree } from './uncommitted.ts';
 
@@ -30,21 +31,27 @@ type Place = Pick<Origin, 'location' | 'workTree' | 'hidden' | 'format' | 'setti
 /** Fills the session's store. Throws `CannotBegin`. */
 export async function findStart(startContext: StartContext, source: Source): Promise<Start> {
   const { from, review } = source;
-  const range = typeof review === 'object' && 'base' in review ? review : null;
+  const target = typeof review === 'object' ? review : null;
+  const range = target && 'base' in target ? target : null;
+  const single = target && 'commit' in target ? target.commit : undefined;
+  const isStaged = target && 'staged' in target;
   const earlier = from?.baseline.origin.location;
   // A review that follows a session with no change of its own, such as another review, reads the repository again.
   // The exception is when that session started from an earlier session's work, which is not in the working tree.
   const rereadsRepository =
-    range || (review && from?.tree === from?.baseline.startTree && !from?.baseline.origin.isInherited);
+    range ||
+    single ||
+    isStaged ||
+    (review && from?.tree === from?.baseline.startTree && !from?.baseline.origin.isInherited);
   if (from && earlier && !rereadsRepository) return followUp(startContext, from, review);
   const repo = source.repo ?? earlier;
   if (!repo) return emptyStart(startContext);
 
-  const revisions = [source.ref, range?.base, range?.head].filter((revision) => revision !== undefined);
+  const revisions = [source.ref, range?.base, range?.head, single].filter((revision) => revision !== undefined);
   return withRepository(startContext, repo, revisions, async (importContext) => {
     const { repository, url } = importContext;
-    const tip = range?.head ?? source.ref;
-    const [settings, commit] = await waitForAll(readSettings(repository), resolveRevision(repository, tip ?? 'HEAD'));
+    const tip = single ?? range?.head ?? source.ref;
+    const [settings, commit] = await waitForAll(readSettings(repository), findCommit(repository, tip ?? 'HEAD'));
     const place: Place = {
       location: url ? publicUrl(url) : repository.root,
       workTree: repository.bare ? null : repository.root,
@@ -53,8 +60,10 @@ export async function findStart(startContext: StartContext, source: Source): Pro
       settings,
       unapplied: [],
     };
+    if (isStaged && (commit || !tip)) return stagedStart(importContext, place, commit);
     if (!tip && !range && !repository.bare) return workingTreeStart(importContext, place, commit, review);
     if (!commit) throw notFound(tip ?? 'HEAD');
+    if (single) return commitStart(importContext, place, await parentOf(repository, commit), commit);
     return commitStart(importContext, place, range ? await mergeBase(repository, range.base, commit) : commit, commit);
   });
 }
@@ -123,19 +132,46 @@ async function workingTreeStart(
   };
 }
 
-async function commitStart(importContext: ImportContext, place: Place, base: string, tip: string): Promise<Start> {
-  const history = [...new Set([base, tip])];
+/** `base` is null for a root commit. */
+async function commitStart(
+  importContext: ImportContext,
+  place: Place,
+  base: string | null,
+  tip: string,
+): Promise<Start> {
+  const history = [...new Set([base ?? tip, tip])];
   await copyHistory(importContext.store, importContext.repository, history);
+  return startBetween(importContext, { ...place, history }, base, tip);
+}
+
+async function stagedStart(importContext: ImportContext, place: Place, head: string | null): Promise<Start> {
+  if (!place.workTree) throw new CannotBegin({ kind: 'no_staged_changes' });
+  const history = head ? [head] : [];
+  await copyHistory(importContext.store, importContext.repository, history);
+  const staged = await commitStaged(importContext, place.settings, head);
+  return startBetween(importContext, { ...place, history }, head, staged);
+}
+
+/** Both commits must be in the store already. */
+async function startBetween(
+  importContext: ImportContext,
+  place: Place & Pick<Origin, 'history'>,
+  given: string | null,
+  tip: string,
+): Promise<Start> {
+  const { store } = importContext;
+  const base =
+    given ?? (await writeCommit(store, await emptyTree(store), null, signatureFor(place.settings, 'Baseline')));
   const start = await committedTree(importContext, tip);
   const before = base === tip ? start : await committedTree(importContext, base);
   await waitForAll(...[...new Set([start.tree, before.tree])].map((tree) => validateTree(importContext, tree)));
-  const stored = { commit: tip, tree: await importContext.store.line(['rev-parse', `${tip}^{tree}`]), ...NO_CAVEATS };
+  const stored = { commit: tip, tree: await store.line(['rev-parse', `${tip}^{tree}`]), ...NO_CAVEATS };
   return {
     tree: before.tree,
     startTree: start.tree,
     head: before.submodules.length ? null : base,
     limitations: aboutPaths('unavailable_submodules', [...new Set([...start.absent, ...before.absent])]),
-    origin: { ...place, history, stored, nested: start.submodules, rulesTree: before.tree },
+    origin: { ...place, stored, nested: start.submodules, rulesTree: before.tree },
   };
 }
 
@@ -154,11 +190,22 @@ async function emptyStart({ folder, signal }: StartContext): Promise<Start> {
 }
 
 async function mergeBase(repository: Repository, base: string, tip: string): Promise<string> {
-  const commit = await resolveRevision(repository, base);
+  const commit = await findCommit(repository, base);
   if (!commit) throw notFound(base);
   const found = await repository.git(['merge-base', commit, tip]).catch(orNull);
   if (found) return found.toString().trim();
   throw new CannotBegin({ kind: 'no_merge_base', base, isShallow: repository.shallow });
+}
+
+/** A commit that is pruned just as it is read must not pass for a wrong name, or for a repository with no commit. */
+async function findCommit(repository: Repository, revision: string): Promise<string | null> {
+  const commit = (await resolveRevision(repository, revision)) ?? (await resolveRevision(repository, revision));
+  if (commit || revision !== 'HEAD') return commit;
+  if (await repository.git(['rev-parse', '--quiet', '--verify', 'HEAD']).catch(orNull)) {
+    await repository.git(['cat-file', '-e', 'HEAD^{commit}']).catch(unreadable(repository));
+    return findCommit(repository, revision);
+  }
+  return null;
 }
 
 function notFound(revision: string): CannotBegin {

@@ -1,15 +1,8 @@
 // The files of a tree, by the paths that people and models give.
 import { posix } from 'node:path';
-import { parseJsonFile } from '../../protocol/api/json.ts';
-import { type RepoConfig, repoConfigSchema } from '../../protocol/api/request.ts';
-import { CannotBegin } from '../../service/errors.ts';
-import { MEGABYTE } from './disk.ts';
 import type { GitStore } from './git-store.ts';
 import { toText } from './paths.ts';
 import { LINK, listTree, readBlob, readBlobs, type TreeFile } from './trees.ts';
-
-const INSTRUCTION_FILES = ['AGENTS.md', 'CLAUDE.md'];
-const MAX_RULES_BYTES = MEGABYTE;
 
 /** The path as a tree names it, '.' for the root, or null if it leads outside. */
 export function treePath(path: string): string | null {
@@ -48,7 +41,7 @@ async function findFiles(store: GitStore, tree: string, paths: string[]): Promis
   return normal.map((path) => byPath.get(path ?? ''));
 }
 
-async function contentsOf(store: GitStore, files: (TreeFile | undefined)[]): Promise<(Buffer | null)[]> {
+export async function contentsOf(store: GitStore, files: (TreeFile | undefined)[]): Promise<(Buffer | null)[]> {
   const blobs = (
     await readBlobs(
       store,
@@ -59,7 +52,11 @@ async function contentsOf(store: GitStore, files: (TreeFile | undefined)[]): Pro
 }
 
 /** Like `findFiles`, but follows a link that stays in the tree: `CLAUDE.md` is often a link to `AGENTS.md`. */
-async function findThroughLinks(store: GitStore, tree: string, paths: string[]): Promise<(TreeFile | undefined)[]> {
+export async function findThroughLinks(
+  store: GitStore,
+  tree: string,
+  paths: string[],
+): Promise<(TreeFile | undefined)[]> {
   const follow = async (link: TreeFile) => {
     const target = (await readBlob(store, link.id)).toString();
     if (posix.isAbsolute(target)) return undefined;
@@ -67,33 +64,4 @@ async function findThroughLinks(store: GitStore, tree: string, paths: string[]):
     return file?.mode === LINK ? undefined : file;
   };
   return Promise.all((await findFiles(store, tree, paths)).map((file) => (file?.mode === LINK ? follow(file) : file)));
-}
-
-export async function readInstructions(
-  store: GitStore,
-  tree: string,
-  folders: string[],
-): Promise<{ path: string; text: string }[]> {
-  const paths = [...new Set(folders)].flatMap((folder) => INSTRUCTION_FILES.map((name) => posix.join(folder, name)));
-  const contents = await contentsOf(store, await findThroughLinks(store, tree, paths));
-  const found = paths.map((path, index) => {
-    const text = new TextDecoder().decode(contents[index]?.subarray(0, MAX_RULES_BYTES));
-    return { path, text: text.replaceAll('\r\n', '\n').trimEnd() };
-  });
-  // A folder's second file is often a copy of its first, which a role need not pay for twice.
-  return found.filter(({ text }, index) => text && !(index % 2 && found[index - 1]?.text === text));
-}
-
-/** Throws `CannotBegin`. */
-export async function readRepoConfig(store: GitStore, tree: string): Promise<RepoConfig> {
-  const [file] = await findThroughLinks(store, tree, ['hubo.json']);
-  if (!file) return {};
-  if (file.bytes > MAX_RULES_BYTES)
-    throw new CannotBegin({ kind: 'repo_config_too_large', maxMegabytes: MAX_RULES_BYTES / MEGABYTE });
-  const content = await readBlob(store, file.id);
-  try {
-    return parseJsonFile('hubo.json', content, repoConfigSchema);
-  } catch (error) {
-    throw new CannotBegin({ kind: 'repo_config_invalid', complaint: (error as Error).message });
-  }
 }

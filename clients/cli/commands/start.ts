@@ -51,6 +51,8 @@ function addReview(command: Command): void {
     .argument('[path...]', 'review these files and folders as they stand')
     .option('--base <ref>', 'review the commits since the merge base with this ref')
     .option('--head <ref>', 'with --base, the last commit in place of HEAD')
+    .option('--commit <ref>', 'review this one commit')
+    .option('--staged', 'review what is staged for the next commit')
     .option('--patch <file>', 'review this patch; - reads standard input')
     .option('--text <file>', 'review this text, such as a plan; - as above')
     .option('-t, --task <text>', 'what to look at')
@@ -62,6 +64,7 @@ function addReview(command: Command): void {
   addExamples(
     command,
     'hubo review',
+    'hubo review --staged',
     'hubo review --base main --fail-on high',
     'hubo review src/auth --task "Look for ways past the login"',
     'hubo review --text plan.md --repo .',

@@ -24,6 +24,8 @@ export interface ReviewFlags extends RequestFlags {
   task?: string;
   base?: string;
   head?: string;
+  commit?: string;
+  staged?: boolean;
   patch?: string;
   text?: string;
 }
@@ -41,8 +43,8 @@ export async function runRequest(argument: string | undefined, flags: RunFlags):
 
 export async function reviewRequest(paths: string[], flags: ReviewFlags): Promise<SessionRequest> {
   const { base, head, patch, text } = flags;
-  if ([paths[0], base, patch, text].filter((target) => target !== undefined).length > 1) {
-    throw new CommandError('Give only one target: paths, --base, --patch or --text.');
+  if ([paths[0], base, flags.commit, flags.staged, patch, text].filter((target) => target !== undefined).length > 1) {
+    throw new CommandError('Give only one target: paths, --base, --commit, --staged, --patch or --text.');
   }
   if (head !== undefined && base === undefined) throw new CommandError('--head needs --base.');
   if ([flags.task, flags.file, patch, text].filter((source) => source === '-').length > 1) {
@@ -93,6 +95,8 @@ async function taskOf(argument: string | undefined, { file }: RequestFlags): Pro
 async function targetOf(paths: string[], flags: ReviewFlags, repo?: string): Promise<Target | undefined> {
   const { base, head, patch, text } = flags;
   if (base !== undefined) return { base, head };
+  if (flags.commit !== undefined) return { commit: flags.commit };
+  if (flags.staged) return { staged: true };
   if (patch !== undefined) return { patch: await readText(patch) };
   if (text !== undefined) return { text: await readProse(text) };
   return paths.length ? { paths: fromRoot(paths, repo ?? process.cwd()) } : undefined;
