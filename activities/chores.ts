@@ -14,7 +14,7 @@ export async function doChore(attempt: Attempt): Promise<{ conflict: string | nu
   }
   if (attempt.ledger.chore !== 'apply') return { conflict: null };
 
-  const conflict = await applyChange(attempt);
+  const conflict = await applyChange(attempt, true);
   await attempt.change((draft) => {
     const { state } = draft;
     if (state.ledger.chore === 'apply') draft.record({ type: 'choreDone', chore: 'apply' });

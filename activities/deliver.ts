@@ -13,6 +13,7 @@ import type { StoredResult } from '../store/state.ts';
 import { touchedPaths } from '../workspace/git/diffs.ts';
 import { requireFiles } from './cluster/session-files.ts';
 import type { Attempt } from './runtime/attempt.ts';
+import { treeBeforeEarlier } from './runtime/diffs.ts';
 
 const SUBJECT_CHARACTERS = 70;
 
@@ -38,35 +39,39 @@ async function handOver(attempt: Attempt): Promise<Handover> {
   const spec = await attempt.spec();
   const wanted = spec.deliver;
 
-  const changes = await attempt.workspace.changes(baseline.tree, ledger.tree);
+  const before = MODES[ledger.mode].delivers ? treeBeforeEarlier(baseline) : baseline.tree;
+  const [changes, diffstat] = await Promise.all([
+    attempt.workspace.changes(baseline.tree, ledger.tree),
+    attempt.workspace.diffstat(before, ledger.tree),
+  ]);
   const files = touchedPaths(changes);
   const { branch = null, limitations = [] } = wanted === 'none' ? {} : await makeBranch(attempt, spec);
-  const conflict = wanted === 'apply' ? await applyChange(attempt) : null;
+  const conflict = wanted === 'apply' && !ledger.applied ? await applyChange(attempt, false) : null;
 
   if (MODES[ledger.mode].delivers && !files.length) limitations.push({ kind: 'nothing_changed' });
   if (conflict) limitations.push({ kind: 'not_applied', conflict });
   const delivered = wanted === 'apply' ? !conflict : wanted === 'none' || !files.length || branch !== null;
-  return { files, branch, delivered, limitations };
+  const commits = branch ? attempt.state.plans.branch?.sessionCommits : undefined;
+  return { files, diffstat, includesEarlier: before !== baseline.tree, commits, branch, delivered, limitations };
 }
 
 /** Merges the change into the user's working tree. Gives the reason if it could not. */
-export async function applyChange(attempt: Attempt): Promise<ApplyConflict | null> {
-  if (attempt.ledger.applied) return null;
-  const conflict = await tryApply(attempt).catch(
+export async function applyChange(attempt: Attempt, isAsked: boolean): Promise<ApplyConflict | null> {
+  const conflict = await tryApply(attempt, isAsked).catch(
     (error): ApplyConflict => ({ kind: 'error', message: reasonOf(attempt, error) }),
   );
   await attempt.change((draft) => {
-    if (!conflict) draft.record({ type: 'applied' });
+    draft.record({ type: conflict ? 'notApplied' : 'applied' });
     // After a conflict the next try must look at the working tree afresh.
     draft.state.plans.apply = undefined;
   });
   return conflict;
 }
 
-async function tryApply(attempt: Attempt): Promise<ApplyConflict | null> {
+async function tryApply(attempt: Attempt, isAsked: boolean): Promise<ApplyConflict | null> {
   await requireFiles(attempt);
   const { workspace } = attempt;
-  const plan = attempt.state.plans.apply ?? (await workspace.planApply(attempt.latestTree));
+  const plan = attempt.state.plans.apply ?? (await workspace.planApply(attempt.latestTree, isAsked));
   if ('conflict' in plan) return plan.conflict;
   await attempt.change(({ state }) => {
     state.plans.apply = plan;

@@ -12,6 +12,7 @@ import { SessionGone } from '../store/store.ts';
 import { DiffTooLarge, type Source } from '../workspace/workspace.ts';
 import { withFilesOf } from './cluster/session-files.ts';
 import type { Attempt } from './runtime/attempt.ts';
+import { diffOf } from './runtime/diffs.ts';
 
 export async function prepare(attempt: Attempt): Promise<void> {
   if (attempt.ledger.phase !== 'preparing' || attempt.ledger.escalation) return;
@@ -42,6 +43,8 @@ async function takeBaseline(attempt: Attempt): Promise<void> {
   const diff: Diff = { tree: startTree, bytes: Buffer.from(target && 'patch' in target ? target.patch : '') };
   if (tree !== startTree && !diff.bytes.length)
     diff.bytes = await workspaces.open(attempt.id, baseline).diff(tree, startTree);
+  if (MODES[mode].delivers && earlier)
+    Object.assign(diff, await diffOf(workspaces.open(attempt.id, baseline), baseline, startTree));
   const fields = (['setup', 'checks', 'protect'] as const).filter((name) => takesField(mode, name));
   const terms = Object.fromEntries(
     fields.flatMap((name) => (config[name] && !overrides[name] ? [[name, config[name]]] : [])),

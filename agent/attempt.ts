@@ -21,6 +21,8 @@ export interface AgentAttempt extends RefereeAttempt {
   readonly paidWorkSignal: AbortSignal;
   /** The diff of `tree` against the baseline. Undefined if the stored one is of this tree already. */
   diffToStore(tree: string): Promise<Diff | undefined>;
+  /** The same, but one that is over the limit is recorded as such, where `diffToStore` throws. */
+  diffSoFar(tree: string): Promise<Diff | undefined>;
   /**
    * In a cluster, the git pack that another worker needs for `object`. Store it in the transaction that journals
    * `object`. `since` is a tree that is journalled already.

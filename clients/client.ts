@@ -71,8 +71,10 @@ export class Client {
     return (await this.call('GET', at(id, '/transcript'))).text();
   }
 
-  async diff(id: string): Promise<Uint8Array> {
-    return new Uint8Array(await (await this.call('GET', at(id, '/diff'))).arrayBuffer());
+  /** `withEarlier` adds, in a follow-up, the earlier changes that `apply` will write too. */
+  async diff(id: string, withEarlier = false): Promise<Uint8Array> {
+    const response = await this.call('GET', at(id, '/diff'), { query: { earlier: withEarlier ? 'true' : undefined } });
+    return new Uint8Array(await response.arrayBuffer());
   }
 
   async sarif(id: string): Promise<string> {

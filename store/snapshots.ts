@@ -5,23 +5,30 @@ import type { Database } from './tables.ts';
 export interface Diff {
   tree: string;
   bytes: Uint8Array;
+  /** In a follow-up, the diff that also has the earlier changes which were never applied. */
+  withEarlier?: Uint8Array;
+  /** The limit that it is over. `bytes` is then empty. */
+  overMegabytes?: number;
 }
 
 export async function writeDiff({ db, id: session_id, state }: Draft, diff: Diff | undefined): Promise<void> {
   if (!diff) return;
   state.diffTree = diff.tree;
+  state.diffOverMegabytes = diff.overMegabytes;
   await db
     .insertInto('diffs')
-    .values({ session_id, bytes: diff.bytes })
+    .values({ session_id, bytes: diff.bytes, with_earlier: diff.withEarlier ?? null })
     .onConflict((conflict) =>
-      conflict.column('session_id').doUpdateSet((row) => ({ bytes: row.ref('excluded.bytes') })),
+      conflict
+        .column('session_id')
+        .doUpdateSet((row) => ({ bytes: row.ref('excluded.bytes'), with_earlier: row.ref('excluded.with_earlier') })),
     )
     .execute();
 }
 
-export async function readDiff(db: Database, sessionId: string): Promise<Buffer> {
-  const row = await db.selectFrom('diffs').select('bytes').where('session_id', '=', sessionId).executeTakeFirst();
-  return Buffer.from(row?.bytes ?? []);
+export async function readDiff(db: Database, sessionId: string, withEarlier = false): Promise<Buffer> {
+  const row = await db.selectFrom('diffs').selectAll().where('session_id', '=', sessionId).executeTakeFirst();
+  return Buffer.from((withEarlier ? row?.with_earlier : null) ?? row?.bytes ?? []);
 }
 
 /** Remembers that the session has had this tree, and tells whether it had it before. */

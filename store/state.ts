@@ -29,13 +29,16 @@ export interface SessionState {
   trees: Record<Side, string>;
   /** The tree of the stored diff. */
   diffTree: string | null;
+  /** The limit that the diff of that tree is over. It is then not stored. */
+  diffOverMegabytes?: number;
   baseline: Baseline | null;
   plans: { branch?: BranchPlan; apply?: ApplyPlan };
   result: StoredResult | null;
   failure: FailureCause | null;
 }
 
-export interface StoredResult extends Pick<Result, 'tree' | 'files' | 'branch' | 'delivered'> {
+export interface StoredResult
+  extends Pick<Result, 'tree' | 'files' | 'diffstat' | 'includesEarlier' | 'commits' | 'branch' | 'delivered'> {
   limitations: Limitation[];
 }
 

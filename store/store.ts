@@ -52,7 +52,9 @@ export class Store {
 
   /** False if a session with that idempotency key is there already. */
   async create({ id, spec, state, idempotencyKey, requestHash }: NewSession): Promise<boolean> {
-    const heading = JSON.stringify(await this.redact({ task: spec.task, repo: withoutCredentials(spec.repo) ?? null }));
+    const heading = JSON.stringify(
+      await this.redact({ task: spec.task, repo: withoutCredentials(spec.repo) ?? null, from: spec.earlier?.id }),
+    );
     const committed = await this.db.transaction().execute(async (db) => {
       const row = { id, status: 'running' as const, unsent: 1, version: 0, checkouts_removed: 0, state: '' };
       const created = await db

@@ -32,7 +32,7 @@ export interface Tables {
   prompts: { hash: string; data: string };
   messages: { session_id: string; conversation_id: string; seq: number; data: string };
   reported_trees: { session_id: string; tree: string };
-  diffs: { session_id: string; bytes: Uint8Array };
+  diffs: { session_id: string; bytes: Uint8Array; with_earlier: Uint8Array | null };
   packs: { session_id: string; seq: number; part: number; bytes: Uint8Array };
   writes: { session_id: string; id: string };
   /** `finishing` is null unless the worker is stopping. Then it lists the sessions that it is not done with. */

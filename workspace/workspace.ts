@@ -1,6 +1,7 @@
 // What the rest of Hubo needs from a session's private git store and its checkouts. A tree is a git tree id.
 
 import type { Target } from '../protocol/api/request.ts';
+import type { FileStat } from '../protocol/api/session.ts';
 import type { Baseline, Instructions } from '../protocol/repository/baseline.ts';
 import type { FailureCause } from '../protocol/repository/failures.ts';
 import type { RepositoryLimitation } from '../protocol/repository/limitations.ts';
@@ -55,6 +56,7 @@ export interface Workspace {
   patches(from: string, to: string): Promise<(Change & { patch: string | null })[]>;
   /** Exact bytes that `git apply` takes. Throws `DiffTooLarge` past the limit. */
   diff(from: string, to: string): Promise<Buffer>;
+  diffstat(from: string, to: string): Promise<FileStat[]>;
   /** The files at or below these paths. */
   files(tree: string, paths: string[]): Promise<string[]>;
   /** Null for each path that is not a file in that tree. */
@@ -73,7 +75,7 @@ export interface Workspace {
   /** May run again. A branch that cannot be made gives null and a limitation, not an error. */
   makeBranch(plan: BranchPlan): Promise<{ branch: string | null; limitations: RepositoryLimitation[] }>;
   /** Merges `tree` with the user's working tree as it is now, and writes nothing there. */
-  planApply(tree: string): Promise<ApplyPlan | Conflict>;
+  planApply(tree: string, isAsked?: boolean): Promise<ApplyPlan | Conflict>;
   /** Finishes the plan, however much of it an earlier attempt did. Null on success. */
   apply(plan: ApplyPlan): Promise<Conflict | null>;
 }

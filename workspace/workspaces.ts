@@ -1,4 +1,5 @@
 // Every session's folder on this machine: `store/`, which git keeps, and `checkouts/`, where commands run.
+
 import { existsSync, mkdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { LRUCache } from 'lru-cache';
@@ -13,11 +14,14 @@ import { type CheckoutContext, SessionCheckout } from './checkout/checkout.ts';
 import { forgetState } from './checkout/checkout-state.ts';
 import { apply, planApply } from './delivery/apply.ts';
 import { makeBranch, planBranch } from './delivery/branch.ts';
+import { withDestination } from './delivery/destination.ts';
+import { diffstat } from './delivery/diffstat.ts';
 import { exactDiff, listChanges, listPatches } from './git/diffs.ts';
 import { flushFolders, remove, withShortagesAsOutages } from './git/disk.ts';
 import { filesAt, readFiles } from './git/files.ts';
 import { flushStore, GitStore } from './git/git-store.ts';
 import { DiskMeter } from './git/limits.ts';
+import { isUnreadable, retryBesideUser } from './git/retry.ts';
 import type { CheckoutName, Workspace, Workspaces } from './workspace.ts';
 
 interface Options {
@@ -99,7 +103,11 @@ export function createWorkspaces({ home: givenHome, sandbox, limits, mayUse = as
 
   return {
     has,
-    begin: (sessionId, source, signal) => fill(sessionId, signal, (startContext) => takeBaseline(startContext, source)),
+    begin: (sessionId, source, signal) =>
+      retryBesideUser(
+        () => fill(sessionId, signal, (startContext) => takeBaseline(startContext, source).then(withDestination)),
+        isUnreadable,
+      ),
     rebuild: (sessionId, baseline, packs, signal) =>
       fill(sessionId, signal, (startContext) => rebuildStore(startContext, baseline, packs)),
     remove: (sessionId) => change(sessionId, removeAll),
@@ -149,6 +157,7 @@ function createWorkspace(
     changes: (from, to) => withOutages(() => listChanges(store, from, to)),
     patches: (from, to) => withOutages(() => listPatches(store, from, to, limits.diffMegabytes)),
     diff: (from, to) => withOutages(() => exactDiff(store, from, to, limits.diffMegabytes)),
+    diffstat: (from, to) => withOutages(() => diffstat(store, from, to)),
     files: (tree, paths) => withOutages(() => filesAt(store, baseline.origin.workTree, tree, paths)),
     readFiles: (tree, paths) => withOutages(() => readFiles(store, tree, paths)),
     hasInstalled: (path) => baseline.origin.workTree !== null && existsSync(join(baseline.origin.workTree, path)),
@@ -157,7 +166,7 @@ function createWorkspace(
     pack: (tree, since) => withOutages(() => packSnapshot(store, baseline, tree, since)),
     planBranch: (tree, message) => withOutages(() => planBranch(store, baseline, tree, message)),
     makeBranch: (plan) => withOutages(() => makeBranch(store, baseline, sessionId, plan)),
-    planApply: (tree) => withOutages(() => planApply(store, baseline, tree)),
+    planApply: (tree, isAsked = false) => withOutages(() => planApply(store, baseline, tree, isAsked)),
     apply: (plan) => withOutages(() => apply(store, baseline, sessionId, plan)),
   };
 }

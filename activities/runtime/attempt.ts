@@ -17,6 +17,7 @@ import type { Diff } from '../../store/snapshots.ts';
 import { latestTreeOf, progressOf, type SessionState, spentOf } from '../../store/state.ts';
 import { markWrite } from '../../store/writes.ts';
 import type { Workspace, Workspaces } from '../../workspace/workspace.ts';
+import { diffOf, overLimit } from './diffs.ts';
 import type { Signals } from './locks.ts';
 
 const WRITE_RETRY_MS = 1000;
@@ -109,8 +110,12 @@ export class Attempt implements AgentAttempt {
   }
 
   async diffToStore(tree: string): Promise<Diff | undefined> {
-    if (this.state.diffTree === tree) return undefined;
-    return { tree, bytes: await this.workspace.diff(this.baseline.tree, tree) };
+    if (this.state.diffTree === tree && !this.state.diffOverMegabytes) return undefined;
+    return diffOf(this.workspace, this.baseline, tree);
+  }
+
+  async diffSoFar(tree: string): Promise<Diff | undefined> {
+    return this.state.diffTree === tree ? undefined : this.diffToStore(tree).catch(overLimit(tree));
   }
 
   async packToStore(

@@ -33,7 +33,7 @@ async function diffSoFar(attempt: Attempt): Promise<Diff | undefined> {
   if (!attempt.state.baseline || attempt.state.diffTree === attempt.latestTree) return undefined;
   try {
     await requireFiles(attempt);
-    return await attempt.diffToStore(attempt.latestTree);
+    return await attempt.diffSoFar(attempt.latestTree);
   } catch (error) {
     if (error instanceof DatabaseUnavailable) throw error;
     attempt.services.warn(attempt.id, error);

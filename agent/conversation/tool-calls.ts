@@ -6,6 +6,7 @@ import type { ToolCall } from '../../protocol/conversation.ts';
 import { MODES } from '../../protocol/ledger/modes.ts';
 import { ToolError } from '../../service/errors.ts';
 import { writePack } from '../../store/packs.ts';
+import { writeDiff } from '../../store/snapshots.ts';
 import { progressOf } from '../../store/state.ts';
 import type { Checkout } from '../../workspace/workspace.ts';
 import type { AgentAttempt } from '../attempt.ts';
@@ -84,9 +85,11 @@ function runInCheckout(
     for (const [at, call] of calls.entries()) await takeOutcome(attempt, conversation, call, outcomes[at] as Outcome);
     state.running = null;
     const pack = await attempt.packToStore(tree, attempt.state.trees[state.side]);
+    const diff = tree && MODES[attempt.ledger.mode][state.side].writes ? await attempt.diffSoFar(tree) : undefined;
     await conversation.save(attempt, async (draft) => {
       if (tree) draft.state.trees[state.side] = tree;
       await writePack(draft, pack);
+      await writeDiff(draft, diff);
       for (const { installed: command } of outcomes) if (command) draft.record({ type: 'installed', command });
       if (!conversation.pendingCalls.length) draft.state.progress = progressOf(role, 'thinking');
     });

@@ -1,13 +1,15 @@
 import { z } from 'zod';
 import { exchangeEntrySchema, sessionPageSchema, sessionSchema, statusSchema } from '../../protocol/api/session.ts';
 import { exchangeEntryOf } from '../../protocol/text/entries.ts';
+import { failureOf } from '../../protocol/text/repository-failures.ts';
 import { sarifOf } from '../../protocol/text/sarif.ts';
 import { transcriptText } from '../../protocol/text/transcript.ts';
 import type { Context } from '../../service/context.ts';
 import { sessionOf, withLinks } from '../../service/sessions.ts';
 import { entriesAfter } from '../../store/events.ts';
 import { readDiff } from '../../store/snapshots.ts';
-import { isUnderWay, listViews, statusOfSession } from '../../store/views.ts';
+import { isUnderWay, listViews } from '../../store/views.ts';
+import { HttpProblem } from '../problems.ts';
 import { type App, checkedId, idParams, MAX_WAIT_SECONDS, problems, responseSchema, waitUntil } from '../route.ts';
 
 const wait = z.coerce.number().min(0).max(MAX_WAIT_SECONDS).default(0);
@@ -98,13 +100,25 @@ export function readRoutes(app: App, context: Context): void {
     },
   );
 
+  const diff = document("The worker's files as they are now, against the baseline", 'text/x-diff');
+  const earlier = z
+    .stringbool()
+    .default(false)
+    .describe('In a follow-up, add the earlier changes that were not applied.');
   app.get(
     '/sessions/:id/diff',
-    document('The latest snapshot against the baseline', 'text/x-diff'),
-    async ({ params }, reply) => {
+    { schema: { ...diff.schema, querystring: z.object({ earlier }) } },
+    async ({ params, query }, reply) => {
       const id = checkedId(params);
-      await statusOfSession(db, id);
-      return reply.type('text/x-diff').send(await readDiff(db, id));
+      const bytes = await readDiff(db, id, query.earlier);
+      const maxMegabytes = bytes.length ? undefined : (await context.store.state(id)).diffOverMegabytes;
+      if (!maxMegabytes) return reply.type('text/x-diff').send(bytes);
+      const { message } = failureOf({ kind: 'diff_too_large', maxMegabytes });
+      throw new HttpProblem(
+        409,
+        'diff_too_large',
+        `${message} The files are kept, and can be applied once the session has ended.`,
+      );
     },
   );
 

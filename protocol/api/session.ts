@@ -64,9 +64,28 @@ export const escalationSchema = z.object({
 });
 export type Escalation = z.infer<typeof escalationSchema>;
 
+const fileStatSchema = z.object({
+  path: z.string(),
+  oldPath: z.string().optional().describe('Its name before it was renamed.'),
+  added: z.int().nullable().describe('Null for a binary file.'),
+  removed: z.int().nullable(),
+});
+export type FileStat = z.infer<typeof fileStatSchema>;
+
 const resultSchema = z.object({
   tree: z.string(),
   files: z.array(z.string()),
+  diffstat: z
+    .array(fileStatSchema)
+    .optional()
+    .describe(
+      'The lines that each file gained and lost. In a follow-up, with the earlier changes that were not applied.',
+    ),
+  includesEarlier: z.boolean().optional().describe('Whether `diffstat` has such earlier changes.'),
+  commits: z
+    .array(z.string())
+    .optional()
+    .describe("The branch's commits of this session and those that it follows up, the oldest first."),
   branch: z.string().nullable(),
   applied: z.boolean(),
   delivered: z.boolean().describe('False if the delivery that was asked for did not succeed.'),
@@ -99,6 +118,7 @@ export const sessionSchema = z.object({
   mode: modeSchema,
   task: z.string(),
   repo: z.string().nullable(),
+  from: z.string().optional().describe('The session that this one follows up.'),
   round: z.int(),
   status: statusSchema,
   progress: progressSchema.nullable(),

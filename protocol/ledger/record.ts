@@ -24,7 +24,7 @@ export type LedgerEvent =
   | { type: 'cancelAsked' }
   | { type: 'ended'; as: 'agreed' | 'cancelled' | 'failed' }
   | { type: 'choreAsked' | 'choreDone'; chore: Chore }
-  | { type: 'applied' };
+  | { type: 'applied' | 'notApplied' };
 
 /** The event cannot happen in the ledger's present state. As a rule, a cancel came first. */
 export class TransitionRefused extends Error {
@@ -72,6 +72,7 @@ export function canHappen(ledger: Ledger, event: LedgerEvent): boolean {
     case 'choreDone':
       return chore === event.chore;
     case 'applied':
+    case 'notApplied':
       return phase === 'delivering' || phase === 'agreed' || phase === 'cancelled';
   }
 }
@@ -127,7 +128,8 @@ function apply(ledger: Ledger, event: LedgerEvent): void {
       ledger.chore = null;
       break;
     case 'applied':
-      ledger.applied = true;
+    case 'notApplied':
+      ledger.applied = event.type === 'applied';
       break;
     default:
       event satisfies never;

@@ -36,7 +36,7 @@ export interface Origin {
   history: string[];
   /** A commit of the baseline's `tree`. */
   head: string;
-  /** `startTree` as the user's git would store it: the parent of the commit that is delivered. */
+  /** `startTree` as the user's git would store it, less untracked files: the parent of the commit that is delivered. */
   stored: StoredCommit;
   /** Where the tracked ones among `hubo.json` and the instructions are read. */
   rulesTree: string;
@@ -48,6 +48,12 @@ export interface Origin {
   overlooked?: RawPath[];
   /** The trees at which earlier sessions started, whose changes were never applied, the oldest first. */
   unapplied: string[];
+  /** The same for the sessions before those, whose changes were applied. The user may have undone that. */
+  applied?: string[];
+  /** The user's branch as the session began, or the commit of a detached `HEAD`. */
+  checkedOut?: string;
+  /** Tells the repository's git directory from another that has taken its place. */
+  identity?: { inode: number; createdAtMs: number | null };
   /** It starts from an earlier session's last tree. */
   isInherited?: boolean;
 }

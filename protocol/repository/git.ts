@@ -47,4 +47,8 @@ export interface StoredCommit extends Caveats {
   /** Null if the repository has neither a commit nor a file. */
   commit: string | null;
   tree: string;
+  /** It is Hubo's commit of what the user had not committed, directly on their last one. */
+  isUncommittedWork?: boolean;
+  /** The commits up to this one that each hold a session's change, the oldest first. */
+  sessionCommits?: string[];
 }

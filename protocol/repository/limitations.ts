@@ -13,6 +13,7 @@ export type RepositoryLimitation =
   | { kind: 'instructions_left_out'; paths: PathList }
   // How the branch differs from what the user may expect.
   | { kind: 'untracked_files_committed'; paths: PathList }
+  | { kind: 'untracked_files_left_out'; paths: PathList }
   | { kind: 'hidden_edits_not_committed'; paths: PathList }
   | { kind: 'nested_files_not_committed'; paths: PathList }
   | { kind: 'nested_changes_not_committed'; paths: PathList }
@@ -24,7 +25,7 @@ export type RepositoryLimitation =
 
 export type NoBranchCause =
   | { kind: 'no_repository' }
-  | { kind: 'repository_gone'; location: string }
+  | { kind: 'repository_gone' | 'another_repository'; location: string }
   | { kind: 'commit_refused'; refusals: CommitRefusal[] }
   | { kind: 'nothing_to_store' }
   | { kind: 'lfs_upload_needed' }

@@ -13,6 +13,8 @@ export interface BranchPlan extends StoredCommit {
 /** Stored as JSON before it is carried out. */
 export interface ApplyPlan {
   files: PlannedFile[];
+  /** The user asked for it after the session's end. */
+  isAsked?: boolean;
 }
 
 export interface PlannedFile {
@@ -27,9 +29,13 @@ export interface PlannedFile {
 export type ApplyConflict =
   | { kind: 'conflicting_files'; paths: PathList }
   | { kind: 'no_working_tree' }
-  | { kind: 'repository_gone'; location: string }
+  | { kind: 'repository_gone' | 'another_repository' | 'another_clone'; location: string }
+  | { kind: 'operation_under_way'; operation: GitOperation }
+  | { kind: 'another_branch'; atStart: string; now: string }
   /** `complaint` is the message of git or of the operating system. */
   | { kind: 'write_failed'; complaint: string }
   /** An unexpected error. */
   | { kind: 'error'; message: string }
   | Recorded;
+
+export type GitOperation = 'rebase' | 'merge' | 'bisect' | 'cherry-pick' | 'revert' | 'am';

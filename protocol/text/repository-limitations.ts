@@ -21,6 +21,8 @@ export function repositoryLimitationText(limitation: RepositoryLimitation): stri
       return `No file that git tracks or could add is at these paths: ${names}.`;
     case 'untracked_files_committed':
       return `The commit of your uncommitted work, before the change on the branch, holds these untracked files: ${names}.`;
+    case 'untracked_files_left_out':
+      return `The roles and the checks had these untracked files, but they are not on the branch, so a clone of it lacks them: ${names}.`;
     case 'hidden_edits_not_committed':
       return `The roles had your edits to these files, but the branch does not, since you hide them from git: ${names}.`;
     case 'nested_files_not_committed':
@@ -46,6 +48,8 @@ function noBranchClause(cause: NoBranchCause): string {
       return 'the session has no repository';
     case 'repository_gone':
       return `${cause.location} is no longer a git repository`;
+    case 'another_repository':
+      return `${cause.location} now holds another repository`;
     case 'commit_refused':
       return cause.refusals.map(refusalClause).join('; ');
     case 'nothing_to_store':

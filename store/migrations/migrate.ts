@@ -4,6 +4,7 @@ import { type Migration, Migrator, sql } from 'kysely';
 import type { Database } from '../tables.ts';
 import { createTables } from './0001-first.ts';
 import { storeTypedData } from './0002-typed-data.ts';
+import { addDiffWithEarlier } from './0006-earlier-changes.ts';
 
 export type Dialect = 'sqlite' | 'postgres';
 
@@ -11,6 +12,7 @@ export async function migrate(db: Database, dialect: Dialect): Promise<void> {
   const migrations: Record<string, Migration> = {
     '0001-first': { up: (empty) => createTables(empty, dialect === 'postgres') },
     '0002-typed-data': { up: storeTypedData },
+    '0006-earlier-changes': { up: (older) => addDiffWithEarlier(older, dialect === 'postgres') },
   };
   const tables = await db.introspection.getTables({ withInternalKyselyTables: true });
   if (tables.some(({ name }) => name === 'kysely_migration')) {

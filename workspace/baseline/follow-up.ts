@@ -29,9 +29,19 @@ export async function followUp(
     tree,
     signatureFor(baseline.origin.settings, `Work of session ${from.sessionId}`),
   );
-  if (from.commit && (await store.git(['cat-file', '-e', from.commit]).catch(orNull))) stored.commit = from.commit;
-  const pending = [...baseline.origin.unapplied, ...(tree === baseline.startTree ? [] : [baseline.startTree])];
-  const origin = { ...baseline.origin, stored, isInherited: true, unapplied: from.applied ? [] : pending };
+  // Which untracked files stay off the branch depends on what this session touches.
+  stored.limitations = stored.limitations.filter(({ kind }) => kind !== 'untracked_files_left_out');
+  const isChanged = stored.tree !== baseline.origin.stored.tree;
+  if (isChanged && from.commit && (await store.git(['cat-file', '-e', from.commit]).catch(orNull))) {
+    stored.commit = from.commit;
+    stored.sessionCommits = [...(baseline.origin.stored.sessionCommits ?? []), from.commit];
+  }
+  const { applied = [], unapplied } = baseline.origin;
+  const pending = [...unapplied, ...(tree === baseline.startTree ? [] : [baseline.startTree])];
+  const earlierStarts = from.applied
+    ? { applied: [...applied, ...pending], unapplied: [] }
+    : { applied, unapplied: pending };
+  const origin = { ...baseline.origin, stored, isInherited: true, ...earlierStarts };
   const { limitations } = baseline;
   if (review === 'uncommitted')
     return { tree: baseline.tree, startTree: tree, head: baseline.origin.head, limitations, origin };

@@ -16,9 +16,16 @@ export async function packSnapshot(
   snapshot: string,
   since: string | null,
 ): Promise<Uint8Array> {
-  const { head, stored, rulesTree, unapplied, history, instructions } = baseline.origin;
+  const { head, stored, rulesTree, unapplied, applied = [], history, instructions } = baseline.origin;
   const start = [baseline.tree, baseline.startTree];
-  const rest = [head, stored.commit ?? head, rulesTree, ...unapplied, ...stored.largeFiles.map(({ blob }) => blob)];
+  const rest = [
+    head,
+    stored.commit ?? head,
+    rulesTree,
+    ...unapplied,
+    ...applied,
+    ...stored.largeFiles.map(({ blob }) => blob),
+  ];
   const wanted = since ? [snapshot] : [snapshot, ...start, ...rest, ...(instructions ? [instructions] : [])];
   const had = since ? [since, ...start] : history.flatMap((commit) => [commit, `${commit}^{tree}`]);
   const input = [...wanted, ...had.map((id) => `^${id}`), ''].join('\n');

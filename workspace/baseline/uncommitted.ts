@@ -2,12 +2,24 @@
 
 import type { GitSettings, RawPath, StoredCommit } from '../../protocol/repository/git.ts';
 import type { RepositoryLimitation } from '../../protocol/repository/limitations.ts';
-import { NO_CAVEATS, signatureFor } from '../git/commits.ts';
-import { convert } from '../git/conversion.ts';
+import { CannotBegin } from '../../service/errors.ts';
+import { NO_CAVEATS, signatureFor, UNCOMMITTED_WORK } from '../git/commits.ts';
+import { convert, isAttributesFile } from '../git/conversion.ts';
 import { waitForAll } from '../git/disk.ts';
-import { copyHistory } from '../git/history.ts';
+import { copyHistory, unreadable } from '../git/history.ts';
 import { aboutPaths, within } from '../git/paths.ts';
-import { type Difference, differences, editTree, emptyTree, FILE, LINK, sameEntry, writeCommit } from '../git/trees.ts';
+import { resolveRevision } from '../git/repository.ts';
+import {
+  type Difference,
+  differences,
+  editTree,
+  emptyTree,
+  FILE,
+  LINK,
+  removals,
+  sameEntry,
+  writeCommit,
+} from '../git/trees.ts';
 import { committedTree, type ImportContext } from './committed-tree.ts';
 import { hashedTree, hashWorkingTree, storeWorkingTree } from './hashing.ts';
 import { type Listing, listWorkingTree, unchangedForGit } from './working-tree.ts';
@@ -39,6 +51,7 @@ export async function readWorkingTree(
   const [hashed, headTree] = await waitForAll(
     hashedTree(importContext),
     head ? store.line(['rev-parse', `${head}^{tree}`]) : emptyTree(store),
+    requireWholeCopy(importContext, head),
   );
   const asCommitted = { commit: head, tree: headTree, ...NO_CAVEATS };
   if (hashed === headTree && !links.length) {
@@ -64,12 +77,8 @@ export async function readWorkingTree(
   const withModes = different.flatMap((change) =>
     listing.hiddenEdits.has(change.path) ? [] : withGitMode(change, settings),
   );
-  const { edits, ...caveats } = await convert(
-    store,
-    settings,
-    committed,
-    withModes.filter(({ path }) => !unchanged.has(path)),
-  );
+  const toConvert = withModes.filter(({ path }) => !unchanged.has(path));
+  const { edits, ...ofAll } = await convert(store, settings, committed, toConvert);
   const onlyModes = withModes.flatMap(({ before, after, ...paths }) =>
     before && after && unchanged.has(paths.path) && before.mode !== LINK
       ? { ...paths, before, after: { ...before, mode: after.mode } }
@@ -80,16 +89,22 @@ export async function readWorkingTree(
   const inner = [...listing.repositories.keys()].flatMap((prefix) => (prefix ? prefix.slice(0, -1) : []));
   const nested = [...new Set([...links.map(({ path }) => path), ...inner])];
   const isNested = within(nested);
-  const storedTree = await editTree(store, committed, [...changes.filter(({ path }) => !isNested(path)), ...links]);
-  const commit =
-    storedTree === headTree
-      ? head
-      : await writeCommit(store, storedTree, head, signatureFor(settings, 'Uncommitted work'));
+  // Untracked files may be private. Delivery adds those that the change touches, and no others.
+  const untracked = new Set(listing.untracked);
+  const isTracked = ({ path }: { path: RawPath }) => !untracked.has(path) && !isNested(path);
+  const storedTree = await editTree(store, committed, [
+    ...changes.filter(isTracked),
+    ...removals(listing.untracked.filter((path) => !isNested(path))),
+    ...links,
+  ]);
+  const isUncommittedWork = storedTree !== headTree;
+  const commit = isUncommittedWork
+    ? await writeCommit(store, storedTree, head, signatureFor(settings, UNCOMMITTED_WORK))
+    : head;
+  const hasCaveats = Object.values(ofAll).some((list) => list.length);
+  const forCaveats = toConvert.filter((change) => isTracked(change) || isAttributesFile(change.path));
+  const { edits: _, ...caveats } = await convert(store, settings, committed, hasCaveats ? forCaveats : []);
   caveats.limitations.push(
-    ...aboutPaths(
-      'untracked_files_committed',
-      listing.untracked.filter((path) => !isNested(path)),
-    ),
     ...aboutPaths('hidden_edits_not_committed', hiddenEdits),
     ...aboutPaths(
       'nested_files_not_committed',
@@ -100,7 +115,7 @@ export async function readWorkingTree(
     tree,
     committed,
     changes,
-    stored: { commit, tree: storedTree, ...caveats },
+    stored: { commit, tree: storedTree, isUncommittedWork, ...caveats },
     nested,
     hiddenEdits,
     limitations,
@@ -123,6 +138,13 @@ async function fillStore(importContext: ImportContext, head: string | null): Pro
   };
   const [listing] = await waitForAll(readFiles(), copyHistory(store, importContext.repository, head ? [head] : []));
   return listing;
+}
+
+/** If the user amended their commit meanwhile, git may have pruned a part of it before that was copied. */
+async function requireWholeCopy({ store, repository }: ImportContext, head: string | null): Promise<void> {
+  if ((await resolveRevision(repository, 'HEAD')) === head) return;
+  if (!head) throw new CannotBegin({ kind: 'repository_unreadable', path: repository.root, complaint: 'HEAD moved' });
+  await store.git(['rev-list', '--quiet', '--objects', head]).catch(unreadable(repository));
 }
 
 function withGitMode(change: Difference, { fileMode }: GitSettings): Difference {

@@ -1,30 +1,34 @@
 // Merges a session's change into the user's working tree: all of it, or none.
 
 import { Mutex } from 'async-mutex';
-import type { Baseline } from '../../protocol/repository/baseline.ts';
+import type { Baseline, Origin } from '../../protocol/repository/baseline.ts';
 import type { RawPath, TreeEntry } from '../../protocol/repository/git.ts';
 import type { ApplyPlan, PlannedFile } from '../../protocol/repository/plans.ts';
-import { isShortage, statOf } from '../git/disk.ts';
+import { isShortage } from '../git/disk.ts';
 import type { GitStore } from '../git/git-store.ts';
 import { mergeFile } from '../git/merge.ts';
 import { toPathList } from '../git/paths.ts';
 import { complaintOf } from '../git/repository.ts';
 import { type Difference, differences, readBlob, reversed, sameEntry, writeBlob } from '../git/trees.ts';
 import type { Conflict } from '../workspace.ts';
+import { obstacleToApply } from './destination.ts';
 import { ChangedMeanwhile, obstructed, readEntries, UsersFiles } from './users-files.ts';
 
-export async function planApply(
+/** `isAsked`: the user has asked for it after the session's end, and so means the branch that they are on now. */
+export function planApply(
   store: GitStore,
   { origin, startTree }: Baseline,
   snapshot: string,
+  isAsked: boolean,
 ): Promise<ApplyPlan | Conflict> {
-  const trees = [...origin.unapplied, startTree, snapshot];
-  const steps = new Map<RawPath, Difference[]>();
-  for (const [index, tree] of trees.slice(1).entries()) {
-    for (const step of await differences(store, trees[index] ?? tree, tree))
-      steps.set(step.path, [...(steps.get(step.path) ?? []), step]);
-  }
-  return inWorkTree(origin.workTree, async (root) => {
+  return inWorkTree(store, origin, isAsked, async (root) => {
+    const pending = [...origin.unapplied, startTree, snapshot];
+    const trees = [...(await undoneAmong(store, root, origin.applied ?? [], pending[0] ?? startTree)), ...pending];
+    const steps = new Map<RawPath, Difference[]>();
+    for (const [index, tree] of trees.slice(1).entries()) {
+      for (const step of await differences(store, trees[index] ?? tree, tree))
+        steps.set(step.path, [...(steps.get(step.path) ?? []), step]);
+    }
     const present = await readEntries(store, root, [...steps.keys()]);
     const files: PlannedFile[] = [];
     const conflicts: RawPath[] = [];
@@ -43,8 +47,33 @@ export async function planApply(
       }
     }
     conflicts.push(...obstructed(root, files));
-    return conflicts.length ? conflictIn(conflicts) : { files };
+    return conflicts.length ? conflictIn(conflicts) : { files, isAsked };
   });
+}
+
+/**
+ * The starts of the earlier sessions whose changes were applied, up to `last`, and that the user has undone since.
+ * Undoing with git may leave new files behind, so those count only if the change has no others.
+ */
+async function undoneAmong(store: GitStore, root: string, starts: string[], last: string): Promise<string[]> {
+  for (const [index, start] of starts.entries()) {
+    const changes = await differences(store, start, last);
+    const telling = changes.some(({ before }) => before) ? changes.filter(({ before }) => before) : changes;
+    const present = await readEntries(
+      store,
+      root,
+      telling.map(({ path }) => path),
+    );
+    let isUndone = telling.length > 0;
+    for (const { path, before, after } of telling) {
+      const current = present.get(path) ?? null;
+      const merged = await mergeFile(store, current, before, after);
+      isUndone = merged !== 'conflict' && !sameEntry(merged, current);
+      if (!isUndone) break;
+    }
+    if (isUndone) return starts.slice(index);
+  }
+  return [];
 }
 
 /** Tries each session's change in order first, since the user may have applied one whose lines a later one changed. */
@@ -61,17 +90,23 @@ async function replay(
 }
 
 // Two sessions may be applying to one working tree, and each must see what the other wrote.
-const applying = new Mutex();
+const applying = new Map<string | null, Mutex>();
 
-export function apply(
+export async function apply(
   store: GitStore,
   { origin }: Baseline,
   sessionId: string,
   plan: ApplyPlan,
 ): Promise<Conflict | null> {
-  return applying.runExclusive(() =>
-    inWorkTree(origin.workTree, (root) => carryOut(store, root, `.hubo-${sessionId}.tmp`, plan)),
-  );
+  const lock = applying.get(origin.workTree) ?? new Mutex();
+  applying.set(origin.workTree, lock);
+  try {
+    return await lock.runExclusive(() =>
+      inWorkTree(store, origin, plan.isAsked ?? false, (root) => carryOut(store, root, `.hubo-${sessionId}.tmp`, plan)),
+    );
+  } finally {
+    if (!lock.isLocked()) applying.delete(origin.workTree);
+  }
 }
 
 async function carryOut(
@@ -119,11 +154,16 @@ async function carryOut(
   }
 }
 
-async function inWorkTree<T>(root: string | null, work: (root: string) => Promise<T>): Promise<T | Conflict> {
-  if (!root) return { conflict: { kind: 'no_working_tree' } };
-  if (!statOf(`${root}/.git`)) return { conflict: { kind: 'repository_gone', location: root } };
+async function inWorkTree<T>(
+  store: GitStore,
+  origin: Origin,
+  isAsked: boolean,
+  work: (root: string) => Promise<T>,
+): Promise<T | Conflict> {
+  if (!origin.workTree) return { conflict: { kind: 'no_working_tree' } };
   try {
-    return await work(root);
+    const conflict = await obstacleToApply(store, origin, origin.workTree, isAsked);
+    return conflict ? { conflict } : await work(origin.workTree);
   } catch (error) {
     const isFileError = error instanceof Error && 'syscall' in error && !isShortage(error);
     return { conflict: { kind: 'write_failed', complaint: isFileError ? error.message : complaintOf(error) } };

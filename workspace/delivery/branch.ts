@@ -10,11 +10,14 @@ import type { NoBranchCause, RepositoryLimitation } from '../../protocol/reposit
 import type { BranchPlan } from '../../protocol/repository/plans.ts';
 import { CannotBegin } from '../../service/errors.ts';
 import { commitSnapshot, signatureFor } from '../git/commits.ts';
-import { isShortage, waitForAll } from '../git/disk.ts';
+import { isShortage } from '../git/disk.ts';
 import type { GitStore } from '../git/git-store.ts';
+import { ProgramFailed } from '../git/launcher.ts';
 import { localPath, remoteGit } from '../git/remote.ts';
 import { complaintOf, openRepository, orNull, type Repository, resolveRevision } from '../git/repository.ts';
+import { retryBesideUser } from '../git/retry.ts';
 import { readBlob } from '../git/trees.ts';
+import { kinshipOf, knownCommits } from './destination.ts';
 
 export async function planBranch(
   store: GitStore,
@@ -42,7 +45,10 @@ export async function makeBranch(
   if (!location) return noBranch({ kind: 'no_repository' });
   if (plan.refusals.length) return noBranch({ kind: 'commit_refused', refusals: plan.refusals });
   if (plan.tree === stored.tree)
-    return noBranch({ kind: 'nothing_to_store' }, plan.limitations.slice(stored.limitations.length));
+    return noBranch(
+      { kind: 'nothing_to_store' },
+      plan.limitations.slice(stored.limitations.length).filter(({ kind }) => !kind.startsWith('untracked_files')),
+    );
   // A store that was rebuilt since the plan was made has the snapshot, but not yet the commit.
   if (!(await store.git(['cat-file', '-e', plan.commit]).catch(orNull)))
     await commitSnapshot(store, baseline, plan.snapshot, plan.signature);
@@ -67,13 +73,17 @@ export async function makeBranch(
     // A push would run the repository's hooks.
     const repository = await openRepository(folder);
     if (!isUrl(location) && repository.root !== location) return noBranch({ kind: 'repository_gone', location });
-    const [blocker] = await waitForAll(
-      resolveRevision(repository, 'refs/heads/hubo'),
-      sendCommit(store, repository, plan, history),
+    const isBlocked = await resolveRevision(repository, 'refs/heads/hubo');
+    const branch = isBlocked ? `hubo-${sessionId}` : usual;
+    if (!isUrl(location) && (await kinshipOf(store, baseline.origin, repository)) === 'unrelated')
+      return noBranch({ kind: 'another_repository', location });
+    await sendLargeFiles(store, repository, plan);
+    await retryBesideUser(
+      () =>
+        withCommitKept(store, repository, plan.commit, history, () => createBranch(repository, branch, plan.commit)),
+      (error) => error instanceof ProgramFailed && !isShortage(error),
     );
-    const branch = blocker ? `hubo-${sessionId}` : usual;
-    await createBranch(repository, branch, plan.commit);
-    const renamed: RepositoryLimitation[] = blocker ? [{ kind: 'branch_renamed', branch, usualBranch: usual }] : [];
+    const renamed: RepositoryLimitation[] = isBlocked ? [{ kind: 'branch_renamed', branch, usualBranch: usual }] : [];
     return { branch, limitations: [...plan.limitations, ...renamed] };
   } catch (error) {
     if (error instanceof CannotBegin) return noBranch({ kind: 'repository_gone', location });
@@ -83,23 +93,45 @@ export async function makeBranch(
   }
 }
 
-async function sendCommit(
+/** Sends the commit as `git fetch` would: in a pack that `git gc` must keep until `refer` has made a ref to it. */
+async function withCommitKept(
   store: GitStore,
   repository: Repository,
-  plan: StoredCommit & { commit: string },
+  commit: string,
   history: string[],
+  refer: () => Promise<void>,
 ): Promise<void> {
-  let shared = await commitsIn(repository, history);
-  // The user may have rewritten their history and pruned the old commits. The branch then brings them back.
-  const wasPruned = shared.length < history.length;
-  if (wasPruned) shared = await commitsIn(repository, (await store.line(['rev-list', ...history])).split('\n'));
-  const input = [plan.commit, ...shared.map((commit) => `^${commit}`), ''].join('\n');
+  const known = await knownCommits(store, repository, history);
+  const shared = await reachableAmong(repository, known);
+  // The store has only the latest commits, and git refuses to exclude one that it lacks.
+  const inStore = shared.every((id) => known.includes(id)) ? null : await store.line(['rev-list', ...history]);
+  const input = [commit, ...shared.flatMap((id) => (inStore?.includes(id) === false ? [] : `^${id}`)), ''].join('\n');
   const pack = await store.git(['pack-objects', '--quiet', '--revs', '--stdout', '--window=0'], { input });
-  await repository.git(['-c', 'core.fsync=objects', '-c', 'core.fsyncMethod=batch', 'unpack-objects', '-q'], {
-    input: pack,
-  });
-  if (wasPruned) await repository.git(['rev-list', '--quiet', '--objects', plan.commit, '--not', '--all']);
+  const answer = await repository.git(['index-pack', '--stdin', '--keep=hubo'], { input: pack });
+  try {
+    if (history.some((id) => !shared.includes(id)))
+      await repository.git(['rev-list', '--quiet', '--objects', commit, '--not', ...shared]);
+    await refer();
+  } finally {
+    const name = answer.toString().trim().split('\t')[1];
+    await rm(join(repository.commonDir, `objects/pack/pack-${name}.keep`), { force: true });
+  }
+}
 
+/**
+ * The latest of these commits and their ancestors that a ref leads to. The user may have rewritten their history, and
+ * git may prune the old commits at any moment, so the branch must bring those along.
+ */
+async function reachableAmong(repository: Repository, commits: string[]): Promise<string[]> {
+  if (!commits.length) return [];
+  const args = ['rev-list', '--ignore-missing', '--boundary', '--stdin', '--not', '--all'];
+  const lines = (await repository.git(args, { input: `${commits.join('\n')}\n` })).toString().split('\n');
+  const unreachable = new Set(lines);
+  const boundary = lines.flatMap((line) => (line.startsWith('-') ? line.slice(1) : []));
+  return [...new Set([...commits.filter((id) => !unreachable.has(id)), ...boundary])];
+}
+
+async function sendLargeFiles(store: GitStore, repository: Repository, plan: StoredCommit): Promise<void> {
   for (const { sha256, blob } of plan.largeFiles) {
     const path = join(repository.commonDir, 'lfs/objects', sha256.slice(0, 2), sha256.slice(2, 4), sha256);
     if (existsSync(path)) continue;
@@ -107,13 +139,6 @@ async function sendCommit(
     await writeFile(`${path}.hubo`, await readBlob(store, blob), { flush: true });
     await rename(`${path}.hubo`, path);
   }
-}
-
-async function commitsIn(repository: Repository, commits: string[]): Promise<string[]> {
-  const answers = await repository.git(['cat-file', '--batch-check'], {
-    input: commits.map((id) => `${id}\n`).join(''),
-  });
-  return answers.toString().match(/^\w+(?= commit )/gm) ?? [];
 }
 
 /** Never moves a branch: after an earlier attempt made it, the user may have built on it. */

@@ -1,13 +1,14 @@
 // Reads and writes single files of the user's working tree, never through a symbolic link.
 
 import * as fs from 'node:fs';
-import { open, rm, symlink } from 'node:fs/promises';
 import type { RawPath, TreeEntry } from '../../protocol/repository/git.ts';
 import { foldersAbove } from '../../protocol/repository/paths.ts';
-import { isStorable, statOf, statsBelow } from '../git/disk.ts';
+import { createYielder, isStorable, MEGABYTE, statOf, statsBelow } from '../git/disk.ts';
 import type { GitStore } from '../git/git-store.ts';
-import { onDisk } from '../git/paths.ts';
-import { addFiles, type Edit, EXECUTABLE, LINK, listTree, readBlob, writeTree } from '../git/trees.ts';
+import { onDisk, parseRecord, splitRecords } from '../git/paths.ts';
+import { addFiles, type Edit, EXECUTABLE, LINK, readBlobs } from '../git/trees.ts';
+
+const MAX_BYTES_AT_ONCE = 32 * MEGABYTE;
 
 /** Overwrites a file only if it is unchanged since it was read, because the user may be editing the same files. */
 export class UsersFiles {
@@ -20,7 +21,8 @@ export class UsersFiles {
   ) {}
 
   read(paths: RawPath[]): Promise<Map<RawPath, TreeEntry>> {
-    for (const path of paths) this.seen.set(path, this.stampOf(path));
+    const stat = statsBelow(this.root);
+    for (const path of paths) this.seen.set(path, stampOf(stat(path)));
     return readEntries(this.store, this.root, paths);
   }
 
@@ -32,31 +34,53 @@ export class UsersFiles {
     }
   }
 
-  /** Throws `ChangedMeanwhile`. */
+  /** Throws `ChangedMeanwhile`. Like git, it does not flush: the store has both versions of every file. */
   async write(edits: Edit[]): Promise<void> {
-    const place = (path: RawPath) => onDisk(this.root, path);
+    const yieldSometimes = createYielder();
+    const emptied = new Set<RawPath>();
+    const stat = statsBelow(this.root);
     for (const { path } of edits.filter(({ after }) => !after)) {
-      this.assertUnchanged(path);
-      fs.unlinkSync(place(path));
-      for (const parent of foldersAbove(path).reverse())
-        if (!fs.readdirSync(place(parent)).length) fs.rmdirSync(place(parent));
+      await yieldSometimes();
+      this.assertUnchanged(path, stat(path));
+      fs.unlinkSync(onDisk(this.root, path));
+      for (const parent of foldersAbove(path)) emptied.add(parent);
     }
-    for (const { path, after } of edits) {
-      if (!after) continue;
-      const content = await readBlob(this.store, after.id);
-      // One folder at a time: on a disk that ignores case, a link that was just written may have that folder's name.
-      for (const parent of foldersAbove(path)) if (!statOf(place(parent))?.isDirectory()) fs.mkdirSync(place(parent));
-      const temporary = place(this.temporaryFor(path));
-      const old = statOf(place(path));
-      try {
-        await (after.mode === LINK ? symlink(content, temporary) : writeLike(old, temporary, after.mode, content));
-        this.assertUnchanged(path);
-        // `obstructed` has checked that a folder here holds only empty folders.
-        if (old?.isDirectory()) removeEmptyFolders(place(path));
-        fs.renameSync(temporary, place(path));
-      } finally {
-        await rm(temporary, { force: true });
+    for (const folder of [...emptied].sort().reverse())
+      if (!fs.readdirSync(onDisk(this.root, folder)).length) fs.rmdirSync(onDisk(this.root, folder));
+
+    const folders = new Set<RawPath>();
+    const files = edits.flatMap(({ path, after }) => (after ? { path, ...after } : []));
+    for (const batch of await inBatches(this.store, files)) {
+      const contents = await readBlobs(
+        this.store,
+        batch.map(({ id }) => id),
+      );
+      for (const [at, { path, mode }] of batch.entries()) {
+        await yieldSometimes();
+        // One folder at a time: on a disk that ignores case, a link that was just written may have that folder's name.
+        for (const parent of foldersAbove(path).filter((one) => !folders.has(one))) {
+          if (!statOf(onDisk(this.root, parent))?.isDirectory()) fs.mkdirSync(onDisk(this.root, parent));
+          folders.add(parent);
+        }
+        this.replace(path, mode, contents[at] as Buffer);
+        if (mode === LINK) folders.clear();
       }
+    }
+  }
+
+  private replace(path: RawPath, mode: string, content: Buffer): void {
+    const [place, temporary] = [onDisk(this.root, path), onDisk(this.root, this.temporaryFor(path))];
+    const old = statOf(place);
+    try {
+      if (mode === LINK) fs.symlinkSync(content, temporary);
+      else writeLike(old, temporary, mode, content);
+      this.assertUnchanged(path, statOf(place));
+      // `obstructed` has checked that a folder here holds only empty folders.
+      if (old?.isDirectory()) removeEmptyFolders(place);
+      fs.renameSync(temporary, place);
+    } catch (error) {
+      if (isStorable(statOf(temporary))) fs.unlinkSync(temporary);
+      throw error;
     }
   }
 
@@ -64,14 +88,30 @@ export class UsersFiles {
     return path.replace(/[^/]*$/, this.temporaryName);
   }
 
-  private stampOf(path: RawPath): string {
-    const stats = statsBelow(this.root)(path);
-    return stats && isStorable(stats) ? `${stats.ino} ${stats.size} ${stats.mtimeMs}` : 'no file';
+  private assertUnchanged(path: RawPath, now: fs.Stats | null): void {
+    if (this.seen.get(path) !== stampOf(now)) throw new ChangedMeanwhile(path);
   }
+}
 
-  private assertUnchanged(path: RawPath): void {
-    if (this.seen.get(path) !== this.stampOf(path)) throw new ChangedMeanwhile(path);
+function stampOf(stats: fs.Stats | null): string {
+  return stats && isStorable(stats) ? `${stats.ino} ${stats.size} ${stats.mtimeMs}` : 'no file';
+}
+
+/** Splits files into groups whose contents fit in memory together. */
+async function inBatches<T extends TreeEntry>(store: GitStore, files: T[]): Promise<T[][]> {
+  const input = files.map(({ id }) => `${id}\n`).join('');
+  const sizes = (await store.line(['cat-file', '--buffer', '--batch-check=%(objectsize)'], { input })).split('\n');
+  const batches: T[][] = [];
+  let bytes = Number.POSITIVE_INFINITY;
+  for (const [at, file] of files.entries()) {
+    if (bytes > MAX_BYTES_AT_ONCE) {
+      batches.push([]);
+      bytes = 0;
+    }
+    batches.at(-1)?.push(file);
+    bytes += Number(sizes[at]);
   }
+  return batches;
 }
 
 export class ChangedMeanwhile extends Error {
@@ -89,8 +129,8 @@ export function readEntries(store: GitStore, root: string, paths: RawPath[]): Pr
       paths.filter((path) => isStorable(stat(path))),
       { index, workTree: root },
     );
-    const files = await listTree(store, await writeTree(store, { index }));
-    return new Map(files.map(({ path, mode, id }) => [path, { mode, id }]));
+    const records = splitRecords(await store.git(['ls-files', '-z', '--stage'], { index, workTree: root }));
+    return new Map(records.map(parseRecord).map(({ path, fields: [mode = '', id = ''] }) => [path, { mode, id }]));
   });
 }
 
@@ -109,19 +149,18 @@ export function obstructed(root: string, edits: Edit[]): RawPath[] {
 }
 
 /** The new file gets the owner and permissions of the one that it will replace, but for the executable bits. */
-async function writeLike(old: fs.Stats | null, path: Buffer, mode: string, content: Buffer): Promise<void> {
-  const file = await open(path, 'wx', mode === EXECUTABLE ? 0o777 : 0o666);
+function writeLike(old: fs.Stats | null, path: Buffer, mode: string, content: Buffer): void {
+  const file = fs.openSync(path, 'wx', mode === EXECUTABLE ? 0o777 : 0o666);
   try {
     if (old?.isFile()) {
       const flips = Boolean(old.mode & 0o100) !== (mode === EXECUTABLE);
       const executable = mode === EXECUTABLE ? (old.mode & 0o444) >> 2 : 0;
-      if (process.getuid?.() === 0) await file.chown(old.uid, old.gid);
-      await file.chmod(flips ? (old.mode & 0o666) | executable : old.mode);
+      if (process.getuid?.() === 0) fs.fchownSync(file, old.uid, old.gid);
+      fs.fchmodSync(file, flips ? (old.mode & 0o666) | executable : old.mode);
     }
-    await file.writeFile(content);
-    await file.sync();
+    fs.writeFileSync(file, content);
   } finally {
-    await file.close();
+    fs.closeSync(file);
   }
 }
 

@@ -46,6 +46,10 @@ export async function convert<T extends Edit>(
   };
 }
 
+export function isAttributesFile(path: RawPath): boolean {
+  return /(^|\/)\.gitattributes$/.test(path);
+}
+
 const LFS_HEADER = 'version https://git-lfs.github.com/spec/v1\n';
 
 /** Lets git apply its built-in conversions, in a git directory that has the user's attributes but no filter. */
@@ -67,7 +71,7 @@ function convertText(
     await editIndex(
       store,
       theirs,
-      edits.filter(({ path }) => /(^|\/)\.gitattributes$/.test(path)),
+      edits.filter(({ path }) => isAttributesFile(path)),
     );
 
     const question = ['check-attr', '--cached', '-z', '--stdin', 'filter', ...CONVERTING_ATTRIBUTES];

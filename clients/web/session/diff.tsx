@@ -20,7 +20,7 @@ const MAX_LINE_CHARACTERS = 10_000;
 export function Diff({ session }: { session: Session }): JSX.Element {
   const { id, mode, round, status, usage, findings } = session;
   const { value: text, error } = usePolled(
-    async (client) => new TextDecoder().decode(await client.diff(id)),
+    async (client) => new TextDecoder().decode(await client.diff(id, true)),
     // A diff is stored before the first model call, and at each report, pause and end.
     { isFinal: () => true, version: `${usage.requests > 0} ${round} ${status}` },
   );

@@ -13,7 +13,7 @@ export function Outcome({ session, onChange }: { session: Session; onChange: () 
   const { id, mode, status, repo, result, failure, findings } = session;
   const action = useAction(onChange);
   const { delivers } = MODES[mode];
-  const canApply = delivers && repo?.startsWith('/') && !result?.applied && result?.files.length !== 0;
+  const canApply = delivers && repo?.startsWith('/') && (result?.diffstat ?? result?.files)?.length !== 0;
   const review = !delivers && status === 'agreed' ? findings.filter((item) => item.status === 'open') : [];
 
   return (
@@ -47,11 +47,11 @@ export function Outcome({ session, onChange }: { session: Session; onChange: () 
           {canApply && (
             <button
               type="button"
-              class={status === 'agreed' ? 'primary' : undefined}
+              class={status === 'agreed' && !result?.applied ? 'primary' : undefined}
               disabled={action.busy}
               onClick={() => action.run(() => api().apply(id))}
             >
-              Apply to the working tree
+              {result?.applied ? 'Apply again' : 'Apply to the working tree'}
             </button>
           )}
           {repo && (
@@ -59,7 +59,10 @@ export function Outcome({ session, onChange }: { session: Session; onChange: () 
               Follow up
             </a>
           )}
-          <button type="button" onClick={() => action.run(async () => save(`hubo-${id}.diff`, await api().diff(id)))}>
+          <button
+            type="button"
+            onClick={() => action.run(async () => save(`hubo-${id}.diff`, await api().diff(id, true)))}
+          >
             Save the diff
           </button>
         </div>
@@ -74,7 +77,7 @@ function headlineOf({ mode, status, round, result }: Session, findings: number):
   const agreed = `The ${MODES[mode].author.role} and the ${MODES[mode].challenger.role} agree`;
   if (!MODES[mode].delivers) return `${agreed} on ${findings ? counted(findings, 'finding') : 'no findings'}`;
   const undelivered = result?.delivered === false ? ', but it was not delivered as you asked' : '';
-  return `${agreed} on a change to ${counted(result?.files.length ?? 0, 'file')}${undelivered}`;
+  return `${agreed} on a change to ${counted((result?.diffstat ?? result?.files)?.length ?? 0, 'file')}${undelivered}`;
 }
 
 function save(name: string, bytes: Uint8Array): void {
