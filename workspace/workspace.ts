@@ -57,6 +57,8 @@ export interface Workspace {
   /** Exact bytes that `git apply` takes. Throws `DiffTooLarge` past the limit. */
   diff(from: string, to: string): Promise<Buffer>;
   diffstat(from: string, to: string): Promise<FileStat[]>;
+  /** A new tree: `tree`, with some of the files in which it differs from `other` changed as `files` says. */
+  compose(tree: string, other: string, files: Composition): Promise<string>;
   /** The files at or below these paths. */
   files(tree: string, paths: string[]): Promise<string[]>;
   /** Null for each path that is not a file in that tree. */
@@ -92,6 +94,9 @@ export interface Change {
   oldPath: string;
   status: 'added' | 'modified' | 'deleted' | 'renamed';
 }
+
+/** For each path: as it is in the other tree, which may be absent, or with this text. */
+export type Composition = Map<string, 'other' | { text: string }>;
 
 export interface Conflict {
   conflict: ApplyConflict;

@@ -16,6 +16,7 @@ import { apply, planApply } from './delivery/apply.ts';
 import { makeBranch, planBranch } from './delivery/branch.ts';
 import { withDestination } from './delivery/destination.ts';
 import { diffstat } from './delivery/diffstat.ts';
+import { composeTree } from './git/compose.ts';
 import { exactDiff, listChanges, listPatches } from './git/diffs.ts';
 import { flushFolders, remove, withShortagesAsOutages } from './git/disk.ts';
 import { filesAt, readFiles } from './git/files.ts';
@@ -158,6 +159,7 @@ function createWorkspace(
     patches: (from, to) => withOutages(() => listPatches(store, from, to, limits.diffMegabytes)),
     diff: (from, to) => withOutages(() => exactDiff(store, from, to, limits.diffMegabytes)),
     diffstat: (from, to) => withOutages(() => diffstat(store, from, to)),
+    compose: (tree, other, files) => withOutages(() => composeTree(store, tree, other, files)),
     files: (tree, paths) => withOutages(() => filesAt(store, baseline.origin.workTree, tree, paths)),
     readFiles: (tree, paths) => withOutages(() => readFiles(store, tree, paths)),
     hasInstalled: (path) => baseline.origin.workTree !== null && existsSync(join(baseline.origin.workTree, path)),

@@ -42,4 +42,4 @@ export function difference(before: string[], after: string[]): string | null {
   return gained.length > 0 ? `gained ${is}` : `its lines were reordered (${digest(whole(after))})`;
 }
 
-const digest = (text: string) => createHash('sha256').update(text).digest('hex').slice(0, 8);
+export const digest = (text: string | Buffer) => createHash('sha256').update(text).digest('hex').slice(0, 8);

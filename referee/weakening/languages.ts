@@ -154,3 +154,5 @@ const notTests = /(?:^|\/)(?:node_modules|vendor|testdata|fixtures?|__fixtures__
 export function languageOf(path: string): Language | undefined {
   return notTests.test(path) ? undefined : Object.values(languages).find(({ files }) => files.test(path));
 }
+
+export const rust = languages.Rust as Language;

@@ -7,6 +7,8 @@ export interface Case {
   name: string;
   /** Its words and strings, without layout or punctuation. */
   body: string;
+  /** All of it, without comments. */
+  code: string;
 }
 
 export interface Marker {
@@ -20,6 +22,8 @@ export interface Marker {
 export interface Outline {
   cases: Case[];
   markers: Marker[];
+  /** The code outside the cases, without comments. */
+  frame: string;
   /** The whole file as one case, for a file that asserts things outside any case that languages.ts recognises. */
   script: Case | undefined;
 }
@@ -38,7 +42,8 @@ export function outline(file: string, text: string, language: Language): Outline
     const bodyStart = head.index + head[0].length;
     const end = bodyStart + blockLength(code.slice(bodyStart, heads[index + 1]?.index), indentAt(code, head.index));
     const name = restore(head.groups?.name ?? '').replace(/\s+/g, ' ');
-    return { start: head.index, end, test: { file, name: name.trim(), body: wordsIn(bodyStart, end) } };
+    const test = { file, name: name.trim(), body: wordsIn(bodyStart, end), code: restore(code.slice(head.index, end)) };
+    return { start: head.index, end, test };
   });
 
   const marks = (patterns: RegExp[], onlyOnExistingTests: boolean): Marker[] => {
@@ -53,10 +58,13 @@ export function outline(file: string, text: string, language: Language): Outline
   };
 
   const isScript = spans.length === 0 && (cases.length === 0 || assertion.test(code));
+  const gaps = [0, ...spans.map(({ end }) => end)].map((start, index) => code.slice(start, spans[index]?.start));
+  const frame = restore(gaps.join('\n'));
   return {
+    frame,
     cases: spans.map(({ test }) => test),
     markers: marks(language.markers, false).concat(marks(language.existingTestMarkers, true)),
-    script: isScript ? { file, name: '', body: wordsIn(0, code.length) } : undefined,
+    script: isScript ? { file, name: '', body: wordsIn(0, code.length), code: frame } : undefined,
   };
 }
 
@@ -66,12 +74,22 @@ export function blockLength(text: string, indent: number): number {
   return end < 0 ? text.length : end;
 }
 
-/** Removes comments and replaces each string with a number, so that neither is mistaken for code. */
-function mask(text: string, { comments, strings }: Language): { code: string; restore(code: string): string } {
-  if (strings.length === 0) return { code: text, restore: (code) => code };
+/** Replaces comments and strings with spaces, so that everything else keeps its position. */
+export function blank(text: string, language: Language): string {
+  return text.replace(commentOrString(language), (token) => token.replace(/[^\n]/g, ' '));
+}
+
+/** Its first group is the comment. */
+function commentOrString({ comments, strings }: Language): RegExp {
   const either = (patterns: RegExp[]) => patterns.map(({ source }) => source).join('|');
+  return new RegExp(`(${either(comments)})|${either(strings)}`, 'gm');
+}
+
+/** Removes comments and replaces each string with a number, so that neither is mistaken for code. */
+function mask(text: string, language: Language): { code: string; restore(code: string): string } {
+  if (language.strings.length === 0) return { code: text, restore: (code) => code };
   const contents: string[] = [];
-  const code = text.replace(new RegExp(`(${either(comments)})|${either(strings)}`, 'gm'), (token, comment) =>
+  const code = text.replace(commentOrString(language), (token, comment) =>
     comment ? '' : `"${contents.push(token.slice(1, -1).replaceAll('\\', '')) - 1}"`,
   );
   return { code, restore: (part) => part.replace(/"(\d+)"/g, (token, index) => contents[index] ?? token) };

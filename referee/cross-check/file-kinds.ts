@@ -1,0 +1,64 @@
+// Tells from a file's path whether it belongs to the tests or to the code.
+import { posix } from 'node:path';
+
+/**
+ * `cases`: a file of test cases. `data`: a fixture, a snapshot or an expected file. `helper`: code that tests import.
+ * `settings`: what a check's tool loads by itself. `prose`: what no program depends on.
+ */
+export type FileKind = 'cases' | 'data' | 'helper' | 'settings' | 'code' | 'prose';
+
+const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join('|'));
+
+const SOURCE =
+  /\.(?:[cm]?[jt]sx?|coffee|vue|svelte|pyi?|go|rs|java|kts?|scala|groovy|clj[cs]?|rb|php|cs|fs|vb|swift|mm?|dart|exs?|erl|hs|ml|lua|p[lm]|[rR]|jl|zig|nim|cr|d|elm|sol|c|cc|cpp|cxx|h|hpp|(?:ba|z)?sh|ps1|t|bats|feature)$/;
+const TEST_FOLDER =
+  /(?:^|\/)(?:[Tt]ests?|specs?|__tests?__|e2e|cypress|t(?=\/.*\.t$)|[\w.-]+[._-](?:[Tt]ests?|Specs?)|\w*[a-z]Tests|src\/\w+Test|testFixtures|test[-_]?(?:utils?|helpers?|support|suite))\//;
+const DATA_FOLDER =
+  /(?:^|\/)(?:test[-_]?(?:data|cases|fixtures)|__(?:fixtures|\w*snapshots)__|[\w.]+-snapshots|goldens?|expected)\//;
+/** Products have such folders too, so only the files in them that are not source count as the tests'. */
+const LIKELY_DATA_FOLDER = /(?:^|\/)(?:fixtures?|snapshots|cassettes)\//;
+const DATA_NAME = /\.(?:snap|ambr|golden|expected|approved|verified)(?:\.\w+)?$/;
+const LIKELY_DATA_NAME = /(?:^|[._-])(?:expected|golden)(?:[._-]|$)/;
+const CASES_NAME = anyOf(
+  /(?:^|[._-])(?:tests?|test-d|unittest)\.\w+$|[._-](?:spec|cy)\.\w+$|^test[_-]/,
+  /[a-z\d](?:Tests?|Spec|IT)\.(?:java|kt|scala|groovy|cs|fs|vb|php|swift|mm?|hs)$|_SUITE\.erl$|\.(?:bats|feature|t)$/,
+);
+const SETTINGS_NAME = anyOf(
+  /^(?:jest|vitest|ava|playwright|cypress|karma|wdio|eslint|stylelint|prettier|nyc|c8)[.-](?:[\w-]+\.)?(?:conf|config|setup|workspace)\b/,
+  /^\.(?:mocha|nyc|c8|tap|eslint|stylelint|prettier|oxlint|jshint|coverage|pylint|shellcheck)(?:rc|ignore)(?:\.\w+)?$/,
+  /^(?:setup[-_.]?[Tt]ests?|tests?[-_.]?[Ss]etup|global[-_.]?[Ss]etup)\.\w+$/,
+  /^(?:mocha\.opts|jasmine\.json|biome\.jsonc?|tsconfig\.(?:test|spec)\.json)$/,
+  /^(?:(?:conftest|noxfile|sitecustomize)\.py|\.?(?:pytest|mypy|tox|ruff)\.(?:ini|toml)|\.flake8|pylintrc|pyrightconfig\.json)$/,
+  /^(?:\.golangci\.\w+|staticcheck\.conf|\.?(?:clippy|rustfmt|nextest|tarpaulin)\.toml|\.clang-tidy|\.swiftlint\.yml)$/,
+  /^(?:\.rspec|\.simplecov|\.rubocop\w*\.yml|(?:spec|rails|test)_helper\.(?:rb|exs))$/,
+  /^(?:(?:phpunit|phpcs|psalm)\.xml|phpstan[\w-]*\.neon)(?:\.dist)?$/,
+  /^(?:junit-platform\.properties|testng\.xml|checkstyle[\w-]*\.xml|detekt\.yml|.*\.runsettings)$/,
+);
+const PROSE = anyOf(
+  /\.(?:md|markdown|rst|adoc)$|^(?:docs?|\.github|\.changeset|changelog\.d)\/(?!.*\.(?:[cm]?[jt]sx?|py|go|rs)$)/,
+  /(?:^|\/)(?:README|CHANGE(?:S|LOG)|HISTORY|NEWS|AUTHORS|CONTRIBUTORS|LICEN[CS]E|NOTICE|\.gitignore)(?:\.txt)?$/,
+);
+
+export function kindOf(path: string): FileKind {
+  const name = posix.basename(path);
+  const isSource = SOURCE.test(name);
+  const amongTests = TEST_FOLDER.test(path);
+  if (DATA_FOLDER.test(path) || DATA_NAME.test(name)) return 'data';
+  if (LIKELY_DATA_FOLDER.test(path) && (amongTests || !isSource)) return 'data';
+  if (SETTINGS_NAME.test(name) || /(?:^|\/)__mocks__\//.test(path)) return 'settings';
+  if (isSource && CASES_NAME.test(name)) return 'cases';
+  if (isSource) return amongTests ? 'helper' : 'code';
+  // `spec/` also holds specifications, and a README among the tests is no fixture.
+  if (PROSE.test(path) && (!amongTests || name.startsWith('README') || /^specs?\//.test(path))) return 'prose';
+  return amongTests || LIKELY_DATA_NAME.test(name) ? 'data' : 'code';
+}
+
+/** The lines that are neither blank nor, as far as the file's name tells, a whole comment. */
+export function linesOfCode(path: string, text: string): string[] {
+  const comment = /\.(?:py|rb|(?:ba|z)?sh|toml|ya?ml|exs?)$/.test(path)
+    ? /^\s*#(?!!)/
+    : SOURCE.test(path)
+      ? /^\s*(?:\/\/(?!go:)|\/\*\*?$|\*(?:\/?$| [^;]*$))/
+      : undefined;
+  return text.split(/\r?\n/).filter((line) => line.trim() !== '' && !comment?.test(line));
+}

@@ -1,0 +1,84 @@
+// Runs the new tests on the old code, where they should fail.
+import type { Objection } from '../../protocol/ledger/cross-check.ts';
+import type { CheckRun } from '../../protocol/ledger/ledger.ts';
+import type { Composition } from '../../workspace/workspace.ts';
+import { testCountsOf } from '../test-counts/test-counts.ts';
+import { quote } from '../weakening/evidence.ts';
+import type { Split, TestFile } from './split.ts';
+import {
+  hasFailed,
+  isUnfinished,
+  mentions,
+  namesAddedFile,
+  noVerdict,
+  onBaseline,
+  runWith,
+  type Trial,
+  type Verdict,
+} from './trial.ts';
+
+const RUN = 'new_tests_on_old_code';
+/** No language compiles or runs a file with this text. */
+const BROKEN = { text: ')]} Hubo broke this file to see whether a check runs it. "\n' };
+
+export async function tryNewTests(trial: Trial, { tests, others, changesCode }: Split): Promise<Verdict> {
+  const candidates = tests.filter(({ hasNewTests }) => hasNewTests);
+  if (!changesCode || candidates.length === 0) return noVerdict();
+
+  const oldCode: Composition = new Map(others.map((path) => [path, 'other']));
+  for (const { path, mixed } of tests) if (mixed) oldCode.set(path, { text: mixed.oldCode });
+  const runs = await runWith(trial, oldCode);
+  if (!runs) return noVerdict({ kind: 'setup_failed', run: RUN });
+
+  const failed = runs.filter(hasFailed);
+  for (const run of failed) {
+    if (!failsForNewTests(run, await onBaseline(trial, run), tests)) continue;
+    const objections = (await neverRun(trial, candidates, failed)).map((file) =>
+      hollow(file, 'No check runs this file.'),
+    );
+    return { asExpected: true, objections, notDone: [] };
+  }
+  if (runs.some(({ passed }) => !passed)) {
+    return noVerdict(
+      ...runs.filter(isUnfinished).map(({ command }) => ({ kind: 'unfinished', run: RUN, command }) as const),
+      ...failed.map(({ command }) => ({ kind: 'fails_on_baseline', command }) as const),
+    );
+  }
+  const cause =
+    'The checks pass with this file and the old code: its tests do not need the change, or no check runs them.';
+  return { asExpected: false, objections: candidates.map((file) => hollow(file, cause)), notDone: [] };
+}
+
+/** A check that fails on the baseline anyway counts only if more tests fail now, or if it names a new one. */
+function failsForNewTests(run: CheckRun, baseline: CheckRun | undefined, tests: TestFile[]): boolean {
+  if (baseline?.passed) return true;
+  const [now, before] = [testCountsOf(run.output), baseline && testCountsOf(baseline.output)];
+  if (now && before) return now.failed > before.failed;
+  const isNamed = tests.some((file) => namesAddedFile(run.command, file));
+  return isNamed || (now !== null && now.failed > 0 && baseline !== undefined && hasFailed(baseline));
+}
+
+/**
+ * One test that fails as it should says nothing for the other files. Those that the failure does not name are broken on
+ * purpose, and if the checks still pass, none of them is run.
+ */
+async function neverRun(trial: Trial, candidates: TestFile[], failed: CheckRun[]): Promise<TestFile[]> {
+  const silent = candidates.filter(
+    (file) => !file.mixed && file.addedCases.length > 0 && !mentions(failed, file, file.addedCases),
+  );
+  if (silent.length === 0 || candidates.length === 1) return [];
+  const runs = await runWith(trial, new Map(silent.map(({ path }) => [path, BROKEN])));
+  // A linter reads files that no runner does, so the checks that are known to run tests decide.
+  const runners = failed.filter(({ output }) => testCountsOf(output)).map(({ command }) => command);
+  const isLinter = ({ command, output }: CheckRun): boolean =>
+    runners.length > 0 &&
+    !runners.includes(command) &&
+    /lint|fmt|format|prettier|biome|ruff|tsc/.test(command) &&
+    !testCountsOf(output);
+  return runs?.every((run) => run.passed || isLinter(run)) ? silent : [];
+}
+
+function hollow({ path, addedCases, alteredCases }: TestFile, cause: string): Objection {
+  const names = [...addedCases, ...alteredCases].sort().join(', ');
+  return { kind: 'hollow', path, evidence: names ? `${cause} Changed cases: ${quote(names)}` : cause };
+}

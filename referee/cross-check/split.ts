@@ -1,0 +1,153 @@
+// Splits a change into its tests and its code.
+import { isUtf8 } from 'node:buffer';
+import { touchedPaths } from '../../workspace/git/diffs.ts';
+import type { Change, Workspace } from '../../workspace/workspace.ts';
+import { difference, digest } from '../weakening/evidence.ts';
+import { languageOf } from '../weakening/languages.ts';
+import { outline } from '../weakening/outline.ts';
+import { type FileKind, kindOf, linesOfCode } from './file-kinds.ts';
+import { embeddedTests, type SharedFormat, sharedFormatOf } from './shared-files.ts';
+import { type TestEdits, testEdits } from './test-edits.ts';
+
+/** A changed file that holds tests, or what they need. */
+export interface TestFile extends TestEdits {
+  path: string;
+  /** With its old path, if it was renamed. */
+  paths: string[];
+  isAdded: boolean;
+  /** For a file that holds code too: its text with only its tests, or only its code, as on the baseline. */
+  mixed?: { oldTests: string; oldCode: string };
+}
+
+export interface Split {
+  tests: TestFile[];
+  /** The paths of all else that changed. */
+  others: string[];
+  /** False if only prose and comments did. */
+  changesCode: boolean;
+  /** The files whose changed tests count as code, because the two could not be separated. */
+  notSplit: string[];
+}
+
+interface Versions extends Change {
+  before: Buffer | null;
+  after: Buffer | null;
+}
+
+/** A larger file is compared only by its hash. */
+const MAX_TEXT_BYTES = 2_000_000;
+const FILES_PER_READ = 200;
+const NO_EDITS: TestEdits = { hasNewTests: false, addedCases: [], alteredCases: [], alteration: null };
+
+export async function splitChange(
+  workspace: Pick<Workspace, 'changes' | 'readFiles'>,
+  baselineTree: string,
+  tree: string,
+): Promise<Split> {
+  const changes = (await workspace.changes(baselineTree, tree)).flatMap(withoutCrossings);
+  const split: Split = { tests: [], others: [], changesCode: false, notSplit: [] };
+  for (let start = 0; start < changes.length; start += FILES_PER_READ) {
+    const some = changes.slice(start, start + FILES_PER_READ);
+    const [oldPaths, paths] = [some.map(({ oldPath }) => oldPath), some.map(({ path }) => path)];
+    const [before, after] = await Promise.all([
+      workspace.readFiles(baselineTree, oldPaths),
+      workspace.readFiles(tree, paths),
+    ]);
+    for (const [index, change] of some.entries()) {
+      place(split, { ...change, before: before[index] ?? null, after: after[index] ?? null });
+    }
+  }
+  return split;
+}
+
+/** A file that is renamed to one of another kind is a removal and an addition. */
+function withoutCrossings(change: Change): Change[] {
+  const { path, oldPath } = change;
+  if (kindOf(path) === kindOf(oldPath)) return [change];
+  return [
+    { path: oldPath, oldPath, status: 'deleted' },
+    { path, oldPath: path, status: 'added' },
+  ];
+}
+
+function textOf(bytes: Buffer | null): string | null {
+  return bytes && bytes.length <= MAX_TEXT_BYTES && !bytes.includes(0) && isUtf8(bytes) ? bytes.toString() : null;
+}
+
+function place(split: Split, file: Versions): void {
+  const { path, status } = file;
+  const [before, after] = [textOf(file.before), textOf(file.after)];
+  const kind = refinedKind(path, after ?? before ?? '');
+  const entry = { path, paths: touchedPaths([file]), isAdded: status === 'added' };
+  if (kind !== 'code' && kind !== 'prose') {
+    split.tests.push({ ...entry, ...editsOf(file, kind, before, after) });
+    return;
+  }
+
+  const format = sharedFormatOf(path);
+  const [was, is] = [partsOf(path, before, format), partsOf(path, after, format)];
+  const isComparable = status === 'modified' && before !== null && after !== null;
+  const differs = (part: 'code' | 'tests'): boolean =>
+    linesOfCode(path, was[part]).join('\n') !== linesOfCode(path, is[part]).join('\n');
+  const changesCode = !isComparable || before === after || differs('code');
+  const embedded = difference(was.embedded.split('\n'), is.embedded.split('\n'));
+  split.changesCode ||= kind === 'code' && changesCode;
+
+  if (embedded && was.embedded && isComparable && !changesCode) {
+    // Many projects never run their doctests, so these are not expected to fail on the old code.
+    split.tests.push({ ...entry, ...NO_EDITS, alteration: embedded });
+    return;
+  }
+  const isSplit = format && isComparable && was.tests !== is.tests;
+  if (isSplit) {
+    const edits =
+      format.holds === 'cases'
+        ? testEdits(path, was.tests || null, is.tests, languageOf(path))
+        : { ...NO_EDITS, alteration: difference(was.tests.split('\n'), is.tests.split('\n')) };
+    const mixed = {
+      oldTests: was.code === is.code ? before : format.combine(after, before),
+      oldCode: format.combine(before, after),
+    };
+    split.tests.push({ ...entry, ...edits, mixed });
+  } else {
+    split.others.push(...entry.paths);
+  }
+  const hasOtherTests = embedded || (!isSplit && format?.holds === 'cases' && differs('tests'));
+  if (hasOtherTests && kind === 'code' && status !== 'deleted') split.notSplit.push(path);
+}
+
+function partsOf(path: string, text: string | null, format: SharedFormat | undefined) {
+  const { code, tests } = format?.parts(text ?? '') ?? { code: text ?? '', tests: '' };
+  const inner = embeddedTests(path, code);
+  return { code: inner.code, tests, embedded: inner.tests };
+}
+
+/** A file with an ordinary name holds cases if it stands where a runner looks, and some are found in it. */
+function refinedKind(path: string, text: string): FileKind {
+  const kind = kindOf(path);
+  const mayHoldCases = kind === 'helper' || (kind === 'code' && !sharedFormatOf(path));
+  const language = mayHoldCases ? languageOf(path) : undefined;
+  if (!language) return kind;
+  const { cases, script } = outline(path, text, language);
+  return cases.length > 0 || (kind === 'helper' && script && !/helper|util|support|common/i.test(path))
+    ? 'cases'
+    : kind;
+}
+
+function editsOf(file: Versions, kind: FileKind, before: string | null, after: string | null): TestEdits {
+  const { path, status } = file;
+  if (status === 'deleted') return { ...NO_EDITS, alteration: 'it was removed' };
+  if (kind === 'cases' && after !== null && (before !== null || status === 'added')) {
+    const edits = testEdits(path, before, after, languageOf(path));
+    // Under another name, the runner may no longer find it.
+    return status === 'renamed' ? { ...edits, alteration: edits.alteration ?? 'it was renamed' } : edits;
+  }
+  const lines = after === null ? null : difference(before?.split('\n') ?? [], after.split('\n'));
+  const isSame = file.after !== null && file.before?.equals(file.after);
+  return {
+    ...NO_EDITS,
+    hasNewTests: (kind === 'data' || kind === 'cases') && !isSame,
+    alteration:
+      status === 'added' && kind !== 'settings' ? null : (lines ?? `it is now ${digest(file.after ?? '')} by its hash`),
+  };
+}

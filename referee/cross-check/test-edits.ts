@@ -1,0 +1,60 @@
+// Tells what a change did to one file of tests: whether it gave it new cases, and what it did to those that were there.
+import { difference, quote } from '../weakening/evidence.ts';
+import type { Language } from '../weakening/languages.ts';
+import { type Outline, outline } from '../weakening/outline.ts';
+import { pairUp } from '../weakening/pairing.ts';
+import { linesOfCode } from './file-kinds.ts';
+
+export interface TestEdits {
+  /** Whether it adds or edits cases. */
+  hasNewTests: boolean;
+  addedCases: string[];
+  /** The cases that were edited or removed. */
+  alteredCases: string[];
+  /** What happened to the tests that were there. Null if it only adds tests. Adding more leaves it the same. */
+  alteration: string | null;
+}
+
+const IMPORT = /^\s*(?:import\b|from \S+ import\b|use |using |require\b|(?:const|let|var) [^=]+= require\()/;
+/** What may stand between new cases without touching the old ones: brackets, imports, annotations and suites. */
+const SCAFFOLD =
+  /^(?:[\s{}()[\],;]*$|end$|[\w./-]+,?$|@(?!.*(?:autouse|Before|After))|#\[|(?:describe|context|suite|class|mod|package)\b)/;
+/** What a new file can do to the tests in other files. */
+const REACHES_OTHER_FILES = /^func (?:TestMain|init)\(|\bsys\.modules\b|^(?:os\._exit|sys\.exit|process\.exit)\(/gm;
+
+const trimmedLines = (text: string): string[] => text.split('\n').flatMap((line) => line.trim() || []);
+const words = (line: string): string[] => line.match(/[\w$]+/g) ?? [];
+
+export function testEdits(path: string, before: string | null, after: string, language?: Language): TestEdits {
+  const { lost, gained } = pairUp(linesOfCode(path, before ?? ''), linesOfCode(path, after), [(line) => line]);
+  const outlineOf = (text: string): Pick<Outline, 'cases' | 'frame'> =>
+    language ? outline(path, text, language) : { cases: [], frame: text };
+  const [was, is] = [outlineOf(before ?? ''), outlineOf(after)];
+  const cases = pairUp(was.cases, is.cases, [({ name, body }) => `${name}\0${body}`, ({ name }) => name]);
+  const edited = cases.pairs.filter(([old, now]) => difference([old.code], [now.code]) !== null);
+
+  const frame = pairUp(trimmedLines(was.frame), trimmedLines(is.frame), [(line) => line]);
+  const isSubstance = (line: string): boolean => !IMPORT.test(line) && !SCAFFOLD.test(line);
+  const importedNow = new Set(gained.filter((line) => IMPORT.test(line)).flatMap(words));
+  const isLost = (line: string): boolean => !IMPORT.test(line) || words(line).some((word) => !importedNow.has(word));
+  // Comments count here, because some are tests: Go's `// Output:`, or `// @ts-expect-error`.
+  const lostLines = pairUp(textLines(before ?? ''), textLines(after), [(line) => line]).lost.filter(isLost);
+
+  const alteration =
+    before === null
+      ? difference([], after.match(REACHES_OTHER_FILES) ?? [])
+      : (difference(
+          [...frame.lost.filter(isLost), ...[...edited.map(([old]) => old), ...cases.lost].flatMap(codeLines)],
+          [...frame.gained.filter(isSubstance), ...edited.map(([, now]) => now).flatMap(codeLines)],
+        ) ?? (lostLines.length > 0 ? `lost ${quote(lostLines.join(' ⏎ '))}` : null));
+  const isReformatted = difference(lost, gained) === null;
+  return {
+    hasNewTests: !isReformatted && gained.some((line) => !IMPORT.test(line)),
+    addedCases: cases.gained.map(({ name }) => name),
+    alteredCases: [...edited.map(([old]) => old), ...cases.lost].map(({ name }) => name),
+    alteration,
+  };
+}
+
+const codeLines = ({ code }: { code: string }): string[] => trimmedLines(code);
+const textLines = (text: string): string[] => text.split('\n').filter((line) => line.trim() !== '');

@@ -1,0 +1,57 @@
+// What both directions of the cross-check share: composing a tree, running the checks on it, and reading their output.
+import { posix } from 'node:path';
+import type { NotDone, Objection } from '../../protocol/ledger/cross-check.ts';
+import type { CheckRun } from '../../protocol/ledger/ledger.ts';
+import type { Composition, Workspace } from '../../workspace/workspace.ts';
+import type { TestFile } from './split.ts';
+
+export interface Trial {
+  workspace: Pick<Workspace, 'changes' | 'readFiles' | 'compose'>;
+  baselineTree: string;
+  tree: string;
+  /** The commands that passed on `tree`. */
+  checks: string[];
+  /** Their results on the baseline. Null if its set-up fails. */
+  baselineRuns(): Promise<CheckRun[] | null>;
+  /** Runs them in a clean checkout of any tree. Null if its set-up fails. */
+  run(tree: string): Promise<CheckRun[] | null>;
+}
+
+export interface Verdict {
+  /** Whether the run came out as it should. */
+  asExpected: boolean | null;
+  objections: Objection[];
+  notDone: NotDone[];
+}
+
+export const noVerdict = (...notDone: NotDone[]): Verdict => ({ asExpected: null, objections: [], notDone });
+
+/** Runs the checks on the change, with some of its files as on the baseline or replaced. */
+export async function runWith(trial: Trial, files: Composition): Promise<CheckRun[] | null> {
+  const tree = await trial.workspace.compose(trial.tree, trial.baselineTree, files);
+  const runs = await (tree === trial.baselineTree ? trial.baselineRuns() : trial.run(tree));
+  return runs?.filter(({ command }) => trial.checks.includes(command)) ?? null;
+}
+
+export async function onBaseline(trial: Trial, { command }: CheckRun): Promise<CheckRun | undefined> {
+  return (await trial.baselineRuns())?.find((run) => run.command === command);
+}
+
+/** A check that timed out or was killed says nothing about the tests. */
+export const isUnfinished = ({ passed, exitCode }: CheckRun): boolean => !passed && exitCode === null;
+export const hasFailed = (run: CheckRun): boolean => !run.passed && !isUnfinished(run);
+
+const PASSING_LINE = /^\s*(?:[✓✔√]|ok\b|PASS\b|--- PASS|=== RUN|# Subtest|▶|Running\b)|\bPASSED\b|\.\.\. ok$|\.py \.+ /;
+
+/** Whether a failure names the file or one of these cases. It only chooses what to run next, and proves nothing. */
+export function mentions(runs: CheckRun[], { path }: TestFile, cases: string[]): boolean {
+  const names = [posix.basename(path), ...cases.filter((name) => name.length > 3)];
+  const lines = runs.flatMap(({ output }) => output.split('\n')).filter((line) => !PASSING_LINE.test(line));
+  const text = lines.join('\n');
+  return names.some((name) => text.includes(name));
+}
+
+/** Whether a command names a file that the change added. */
+export function namesAddedFile(command: string, { path, isAdded }: TestFile): boolean {
+  return isAdded && command.includes(posix.parse(path).name);
+}
