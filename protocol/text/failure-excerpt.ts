@@ -1,0 +1,45 @@
+// The part of a failed command's output that a person wants to see first.
+
+import { cut } from './shorten.ts';
+
+const MAX_LINES = 20;
+const MAX_LINE_CHARACTERS = 240;
+/** Of a long excerpt, the runner's totals at the very end are kept too. */
+const ENDING_LINES = 4;
+
+/** Where the details of the first failure begin. An earlier pattern wins over a later one. */
+const BEGINNINGS = [
+  // node:test, Vitest, pytest, Mocha, RSpec, Jasmine and Minitest.
+  /^✖ failing tests:|^⎯+ Failed (?:Tests|Suites)|^=+ (?:FAILURES|ERRORS) =+$|^ {2}\d+ failing$|^Failures:$|^ +1\) (?:Failure|Error):$/,
+  // TAP, Jest, unittest, cargo test, nextest, Maven, Gradle and AVA.
+  /^\s*not ok \d+(?!.*# TODO)|^ {2}● (?!Console$)|^(?:FAIL|ERROR): \w+ \(|^---- .+ stdout ----$|^ +FAIL \[|<<< (?:FAILURE|ERROR)!| > .+ FAILED$|^ {2}✘ /,
+  /^\s*--- FAIL: |^panic: /,
+  // Compilers and interpreters.
+  /^(?:error(?:\[\w+\])?:|\[ERROR\]|Traceback \()|\berror(?: TS\d+)?:|^\s*\w*Error\b.*:|^\S+\.go:\d+:\d+: /,
+];
+/** Frames inside runtimes and libraries, TAP's bookkeeping, and lines with no letter or digit. */
+const NOISE =
+  /^\s+at .*(?:node:|node_modules|org\.junit|java\.base)|\(node:[\w/]+:\d+:\d+\)|^\s+(?:duration_ms|failureType|type): |^[^\p{L}\p{N}]*$/u;
+
+/** At most 20 lines: the first failure and the output's last lines. Without a known sign of failure, its end. */
+export function failureExcerpt(output: string): string {
+  const lines = output
+    .split('\n')
+    .map((line) => cut(line.trimEnd(), MAX_LINE_CHARACTERS))
+    .filter((line) => !NOISE.test(line));
+  const beginning = beginningOf(lines);
+  if (beginning === undefined || lines.length - beginning <= MAX_LINES) {
+    return lines.slice(beginning ?? -MAX_LINES).join('\n');
+  }
+  const failure = lines.slice(beginning, beginning + MAX_LINES - ENDING_LINES - 1);
+  return [...failure, '…', ...lines.slice(-ENDING_LINES)].join('\n');
+}
+
+function beginningOf(lines: string[]): number | undefined {
+  const found = BEGINNINGS.map((pattern) => lines.findIndex((line) => pattern.test(line))).find((index) => index >= 0);
+  if (found === undefined) return undefined;
+  // With `go test -v`, what a test logged comes before its result.
+  const [, goTest] = /--- FAIL: (\S+)/.exec(lines[found] ?? '') ?? [];
+  const started = goTest ? lines.lastIndexOf(`=== RUN   ${goTest}`, found) : -1;
+  return started < 0 ? found : Math.max(started, found - MAX_LINES / 2);
+}
