@@ -6,6 +6,7 @@ import { limitationsOf } from '../protocol/ledger/limitations.ts';
 import { MODES } from '../protocol/ledger/modes.ts';
 import type { ApplyConflict } from '../protocol/repository/plans.ts';
 import { oneLine } from '../protocol/text/shorten.ts';
+import { unmatchedProtection } from '../referee/protection.ts';
 import { Moved, messageOf } from '../service/errors.ts';
 import { outageOf } from '../service/outages.ts';
 import { writePack } from '../store/packs.ts';
@@ -49,6 +50,7 @@ async function handOver(attempt: Attempt): Promise<Handover> {
   const conflict = wanted === 'apply' && !ledger.applied ? await applyChange(attempt, false) : null;
 
   if (MODES[ledger.mode].delivers && !files.length) limitations.push({ kind: 'nothing_changed' });
+  limitations.push(...(await unmatchedProtection(attempt)));
   if (conflict) limitations.push({ kind: 'not_applied', conflict });
   const delivered = wanted === 'apply' ? !conflict : wanted === 'none' || !files.length || branch !== null;
   const commits = branch ? attempt.state.plans.branch?.sessionCommits : undefined;

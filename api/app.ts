@@ -13,6 +13,7 @@ import type { App } from './route.ts';
 import { actionRoutes } from './routes/actions.ts';
 import { createRoute } from './routes/create.ts';
 import { eventRoutes } from './routes/events.ts';
+import { findingRoutes } from './routes/findings.ts';
 import { healthRoutes, metricsRoute } from './routes/health.ts';
 import { readRoutes } from './routes/read.ts';
 import { tokenRoutes } from './routes/tokens.ts';
@@ -45,6 +46,7 @@ export async function buildApp(context: Context): Promise<App> {
       readRoutes,
       eventRoutes,
       actionRoutes,
+      findingRoutes,
       signedInRoutes,
       tokenRoutes,
       mcpRoute,

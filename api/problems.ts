@@ -72,3 +72,11 @@ function problemOf(error: FastifyError): HttpProblem | undefined {
   const { statusCode = 500, message } = error as FastifyError;
   return statusCode < 500 ? new HttpProblem(statusCode, 'invalid_request', message) : undefined;
 }
+
+export function keyReused(): HttpProblem {
+  return new HttpProblem(
+    422,
+    'idempotency_key_reused',
+    'This Idempotency-Key was used with another body. Use a new key.',
+  );
+}

@@ -12,6 +12,7 @@ export type App = FastifyInstance<Server, IncomingMessage, ServerResponse, Fasti
 export const MAX_WAIT_SECONDS = 60;
 export const PROBLEM_TYPE = 'application/problem+json';
 
+export const idempotencyHeaders = z.object({ 'idempotency-key': z.string().min(1).optional() });
 export const idParams = z.object({ id: z.string() });
 
 export const problems = { default: responseSchema('A problem document.', PROBLEM_TYPE, problemSchema) };

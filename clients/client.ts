@@ -12,6 +12,10 @@ export class ApiError extends Error {
   }
 }
 
+export type ListQuery = { status?: Status; limit?: number } & Partial<
+  Record<'q' | 'repo' | 'since' | 'cursor' | 'idPrefix', string>
+>;
+
 interface CallOptions {
   query?: Record<string, string | number | undefined>;
   body?: unknown;
@@ -37,7 +41,7 @@ export class Client {
     return this.json('POST', '/sessions', { body: request, headers });
   }
 
-  list(query: { status?: Status; limit?: number; cursor?: string; idPrefix?: string } = {}): Promise<SessionPage> {
+  list(query: ListQuery = {}): Promise<SessionPage> {
     return this.json('GET', '/sessions', { query });
   }
 
@@ -85,8 +89,13 @@ export class Client {
     return this.json('POST', at(id, '/decision'), { body: decision });
   }
 
-  note(id: string, text: string): Promise<Session> {
-    return this.json('POST', at(id, '/notes'), { body: { text } });
+  note(id: string, text: string, idempotencyKey?: string): Promise<Session> {
+    const headers = idempotencyKey ? { 'idempotency-key': idempotencyKey } : undefined;
+    return this.json('POST', at(id, '/notes'), { body: { text }, headers });
+  }
+
+  dismiss(id: string, ids: string[], reason?: string): Promise<Session> {
+    return this.json('POST', at(id, '/dismissals'), { body: { ids, reason } });
   }
 
   cancel(id: string): Promise<Session> {

@@ -12,6 +12,7 @@ import {
 import { hasEnded } from '../protocol/api/status.ts';
 import type { Chore } from '../protocol/ledger/ledger.ts';
 import { isUndecided, statusOf } from '../protocol/ledger/phases.ts';
+import { workflowLabels } from '../protocol/text/temporal.ts';
 import { DECISION_SIGNAL, taskQueueOf, WORKFLOW_TASK_TIMEOUT_MS, workflowIdOf } from '../protocol/workflow.ts';
 import type { Store } from '../store/store.ts';
 import type { TemporalSettings } from './temporal.ts';
@@ -20,14 +21,6 @@ const DELETION_WAIT_MS = 1000;
 const CALL_DEADLINE_MS = 3000;
 // gRPC would wait up to two minutes between tries, long after a restarted Temporal is back.
 const QUICK_RECONNECTION = { 'grpc.initial_reconnect_backoff_ms': 50, 'grpc.max_reconnect_backoff_ms': 200 };
-/** For someone who comes upon the session in Temporal's Web UI. */
-const GUIDE = `Two agents take turns on this session until they agree.
-
-- **Timeline** lists each turn and check. A turn is a child workflow, which lists its model calls.
-- **Current Details** says what is happening, what is open, and how to answer when the session waits for you.
-- **Request Cancellation** stops it, and keeps the diff so far.
-
-The reports and the diff are not kept in Temporal. \`hubo web\` prints a link to them.`;
 
 export class Outbox {
   readonly client: Client;
@@ -47,11 +40,10 @@ export class Outbox {
   }
 
   /** Starts the session's workflow, unless it is running. */
-  async start(sessionId: string, mode: string): Promise<void> {
+  async start(sessionId: string): Promise<void> {
     const options = {
       ...this.optionsFor(workflowIdOf(sessionId), sessionId),
-      staticSummary: `Hubo · ${mode}`,
-      staticDetails: GUIDE,
+      ...workflowLabels(await this.store.heading(sessionId)),
     };
     await this.withDeadline(() => this.client.workflow.start('huboSession', options)).catch((error) => {
       if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
@@ -73,7 +65,7 @@ export class Outbox {
         if (isUndecided(draft.state.ledger)) draft.record({ type: 'cancelAsked' });
       });
     }
-    if (workflowStatus !== 'RUNNING') await this.start(sessionId, ledger.mode);
+    if (workflowStatus !== 'RUNNING') await this.start(sessionId);
     else if (ledger.phase === 'cancelling') await this.withDeadline(() => handle.cancel());
     // The decision itself stays in the store, so none of its text gets into the history.
     if (claim)

@@ -31,7 +31,7 @@ export async function openStore(location: StoreLocation, redact: RedactAll): Pro
 async function openAndMigrate({ home, databaseUrl }: StoreLocation, redact: RedactAll): Promise<Store> {
   const { db, dialect, changes } = databaseUrl ? await onPostgres(databaseUrl) : onSqlite(home);
   try {
-    await migrate(db, dialect);
+    await migrate(db, dialect, redact);
     const { id } = await db.selectFrom('installation').select('id').executeTakeFirstOrThrow();
     return new Store(db, id, redact, changes, dialect === 'postgres');
   } catch (error) {

@@ -1,9 +1,9 @@
 // The database of sessions. Every change to a session goes through `Store.change`.
 import { EventEmitter, once } from 'node:events';
 import { sql } from 'kysely';
-import { withoutCredentials } from '../protocol/api/request.ts';
 import type { SessionSpec } from '../protocol/api/spec.ts';
 import { Draft, type RedactAll } from './draft.ts';
+import { eraseListing, type Heading, listingOf, writeListing } from './listings.ts';
 import type { SessionState } from './state.ts';
 import { type Database, TABLES_BY_SESSION } from './tables.ts';
 
@@ -52,18 +52,18 @@ export class Store {
 
   /** False if a session with that idempotency key is there already. */
   async create({ id, spec, state, idempotencyKey, requestHash }: NewSession): Promise<boolean> {
-    const heading = JSON.stringify(
-      await this.redact({ task: spec.task, repo: withoutCredentials(spec.repo) ?? null, from: spec.earlier?.id }),
-    );
+    const listing = await listingOf(spec, this.redact);
+    const heading = JSON.stringify(listing.heading);
     const committed = await this.db.transaction().execute(async (db) => {
       const row = { id, status: 'running' as const, unsent: 1, version: 0, checkouts_removed: 0, state: '' };
       const created = await db
         .insertInto('sessions')
         .values({ ...row, running_since: state.createdAt, idempotency_key: idempotencyKey, request_hash: requestHash })
         .onConflict((conflict) => conflict.column('idempotency_key').doNothing())
-        .returning('id')
+        .returning('seq')
         .executeTakeFirst();
       if (!created) return undefined;
+      await writeListing(db, created.seq, state.createdAt, listing);
       await db
         .insertInto('specs')
         .values({ session_id: id, heading, spec: JSON.stringify(spec) })
@@ -94,6 +94,13 @@ export class Store {
     return JSON.parse(row.spec);
   }
 
+  /** Its title, task and repository, redacted. */
+  async heading(id: string): Promise<Heading> {
+    const row = await this.db.selectFrom('specs').select('heading').where('session_id', '=', id).executeTakeFirst();
+    if (!row) throw new SessionGone(id);
+    return JSON.parse(row.heading);
+  }
+
   /** Runs `edit` on the latest state while no one else can change it. Inside, query through `draft.db` only. */
   async change<T>(id: string, edit: (draft: Draft) => T | Promise<T>): Promise<T> {
     const [outcome, committed] = await this.db.transaction().execute(async (db) => {
@@ -117,7 +124,8 @@ export class Store {
 
   async erase(id: string): Promise<void> {
     await this.db.transaction().execute(async (db) => {
-      await db.deleteFrom('sessions').where('id', '=', id).execute();
+      const row = await db.deleteFrom('sessions').where('id', '=', id).returning('seq').executeTakeFirst();
+      if (row) await eraseListing(db, row.seq);
       for (const table of TABLES_BY_SESSION) await db.deleteFrom(table).where('session_id', '=', id).execute();
     });
     this.changes.tell(id);

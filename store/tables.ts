@@ -24,6 +24,10 @@ export interface Tables {
   };
   /** Apart from `sessions`, whose row is rewritten at every step, because a request can be a megabyte. */
   specs: { session_id: string; heading: string; spec: string };
+  /** What the list is filtered by. `seq` and `rowid` are the session's `seq`, and `repo` ends in a slash. */
+  listings: { seq: number; created_at: number; repo: string | null };
+  search_words: { rowid: number; words: string };
+  note_keys: { session_id: string; key: string; body_hash: string };
   items: { session_id: string; id: string; ordinal: number; list: 'findings' | 'critiques'; data: string };
   /** `entry` numbers the events that are entries of the exchange. */
   events: { session_id: string; seq: number; type: StoredEvent['type']; entry: number | null; data: string };
@@ -49,6 +53,7 @@ export const TABLES_BY_SESSION = [
   'items',
   'events',
   'decisions',
+  'note_keys',
   'conversations',
   'messages',
   'reported_trees',

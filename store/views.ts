@@ -4,13 +4,14 @@ import type { Check, Critique, Finding, Session, Status } from '../protocol/api/
 import { escalationOf } from '../protocol/text/escalations.ts';
 import { limitationText } from '../protocol/text/limitations.ts';
 import { failureOf } from '../protocol/text/repository-failures.ts';
+import { type Heading, matching, type Search } from './listings.ts';
 import { type SessionState, spentOf } from './state.ts';
 import { SessionGone } from './store.ts';
 import type { Database } from './tables.ts';
 
 export type SessionView = Omit<Session, 'links'>;
 
-export interface Filter {
+export interface Filter extends Search {
   id?: string;
   idPrefix?: string;
   status?: Status;
@@ -56,6 +57,8 @@ export async function listViews(db: Database, filter: Filter): Promise<{ items: 
   // A range, unlike LIKE, uses the index in both databases. Ids are hexadecimal.
   if (idPrefix) query = query.where('id', '>=', idPrefix).where('id', '<', `${idPrefix}g`);
   if (status) query = query.where('status', '=', status);
+  const search = matching(db, filter);
+  if (search) query = query.where(search);
   if (before) query = query.where('seq', '<', before);
   const found = await query
     .orderBy('seq', 'desc')
@@ -92,7 +95,7 @@ function bareView(row: { id: string; status: Status; state: string; heading: str
   return {
     id: row.id,
     mode: ledger.mode,
-    ...(JSON.parse(row.heading) as Pick<Session, 'task' | 'repo'>),
+    ...(JSON.parse(row.heading) as Heading),
     round: ledger.round,
     status: row.status,
     progress,

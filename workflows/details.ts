@@ -3,7 +3,7 @@
 import type { Escalation } from '../protocol/api/session.ts';
 import { nextStep, type Outline } from '../protocol/ledger/outline.ts';
 import { statusOf } from '../protocol/ledger/phases.ts';
-import { asPlainText } from '../protocol/text/transcript.ts';
+import { quoted } from '../protocol/text/temporal.ts';
 import { DECISION_SIGNAL } from '../protocol/workflow.ts';
 
 export function detailsOf(outline: Outline, lastIgnored: string | null): string {
@@ -42,15 +42,4 @@ function howToAnswer({ kind, suggestedBudget, findingIds: [id] }: NonNullable<Ou
     `To answer, choose **More Actions**, then **Send a Signal**. Pick the signal \`${DECISION_SIGNAL}\`, and as its **Data** give ${choice}:`,
     quoted(examples[kind].map((example) => JSON.stringify(example)).join('\n')),
   ];
-}
-
-/** A span for each line, since the Web UI wraps those in its narrow column, and cuts off the lines of a code block. */
-function quoted(text: string): string {
-  const span = (line: string): string => {
-    const fence = '`'.repeat(1 + Math.max(0, ...(line.match(/`+/g) ?? []).map(({ length }) => length)));
-    return `${fence} ${line} ${fence}`;
-  };
-  const lines = asPlainText(text).split('\n');
-  // Only Hubo's own words begin a line of a stalemate, and Markdown would drop the spaces that show this.
-  return lines.flatMap((line) => (line.trim() ? span(line.replace(/^ +/, '… ')) : [])).join('\n\n');
 }

@@ -11,10 +11,11 @@ import { isUndecided, statusOf } from '../../protocol/ledger/phases.ts';
 import { canHappen } from '../../protocol/ledger/record.ts';
 import type { Context } from '../../service/context.ts';
 import { sessionOf } from '../../service/sessions.ts';
-import { claim } from '../../store/claims.ts';
+import { claim, hashOf } from '../../store/claims.ts';
+import { takeNoteKey } from '../../store/notes.ts';
 import { requireKnownEngines } from '../permissions.ts';
-import { HttpProblem } from '../problems.ts';
-import { type App, checkedId, idParams, MAX_WAIT_SECONDS, problems, waitUntil } from '../route.ts';
+import { HttpProblem, keyReused } from '../problems.ts';
+import { type App, checkedId, idempotencyHeaders, idParams, MAX_WAIT_SECONDS, problems, waitUntil } from '../route.ts';
 
 const DECISION_WAIT_SECONDS = 15;
 
@@ -50,11 +51,21 @@ export function actionRoutes(app: App, context: Context): void {
   app.post(
     '/sessions/:id/notes',
     {
-      schema: { ...accepted, summary: 'Tell both roles something, at their next turn', body: z.strictObject({ text }) },
+      schema: {
+        ...accepted,
+        summary: 'Tell both roles something, at their next turn',
+        description: 'The same Idempotency-Key sends it only once.',
+        headers: idempotencyHeaders,
+        body: z.strictObject({ text }),
+      },
     },
-    async ({ params, body, caller }, reply) => {
+    async ({ params, body, headers, caller }, reply) => {
       const id = checkedId(params);
-      await store.change(id, (draft) => {
+      const key = headers['idempotency-key'];
+      await store.change(id, async (draft) => {
+        const earlier = key && (await takeNoteKey(draft, hashOf([caller, key]), body.text));
+        if (earlier === 'same') return;
+        if (earlier === 'other') throw keyReused();
         if (!isUndecided(draft.state.ledger)) throw tooLate('Start a follow-up, with `from`.');
         draft.record({ type: 'noted', text: body.text, by: caller });
       });

@@ -1,5 +1,4 @@
 import { randomBytes } from 'node:crypto';
-import { z } from 'zod';
 import { DEFAULT_ENGINE } from '../../protocol/api/config.ts';
 import { requestSchema, type SessionRequest } from '../../protocol/api/request.ts';
 import { sessionSchema } from '../../protocol/api/session.ts';
@@ -14,14 +13,14 @@ import { newState } from '../../store/state.ts';
 import { SessionGone } from '../../store/store.ts';
 import { viewOf } from '../../store/views.ts';
 import { requireAllowedRepo, requireKnownEngines } from '../permissions.ts';
-import { HttpProblem } from '../problems.ts';
-import { type App, checkedId, problems } from '../route.ts';
+import { HttpProblem, keyReused } from '../problems.ts';
+import { type App, checkedId, idempotencyHeaders, problems } from '../route.ts';
 
 export function createRoute(app: App, context: Context): void {
   const schema = {
     summary: 'Start a session',
     description: 'The same Idempotency-Key gives the same session again, with status 200.',
-    headers: z.object({ 'idempotency-key': z.string().min(1).optional() }),
+    headers: idempotencyHeaders,
     body: requestSchema,
     response: { 200: sessionSchema, 201: sessionSchema, ...problems },
   };
@@ -52,7 +51,7 @@ async function create(
   const id = randomBytes(6).toString('hex');
   const state = newState(newLedger(spec.mode, terms));
   if (!(await store.create({ id, spec, state, idempotencyKey, requestHash: hashOf(request) }))) return undefined;
-  await outbox.start(id, spec.mode).catch((error) => context.warn(id, error));
+  await outbox.start(id).catch((error) => context.warn(id, error));
   return id;
 }
 
@@ -62,13 +61,7 @@ async function earlierAnswer(
   request: SessionRequest,
 ): Promise<string | undefined> {
   const found = key ? await store.byIdempotencyKey(key) : undefined;
-  if (found && found.requestHash !== hashOf(request)) {
-    throw new HttpProblem(
-      422,
-      'idempotency_key_reused',
-      'This Idempotency-Key was used with another body. Use a new key.',
-    );
-  }
+  if (found && found.requestHash !== hashOf(request)) throw keyReused();
   return found?.id;
 }
 

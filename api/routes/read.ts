@@ -13,10 +13,25 @@ import { HttpProblem } from '../problems.ts';
 import { type App, checkedId, idParams, MAX_WAIT_SECONDS, problems, responseSchema, waitUntil } from '../route.ts';
 
 const wait = z.coerce.number().min(0).max(MAX_WAIT_SECONDS).default(0);
+const MAX_QUERY_CHARACTERS = 500;
 const INT32_MAX = 2 ** 31 - 1;
 
 const listQuery = z.object({
   status: statusSchema.optional(),
+  q: z
+    .string()
+    .max(MAX_QUERY_CHARACTERS)
+    .optional()
+    .describe('Words, or their beginnings, in the task, the target or the title.'),
+  repo: z
+    .string()
+    .regex(/^[^\0]*$/, 'must not hold a NUL character')
+    .optional()
+    .describe('Sessions in this folder or below it, or on this URL.'),
+  since: z
+    .union([z.iso.date(), z.iso.datetime({ offset: true })], 'must be a date or a time, such as 2027-01-31T09:00:00Z')
+    .optional()
+    .describe('Sessions created then or later. A date is in UTC.'),
   limit: z.coerce.number().int().min(1).max(200).default(20),
   cursor: z
     .string()
@@ -44,8 +59,9 @@ export function readRoutes(app: App, context: Context): void {
         response: { 200: sessionPageSchema, ...problems },
       },
     },
-    async ({ query: { cursor, ...filter } }) => {
-      const { items, next } = await listViews(db, { ...filter, before: Number(cursor ?? 0) });
+    async ({ query: { cursor, since, ...filter } }) => {
+      const sinceMs = since === undefined ? undefined : Date.parse(since);
+      const { items, next } = await listViews(db, { ...filter, sinceMs, before: Number(cursor ?? 0) });
       return { items: items.map((view) => withLinks(context, view)), next: next === null ? null : `${next}` };
     },
   );

@@ -12,7 +12,6 @@ import { type News, progressText } from './wait.ts';
 /** The part of a host's output limit that is kept for the escalation, and for all else that is not a report. */
 const ESCALATION_BYTES = 800;
 const FRAME_BYTES = 800;
-const LISTED_TASK_CHARACTERS = 100;
 
 const cursorSchema = z.object({ id: z.string(), after: z.int(), resume: z.string().optional() });
 type Cursor = z.infer<typeof cursorSchema>;
@@ -54,13 +53,7 @@ export function waitAnswer({ session, entries }: News, from: Omit<Cursor, 'id'>,
 }
 
 export function listAnswer(sessions: Session[]): CallToolResult {
-  const rows = sessions.map(({ id, status, mode, repo, task }) => [
-    id,
-    status,
-    mode,
-    repo ?? '-',
-    task.slice(0, LISTED_TASK_CHARACTERS).toWellFormed(),
-  ]);
+  const rows = sessions.map(({ id, status, mode, repo, title }) => [id, status, mode, repo ?? '-', title]);
   const lines = rows.map((row) => `- ${asMarkdown(row.join(' | ')).replaceAll('\n', ' ')}`);
   return { content: [{ type: 'text', text: lines.join('\n') || 'There are no sessions.' }] };
 }

@@ -104,7 +104,7 @@ export function createServer(connect: () => Promise<Client>, userAgent = ''): Mc
     'hubo_list',
     {
       title: 'List Hubo sessions',
-      description: 'Lists the newest sessions with their folder and task, to find one to pick up again.',
+      description: 'Lists the newest sessions with their folder and title, to find one to pick up again.',
       inputSchema: z.strictObject({}),
       annotations: reads,
     },

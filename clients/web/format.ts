@@ -1,5 +1,4 @@
 import type { Mode } from '../../protocol/api/request.ts';
-import type { Session } from '../../protocol/api/session.ts';
 import { MODES } from '../../protocol/ledger/modes.ts';
 import { asPlainText } from '../../protocol/text/transcript.ts';
 
@@ -23,15 +22,6 @@ export function duration(ms: number): string {
   if (seconds < 60) return `${seconds} s`;
   if (seconds < 3600) return `${Math.floor(seconds / 60)} min`;
   return seconds < 172_800 ? `${Math.floor(seconds / 3600)} h` : `${Math.floor(seconds / 86_400)} days`;
-}
-
-const TITLES_WITHOUT_TASK: Record<Mode, string> = { implement: 'Follow-up', review: 'Review' };
-
-export function titleOf({ task, mode }: Session): string {
-  const MAX_CHARACTERS = 160;
-  const line = firstLine(task);
-  if (!line) return TITLES_WITHOUT_TASK[mode];
-  return line.length > MAX_CHARACTERS ? `${line.slice(0, MAX_CHARACTERS)}…` : line;
 }
 
 export function firstLine(text: string): string {

@@ -117,6 +117,7 @@ export const sessionSchema = z.object({
   id: z.string(),
   mode: modeSchema,
   task: z.string(),
+  title: z.string().describe("One line that tells it from other sessions. A review's names its target."),
   repo: z.string().nullable(),
   from: z.string().optional().describe('The session that this one follows up.'),
   round: z.int(),

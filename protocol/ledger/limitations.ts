@@ -13,6 +13,7 @@ export type Limitation =
   | { kind: 'weakening_accepted'; id: string; by: Accepter; path: string; evidence: string }
   | { kind: 'check_dropped'; id: string; by: Accepter; command: string }
   | { kind: 'proof_dropped'; id: string }
+  | { kind: 'finding_dismissed'; id: string; claim: string }
   | { kind: 'protection_unmatched'; entries: string[] }
   | SkippedFiles
   | { kind: 'stated_by_role'; role: string; text: string }

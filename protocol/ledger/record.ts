@@ -3,6 +3,7 @@ import type { Decision } from '../api/request.ts';
 import { hasEnded } from '../api/status.ts';
 import { type ChecksConcluded, concludeChecks } from './checks.ts';
 import { takeDecision } from './decisions.ts';
+import { dismissFinding, dismissible, type FindingDismissed } from './dismissal.ts';
 import type { Pause } from './escalations.ts';
 import { escalate, startTurn } from './flow.ts';
 import { canStillMatter } from './items.ts';
@@ -21,6 +22,7 @@ export type LedgerEvent =
   | { type: 'paused'; cause: Pause }
   | { type: 'claimed' | 'decided'; decision: Decision; by: string }
   | { type: 'noted'; text: string; by: string }
+  | FindingDismissed
   | { type: 'cancelAsked' }
   | { type: 'ended'; as: 'agreed' | 'cancelled' | 'failed' }
   | { type: 'choreAsked' | 'choreDone'; chore: Chore }
@@ -69,6 +71,8 @@ export function canHappen(ledger: Ledger, event: LedgerEvent): boolean {
       return phase === PHASE_BEFORE_END[event.as];
     case 'choreAsked':
       return hasEnded(statusOf(ledger)) && (chore ?? event.chore) === event.chore;
+    case 'findingDismissed':
+      return dismissible(ledger, event.id) !== undefined;
     case 'choreDone':
       return chore === event.chore;
     case 'applied':
@@ -123,6 +127,9 @@ function apply(ledger: Ledger, event: LedgerEvent): void {
       break;
     case 'choreAsked':
       ledger.chore = event.chore;
+      break;
+    case 'findingDismissed':
+      dismissFinding(ledger, event);
       break;
     case 'choreDone':
       ledger.chore = null;

@@ -22,6 +22,8 @@ export function limitationText(limitation: Limitation): string {
       return `The ${limitation.by} let the worker drop the failing check \`${limitation.command}\` (${limitation.id}).`;
     case 'proof_dropped':
       return `The reviewer dropped the proof of ${limitation.id}.`;
+    case 'finding_dismissed':
+      return `The user dismissed ${limitation.id}: ${limitation.claim}`;
     case 'protection_unmatched':
       return `No file matches these entries of \`protect\`, which count from the repository's root: ${limitation.entries.map((entry) => JSON.stringify(entry)).join(', ')}.`;
     case 'files_skipped':

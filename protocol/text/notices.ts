@@ -3,7 +3,7 @@
 import type { Config } from '../api/config.ts';
 import type { Escalation, Session } from '../api/session.ts';
 import { MODES } from '../ledger/modes.ts';
-import { cut, oneLine } from './shorten.ts';
+import { cut } from './shorten.ts';
 import { asPlainText } from './transcript.ts';
 
 /** ntfy turns a message over 4,096 bytes into an attachment, and a character can take three. */
@@ -17,15 +17,15 @@ export function noticeOf(
   escalation: Escalation | null,
   format: Format,
 ): { type: string; body: string } {
-  const { id, mode, task, repo, round, result, failure, usage, links } = session;
+  const { id, mode, task, title, repo, round, result, failure, usage, links } = session;
   const status = escalation ? 'waiting' : session.status;
   if (format === 'json') {
-    const data = { id, mode, task, repo, status, round, escalation, result, failure, usage, links };
+    const data = { id, mode, task, title, repo, status, round, escalation, result, failure, usage, links };
     const payload = { type: `session.${status}`, timestamp: new Date().toISOString(), data };
     return { type: 'application/json', body: JSON.stringify(payload) };
   }
 
-  const headline = `Hubo ${id} ${escalation ? `needs your decision (${escalation.kind})` : status}: ${oneLine(task || mode)}`;
+  const headline = `Hubo ${id} ${escalation ? `needs your decision (${escalation.kind})` : status}: ${title}`;
   const detail = cut(escalation?.question ?? failure?.message ?? outcomeOf(session), MAX_DETAIL_CHARACTERS);
   const text = asPlainText([headline, detail, links.web].filter(Boolean).join('\n'));
   if (format === 'text') return { type: 'text/plain; charset=utf-8', body: text };

@@ -1,17 +1,20 @@
 // The database's versions. A released migration never changes: add the next one.
 
 import { type Migration, Migrator, sql } from 'kysely';
+import type { RedactAll } from '../draft.ts';
 import type { Database } from '../tables.ts';
 import { createTables } from './0001-first.ts';
 import { storeTypedData } from './0002-typed-data.ts';
+import { addTitlesAndSearch } from './0005-titles-and-search.ts';
 import { addDiffWithEarlier } from './0006-earlier-changes.ts';
 
 export type Dialect = 'sqlite' | 'postgres';
 
-export async function migrate(db: Database, dialect: Dialect): Promise<void> {
+export async function migrate(db: Database, dialect: Dialect, redact: RedactAll): Promise<void> {
   const migrations: Record<string, Migration> = {
     '0001-first': { up: (empty) => createTables(empty, dialect === 'postgres') },
     '0002-typed-data': { up: storeTypedData },
+    '0005-titles-and-search': { up: (old) => addTitlesAndSearch(old, dialect === 'postgres', redact) },
     '0006-earlier-changes': { up: (older) => addDiffWithEarlier(older, dialect === 'postgres') },
   };
   const tables = await db.introspection.getTables({ withInternalKyselyTables: true });

@@ -13,17 +13,27 @@ const reading = () => import('../session/read.ts');
 const steering = () => import('../session/steer.ts');
 
 const STATUSES = ['running', 'waiting', 'agreed', 'cancelled', 'failed'];
+const REMEMBER = ['--remember', 'add it to `decisions` in hubo.json, for later sessions'] as const;
 const AS_JSON = ['--json', 'print the session as JSON'] as const;
 
 export function addSessionCommands(program: Command): void {
   const add = (usage: string, description: string, ...examples: string[]): Command =>
     addExamples(program.command(usage).description(description), ...examples);
 
-  add('list', 'list sessions, newest first', 'hubo list', 'hubo list --status waiting --json')
+  add(
+    'list [words...]',
+    'list or search sessions, newest first',
+    'hubo list',
+    'hubo list timezone --repo .',
+    'hubo list --since 7d',
+    'hubo list --status waiting --json',
+  )
     .addOption(new Option('-s, --status <status>', 'only these').choices(STATUSES))
+    .option('-R, --repo <dir>', 'only those in this repository')
+    .option('--since <when>', 'today, 12h, 7d, 4w or a date; also totals the cost')
     .option('-L, --limit <n>', 'at most so many', positive, 30)
     .option('--json', 'print the sessions as a JSON array')
-    .action(async (flags) => (await import('../session/list.ts')).list(flags));
+    .action(async (words, flags) => (await import('../session/list.ts')).list(words, flags));
 
   add('show <id>', 'show how a session stands', 'hubo show 3f9a')
     .option(...AS_JSON)
@@ -35,6 +45,16 @@ export function addSessionCommands(program: Command): void {
   watch.action(async (id, flags) => (await import('../session/watch.ts')).watch(id, flags));
 
   addDecide(program.command('decide'));
+
+  add(
+    'dismiss <id> <finding...>',
+    "dismiss an agreed review's findings",
+    'hubo dismiss 3f9a F2 --reason "Ids are case-sensitive" --remember',
+  )
+    .option('--reason <text>', 'why they are no defects')
+    .option(...REMEMBER)
+    .option(...AS_JSON)
+    .action(async (id, ids, flags) => (await import('../session/dismiss.ts')).dismiss(id, ids, flags));
 
   add('note <id> <text>', 'tell both roles something', 'hubo note 3f9a "Keep the public API as it is"')
     .option(...AS_JSON)
@@ -76,6 +96,7 @@ function addDecide(command: Command): void {
     .argument('[text]', 'your answer, which both roles see; - reads standard input')
     .option('--uphold <id>', 'side with the challenger on a finding; repeatable', collect)
     .option('--dismiss <id>', 'end a finding; repeatable', collect)
+    .option(...REMEMBER)
     .option('--escalation <id>', 'refuse unless this is the open escalation')
     .option('-w, --watch', 'then follow the session, as watch does')
     .action(async (id, text, flags) => (await steering()).decide(id, text, flags));

@@ -1,5 +1,6 @@
 // The commands that change a session.
 
+import { randomUUID } from 'node:crypto';
 import type { Decision } from '../../../protocol/api/request.ts';
 import type { Session } from '../../../protocol/api/session.ts';
 import { hasEnded } from '../../../protocol/api/status.ts';
@@ -8,9 +9,11 @@ import type { OutputFlags, TermFlags } from '../commands/options.ts';
 import { CommandError, EXIT } from '../exit.ts';
 import { canAsk, prompter } from '../terminal/prompt.ts';
 import { oneLine, printJson } from '../terminal/style.ts';
+import { dismissFindings } from './dismiss.ts';
 import { open } from './find.ts';
 import { argumentOrInput } from './input.ts';
 import { printNextSteps } from './next-steps.ts';
+import { prepareToRemember } from './remember.ts';
 import { budgetOf, termsOf, unlessEmpty } from './request.ts';
 import { retryThroughOutage } from './retry.ts';
 import { watchSession } from './watch.ts';
@@ -19,6 +22,7 @@ interface DecideFlags extends TermFlags, OutputFlags {
   uphold?: string[];
   dismiss?: string[];
   escalation?: string;
+  remember?: boolean;
   watch?: boolean;
 }
 
@@ -30,6 +34,9 @@ export async function decide(id: string, argument: string | undefined, flags: De
   const { client, session } = await open(id);
   const escalationId = flags.escalation ?? session.escalation?.id;
   if (escalationId === undefined) {
+    if (session.mode === 'review' && session.status === 'agreed' && flags.dismiss && !flags.uphold) {
+      return dismissFindings(client, session, flags.dismiss, { ...flags, reason: text });
+    }
     throw new CommandError(`Session ${session.id} waits for no decision: its status is ${session.status}.`);
   }
   const rulings = (['uphold', 'dismiss'] as const).flatMap((ruling) =>
@@ -43,8 +50,10 @@ export async function decide(id: string, argument: string | undefined, flags: De
     amend: unlessEmpty(termsOf(flags)),
   };
 
+  const remember = flags.remember ? prepareToRemember(session, decision) : undefined;
   const shownEntries = flags.watch ? (await client.exchange(session.id)).length : 0;
   const decided = await retryThroughOutage(() => client.decide(session.id, decision));
+  remember?.();
   if (flags.watch) return watchSession(client, decided, flags, { shownEntries });
   if (decided.escalation?.id === escalationId) {
     return confirm(decided, flags, 'The decision is stored. The session will take it once a worker is running.');
@@ -56,7 +65,12 @@ export async function decide(id: string, argument: string | undefined, flags: De
 export async function note(id: string, argument: string, flags: OutputFlags): Promise<void> {
   const text = await argumentOrInput(argument);
   const { client, session } = await open(id);
-  confirm(await client.note(session.id, text), flags, 'Both roles will see the note at their next turn.');
+  const key = randomUUID();
+  confirm(
+    await retryThroughOutage(() => client.note(session.id, text, key)),
+    flags,
+    'Both roles will see the note at their next turn.',
+  );
 }
 
 export async function apply(id: string, flags: OutputFlags): Promise<void> {
@@ -80,7 +94,7 @@ export async function cancel(id: string, flags: OutputFlags): Promise<void> {
 export async function remove(id: string, { yes }: { yes?: boolean }): Promise<void> {
   const { client, session } = await open(id);
   if (!yes && canAsk() && hasEnded(session.status)) {
-    console.error(`${session.id}: ${oneLine(session.task)}`);
+    console.error(`${session.id}: ${oneLine(session.title)}`);
     const answer = await prompter().line('Delete its diff, transcript and all other data? (y/N)');
     if (!/^y(es)?$/i.test(answer)) throw new CommandError('Nothing was deleted.', EXIT.failed);
   }

@@ -3,13 +3,14 @@ import { useEffect, useState } from 'preact/hooks';
 import type { Session, SessionPage, Status } from '../../../protocol/api/session.ts';
 import { MODES } from '../../../protocol/ledger/modes.ts';
 import type { Client } from '../../client.ts';
-import { counted, duration, firstLine, titleOf, usd } from '../format.ts';
+import { counted, duration, firstLine, usd } from '../format.ts';
 import { useNow, usePolled } from '../live.ts';
 import { Problem } from '../parts/action.tsx';
 import { CurrentActivity, StatusBadge } from '../parts/status.tsx';
 import { sessionHref, usePage } from '../route.ts';
 
 const PAGE_SIZE = 30;
+const MAX_QUERY_CHARACTERS = 500;
 const GROUPS: [string, Status[]][] = [
   ['Needs you', ['waiting']],
   ['At work', ['running']],
@@ -18,17 +19,37 @@ const GROUPS: [string, Status[]][] = [
 
 export function SessionList(): JSX.Element {
   const [pages, setPages] = useState(1);
-  const { value, error } = usePolled((client) => loadSessions(client, pages), { version: pages });
+  const [q, setQ] = useState('');
+  const { value, error } = usePolled(async (client) => ({ ...(await loadSessions(client, pages, q)), q }), {
+    version: `${pages} ${q}`,
+  });
   const waiting = value?.items.filter(({ status }) => status === 'waiting').length;
   usePage(waiting ? `(${waiting}) Sessions` : 'Sessions');
+  const hasNoSessions = value && !value.items.length && !value.q;
   useEffect(() => {
-    if (value && !value.items.length) location.replace('#/new');
-  }, [value]);
+    if (hasNoSessions) location.replace('#/new');
+  }, [hasNoSessions]);
 
-  if (!value?.items.length) return <Problem text={error} />;
+  if (!value || hasNoSessions) return <Problem text={error} />;
   return (
     <div class="narrow">
       <h1>Sessions</h1>
+      <input
+        type="search"
+        aria-label="Search sessions"
+        placeholder="Search tasks and targets"
+        maxLength={MAX_QUERY_CHARACTERS}
+        value={q}
+        onInput={({ currentTarget }) => {
+          setQ(currentTarget.value);
+          setPages(1);
+        }}
+      />
+      {!value.items.length && (
+        <p class="muted" role="status">
+          No session matches.
+        </p>
+      )}
       {GROUPS.map(([title, statuses]) => {
         const sessions = value.items.filter(({ status }) => statuses.includes(status));
         return sessions.length ? <Group key={title} title={title} sessions={sessions} /> : null;
@@ -43,11 +64,11 @@ export function SessionList(): JSX.Element {
 }
 
 /** Live sessions are asked for by status, since one that waits may be older than any page of the newest. */
-async function loadSessions(client: Client, pages: number): Promise<SessionPage> {
+async function loadSessions(client: Client, pages: number, q: string): Promise<SessionPage> {
   const load = async (status?: Status): Promise<SessionPage> => {
-    let all = await client.list({ status, limit: PAGE_SIZE });
+    let all = await client.list({ status, q, limit: PAGE_SIZE });
     for (let page = 1; page < pages && all.next; page++) {
-      const { items, next } = await client.list({ status, limit: PAGE_SIZE, cursor: all.next });
+      const { items, next } = await client.list({ status, q, limit: PAGE_SIZE, cursor: all.next });
       all = { items: [...all.items, ...items], next };
     }
     return all;
@@ -67,7 +88,7 @@ function Group({ title, sessions }: { title: string; sessions: Session[] }): JSX
       <div class="card">
         {sessions.map((session) => (
           <a key={session.id} class="row" href={sessionHref(session.id)}>
-            <b class="clip">{titleOf(session)}</b>
+            <b class="clip">{session.title}</b>
             <StatusBadge status={session.status} />
             <span class="clip muted">{latestOf(session)}</span>
             <span class="facts">

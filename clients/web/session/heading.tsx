@@ -2,16 +2,15 @@ import type { JSX } from 'preact';
 import type { Session } from '../../../protocol/api/session.ts';
 import { hasEnded } from '../../../protocol/api/status.ts';
 import { api } from '../connection.ts';
-import { firstLine, titleOf, usd } from '../format.ts';
+import { firstLine, usd } from '../format.ts';
 import { Problem, useAction } from '../parts/action.tsx';
 import { Fold } from '../parts/lazy.tsx';
 import { CurrentActivity, StatusBadge } from '../parts/status.tsx';
 import { Text } from '../parts/text.tsx';
 
 export function Heading({ session, onChange }: { session: Session; onChange: () => void }): JSX.Element {
-  const { id, task, repo, status, round, usage, budget, progress, links } = session;
+  const { id, title, task, repo, status, round, usage, budget, progress, links } = session;
   const action = useAction(onChange);
-  const title = titleOf(session);
 
   const cancel = (): void => {
     if (confirm('Cancel this session? The diff so far is kept.')) action.run(() => api().cancel(id));

@@ -3,7 +3,6 @@ import { useMemo, useState } from 'preact/hooks';
 import type { ExchangeEntry, Session, SessionEvent } from '../../../protocol/api/session.ts';
 import { hasEnded } from '../../../protocol/api/status.ts';
 import { MODES } from '../../../protocol/ledger/modes.ts';
-import { titleOf } from '../format.ts';
 import { useEvents, usePolled } from '../live.ts';
 import { Problem } from '../parts/action.tsx';
 import { sessionHref, usePage } from '../route.ts';
@@ -21,7 +20,7 @@ export function SessionPage({ id, tab = 'exchange' }: { id: string; tab?: string
   const polled = usePolled((client) => client.get(id), { isFinal: ({ status }) => hasEnded(status) });
   const { value: session, refresh } = polled;
   const { entries, costs } = useHistory(id, refresh);
-  usePage(session ? `${session.escalation ? 'Needs you: ' : ''}${titleOf(session)}` : 'Session');
+  usePage(session ? `${session.escalation ? 'Needs you: ' : ''}${session.title}` : 'Session');
   if (!session) return <Problem text={polled.error} />;
 
   return (
