@@ -77,6 +77,8 @@ export const configSchema = z.strictObject({
             ),
         )
         .default([]),
+      /** Ports of this machine's loopback that commands may reach. A command has no right to open a lower one. */
+      localPorts: z.array(z.int().min(1024).max(65_535)).max(100).default([]),
       /** macOS only: lets commands open ports, and with that reach every port on this machine's loopback. */
       allowLocalBinding: z.boolean().default(false),
     })
