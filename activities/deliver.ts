@@ -1,6 +1,7 @@
 // Hands the agreed change over. Each plan is journalled before it is carried out, so a retry finishes that very plan.
 
 import type { SessionSpec } from '../protocol/api/spec.ts';
+import { crossCheckOf } from '../protocol/ledger/ledger.ts';
 import type { Limitation } from '../protocol/ledger/limitations.ts';
 import { limitationsOf } from '../protocol/ledger/limitations.ts';
 import { MODES } from '../protocol/ledger/modes.ts';
@@ -18,7 +19,7 @@ import { treeBeforeEarlier } from './runtime/diffs.ts';
 
 const SUBJECT_CHARACTERS = 70;
 
-type Handover = Omit<StoredResult, 'tree'>;
+type Handover = Omit<StoredResult, 'tree' | 'summary' | 'commitMessage' | 'crossCheck'>;
 
 export async function deliver(attempt: Attempt): Promise<void> {
   const { ledger, baseline } = attempt;
@@ -29,7 +30,10 @@ export async function deliver(attempt: Attempt): Promise<void> {
   });
   const limitations = [...limitationsOf(ledger), ...baseline.limitations, ...handover.limitations];
   await attempt.change((draft) => {
-    draft.state.result = { ...handover, tree: ledger.tree, limitations };
+    const { tree, summary, commitMessage } = ledger;
+    const { newTestsFailOnOldCode = null, oldTestsPassOnNewCode = null } = crossCheckOf(ledger) ?? {};
+    const crossCheck = { newTestsFailOnOldCode, oldTestsPassOnNewCode };
+    draft.state.result = { ...handover, tree, summary, commitMessage, crossCheck, limitations };
     draft.record({ type: 'ended', as: 'agreed' });
   });
 }

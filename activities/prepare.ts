@@ -1,6 +1,7 @@
 // Takes the baseline, or fails the session with its cause before anything is paid for.
 
 import type { SessionSpec } from '../protocol/api/spec.ts';
+import { targetText } from '../protocol/api/spec.ts';
 import { MODES, takesField } from '../protocol/ledger/modes.ts';
 import type { Baseline } from '../protocol/repository/baseline.ts';
 import { CannotBegin } from '../service/errors.ts';
@@ -50,6 +51,10 @@ async function takeBaseline(attempt: Attempt): Promise<void> {
     fields.flatMap((name) => (config[name] && !overrides[name] ? [[name, config[name]]] : [])),
   );
 
+  // A text, or a patch that does not apply, is in no checkout, so the project's tests would say nothing about it.
+  const isInCheckout = targetText(target) === undefined || tree !== startTree;
+  const discovers = isInCheckout && !config.checks && !overrides.checks;
+
   const pack = await attempt.packToStore(startTree, null, baseline);
   await attempt.change(async (draft) => {
     draft.state.baseline = baseline;
@@ -57,7 +62,7 @@ async function takeBaseline(attempt: Attempt): Promise<void> {
     draft.state.trees = { author: startTree, challenger: startTree };
     await rememberTree(draft.db, draft.id, startTree);
     await writeDiff(draft, diff);
-    draft.record({ type: 'prepared', tree: startTree, terms });
+    draft.record({ type: 'prepared', tree: startTree, terms, discovers });
   });
 }
 

@@ -12,7 +12,6 @@ export interface AgentServices extends RefereeServices {
 }
 
 export interface AgentAttempt extends RefereeAttempt {
-  readonly id: string;
   readonly services: AgentServices;
   readonly state: SessionState;
   /** The worker's files as last journalled, whether it has reported them or not. In review mode, the target. */

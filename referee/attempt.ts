@@ -13,6 +13,7 @@ export interface RefereeServices {
 }
 
 export interface RefereeAttempt {
+  readonly id: string;
   readonly services: RefereeServices;
   /** As of this attempt's last read or write. */
   readonly ledger: Ledger;
@@ -23,6 +24,10 @@ export interface RefereeAttempt {
   spec(): Promise<SessionSpec>;
   /** Changes the session in one transaction. `edit` may run again, so it must change nothing but the draft. */
   change<T>(edit: (draft: Draft) => T | Promise<T>): Promise<T>;
+  /** Reads the session's state again. */
+  refresh(): Promise<void>;
+  /** Runs `work` as an attempt of its own, which can outlast this one. A cancel or a stop of the worker aborts it. */
+  beside(work: (attempt: RefereeAttempt) => Promise<void>): Promise<void>;
   /** Tells the user who is doing what. */
   show(who: string, doing: string): Promise<void>;
   /** Throws `BudgetSpent` if a limit is reached. Call it before every model call and check. */

@@ -1,67 +1,143 @@
 // Runs checks and proofs in the referee's checkout, which holds a snapshot, its set-up and nothing else.
-
-import type { CheckRun } from '../protocol/ledger/ledger.ts';
-import { setupOf } from '../protocol/ledger/ledger.ts';
+import { Mutex } from 'async-mutex';
+import { type CheckRun, setupOf } from '../protocol/ledger/ledger.ts';
 import type { Proof } from '../protocol/ledger/reports.ts';
+import type { CommandResult } from '../sandbox/sandbox.ts';
 import { replaceFile } from '../workspace/checkout/confined-files.ts';
 import { explainingFailures, writablePlace } from '../workspace/checkout/confined-paths.ts';
-import type { Checkout } from '../workspace/workspace.ts';
+import { type Checkout, type SetupCommand, SetupFailed } from '../workspace/workspace.ts';
 import type { RefereeAttempt } from './attempt.ts';
+import { testCountsOf } from './test-counts/test-counts.ts';
 
 const MAX_PROOF_SECONDS = 600;
 
-export type Run = CheckRun & { timedOut: boolean };
+export type ProofRun = CheckRun & { timedOut: boolean };
 
-/** The commands that have run to their end in a checkout since it was last clean, and on which tree. */
-const histories = new WeakMap<Checkout, string>();
-
-/** Runs the last of `commands`, with what the others built. After a crash, that means running those again first. */
-export async function runCheck(attempt: RefereeAttempt, tree: string, commands: string[]): Promise<Run> {
-  const checkout = attempt.workspace.checkout('referee');
-  const history = (ran: string[]): string => JSON.stringify([tree, attempt.ledger.terms.setup, ran]);
-  const earlier = commands.slice(0, -1);
-  if (earlier.length && histories.get(checkout) !== history(earlier)) await runCheck(attempt, tree, earlier);
-
-  await resetReferee(attempt, tree, earlier.length ? 'built' : 'nothing');
-  const run = await runInReferee(attempt, commands.at(-1) ?? '', attempt.ledger.terms.checkTimeoutSeconds);
-  histories.set(checkout, history(commands));
-  return run;
+interface CheckoutUse {
+  /** A role's proofs and Hubo's own runs can want the checkout at the same time. */
+  lock: Mutex;
+  /** The commands that have run to their end since it was last clean, and on which tree. */
+  history?: string;
 }
 
-/** Throws `ToolError` if a file of the proof cannot be written where it says. */
-export async function runProof(attempt: RefereeAttempt, tree: string, { command, files = [] }: Proof): Promise<Run> {
-  const { sandboxPaths } = await resetReferee(attempt, tree, 'nothing');
-  for (const { path, content } of files) {
-    await explainingFailures(path, async () =>
-      replaceFile(await writablePlace(path, sandboxPaths), Buffer.from(content)),
-    );
+const uses = new WeakMap<Checkout, CheckoutUse>();
+
+/** What to run on. Without `freshSetup`, what set-up made of another tree is kept while no manifest has changed. */
+export interface Ground {
+  tree: string;
+  freshSetup: boolean;
+  /** In place of the session's set-up. */
+  setup?: SetupCommand[];
+}
+
+/** Gives `work` the referee's checkout, which nothing else uses until `work` ends. */
+export function withReferee<T>(attempt: RefereeAttempt, work: (referee: Referee) => Promise<T>): Promise<T> {
+  const checkout = attempt.workspace.checkout('referee');
+  const use = uses.get(checkout) ?? { lock: new Mutex() };
+  uses.set(checkout, use);
+  return use.lock.runExclusive(() => work(new Referee(attempt, checkout, use)));
+}
+
+/** Each method throws `SetupFailed` if the checkout cannot be set up. */
+class Referee {
+  constructor(
+    private readonly attempt: RefereeAttempt,
+    private readonly checkout: Checkout,
+    private readonly use: CheckoutUse,
+  ) {}
+
+  async reset({ tree, freshSetup, setup }: Ground, keep: 'built' | 'nothing' = 'nothing'): Promise<void> {
+    const { ledger, signal } = this.attempt;
+    this.use.history = undefined;
+    await this.checkout.prepare({ tree, setup: setup ?? setupOf(ledger.terms), keep, freshSetup, signal });
   }
-  return runInReferee(attempt, command, Math.min(attempt.ledger.terms.checkTimeoutSeconds, MAX_PROOF_SECONDS));
+
+  /** Runs the commands in order. What one builds is there for the next. */
+  async runChecks(ground: Ground, commands: string[]): Promise<CheckRun[]> {
+    const runs: CheckRun[] = [];
+    for (const count of commands.keys()) runs.push(await this.runLastCheck(ground, commands.slice(0, count + 1)));
+    return runs;
+  }
+
+  /** Runs the last of `commands`, with what the others built. If that is gone, they are run again first. */
+  async runLastCheck(ground: Ground, commands: string[]): Promise<CheckRun> {
+    const { terms } = this.attempt.ledger;
+    const history = (ran: string[]): string => JSON.stringify([ground.tree, terms.setup, ran]);
+    const earlier = commands.slice(0, -1);
+    const isBuilt =
+      this.use.history === history(earlier) && (!ground.freshSetup || this.checkout.hasSetupOf(ground.tree));
+    if (earlier.length && !isBuilt) await this.runLastCheck(ground, earlier);
+
+    this.attempt.requireBudget();
+    await this.reset(ground, earlier.length ? 'built' : 'nothing');
+    const command = commands.at(-1) ?? '';
+    const startedAt = performance.now();
+    const result = await this.run(command, terms.checkTimeoutSeconds);
+    this.use.history = history(commands);
+    const seconds = (performance.now() - startedAt) / 1000;
+    return { ...checkRunOf(command, result), seconds, hasOwnSetup: this.checkout.hasSetupOf(ground.tree) };
+  }
+
+  /** Also throws `ToolError` if a file of the proof cannot be written where it says. */
+  async runProof(tree: string, { command, files = [] }: Proof): Promise<ProofRun> {
+    await this.reset({ tree, freshSetup: true });
+    for (const { path, content } of files) {
+      await explainingFailures(path, async () =>
+        replaceFile(await writablePlace(path, this.checkout.sandboxPaths), Buffer.from(content)),
+      );
+    }
+    const result = await this.run(command, Math.min(this.attempt.ledger.terms.checkTimeoutSeconds, MAX_PROOF_SECONDS));
+    return { ...checkRunOf(command, result), timedOut: result.timedOut };
+  }
+
+  /** Runs a role's command as its own shell would. The next use of the checkout undoes whatever it did. */
+  async runCommand(tree: string, command: string, seconds: number): Promise<CommandResult> {
+    await this.reset({ tree, freshSetup: true });
+    return this.run(command, seconds, false);
+  }
+
+  private run(command: string, seconds: number, strictPipelines = true): Promise<CommandResult> {
+    const { services, signal } = this.attempt;
+    const { sandboxPaths } = this.checkout;
+    return services.sandbox.run({
+      command,
+      sandboxPaths,
+      registries: false,
+      strictPipelines,
+      timeoutMs: seconds * 1000,
+      signal,
+    });
+  }
 }
 
-export async function resetReferee(
-  attempt: RefereeAttempt,
-  tree: string,
-  keep: 'built' | 'nothing',
-): Promise<Checkout> {
-  const checkout = attempt.workspace.checkout('referee');
-  histories.delete(checkout);
-  await checkout.prepare({ tree, setup: setupOf(attempt.ledger.terms), keep, signal: attempt.signal });
-  return checkout;
-}
-
-async function runInReferee(
-  { services, workspace, signal }: RefereeAttempt,
-  command: string,
-  seconds: number,
-): Promise<Run> {
-  const { sandboxPaths } = workspace.checkout('referee');
-  const result = await services.sandbox.run({
-    command,
-    sandboxPaths,
-    registries: false,
-    timeoutMs: seconds * 1000,
-    signal,
+/** Runs the checks on a tree after a set-up of that very tree. With no commands, it only runs the set-up. */
+export function runFresh(attempt: RefereeAttempt, tree: string, commands: string[]): Promise<CheckRun[]> {
+  const ground = { tree, freshSetup: true };
+  return withReferee(attempt, async (referee) => {
+    if (!commands.length) await referee.reset(ground);
+    return referee.runChecks(ground, commands);
   });
-  return { command, passed: result.exitCode === 0 && !result.timedOut, ...result };
+}
+
+export function nullIfSetupFailed(error: unknown): null {
+  if (error instanceof SetupFailed) return null;
+  throw error;
+}
+
+export function setupFailureOf({ command, result }: SetupFailed): CheckRun {
+  return { ...checkRunOf(command, result), passed: false, tests: null };
+}
+
+function checkRunOf(command: string, { exitCode, ending, timedOut, output, wholeOutput }: CommandResult): CheckRun {
+  const tests = wholeOutput && !wholeOutput.hasGap ? testCountsOf(wholeOutput.text) : null;
+  return {
+    command,
+    passed: exitCode === 0 && !timedOut,
+    exitCode,
+    ending,
+    output,
+    tests,
+    seconds: 0,
+    hasOwnSetup: true,
+  };
 }

@@ -3,13 +3,11 @@
 import { posix } from 'node:path';
 import { targetText } from '../protocol/api/spec.ts';
 import { setupOf } from '../protocol/ledger/ledger.ts';
-import { proofRefusal, proofTestsOf } from '../protocol/ledger/proofs.ts';
 import type { Report } from '../protocol/ledger/reports.ts';
-import type { Reported } from '../protocol/ledger/take-report.ts';
-import { ToolError } from '../service/errors.ts';
 import { SetupFailed } from '../workspace/workspace.ts';
 import type { RefereeAttempt } from './attempt.ts';
-import { resetReferee, runProof } from './clean-runs.ts';
+import { groundForChecks } from './checks.ts';
+import { withReferee } from './clean-runs.ts';
 
 const MARKER = '[REDACTED: ';
 const NEWLINE = 10;
@@ -57,7 +55,7 @@ export async function newMarkers({ workspace, baseline }: RefereeAttempt, tree: 
 export async function brokenSetup(attempt: RefereeAttempt, tree: string): Promise<string[]> {
   if (!setupOf(attempt.ledger.terms).length || tree === attempt.baseline.tree) return [];
   try {
-    await resetReferee(attempt, tree, 'nothing');
+    await withReferee(attempt, (referee) => referee.reset(groundForChecks(attempt.ledger, tree)));
     return [];
   } catch (error) {
     if (!(error instanceof SetupFailed)) throw error;
@@ -70,25 +68,6 @@ export async function brokenSetup(attempt: RefereeAttempt, tree: string): Promis
       `Your install command fails in a clean checkout, so it has left the set-up. Give the setup tool another if one is needed. ${message}`,
     ];
   }
-}
-
-/** Also fills in the event's `proofOutputs`. */
-export async function tryProofs(attempt: RefereeAttempt, { report, tree, proofOutputs }: Reported): Promise<string[]> {
-  const refusals: string[] = [];
-  for (const proofTest of proofTestsOf(attempt.ledger, report, tree)) {
-    await attempt.show('hubo', `proof: ${proofTest.proof.command}`);
-    try {
-      const run = await runProof(attempt, proofTest.tree, proofTest.proof);
-      const refusal = proofRefusal(proofTest, run, tree);
-      if (refusal) refusals.push(refusal);
-      if (proofTest.must === 'fail') proofOutputs.set(proofTest.proof, run.output);
-    } catch (error) {
-      const isOldSetup = error instanceof SetupFailed && proofTest.tree !== tree;
-      if (!(error instanceof ToolError || isOldSetup)) throw error;
-      refusals.push(`The proof of ${proofTest.name} cannot be run: ${error.message}`);
-    }
-  }
-  return refusals;
 }
 
 function count(bytes: Buffer | null | undefined, text: string): number {

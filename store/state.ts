@@ -38,7 +38,19 @@ export interface SessionState {
 }
 
 export interface StoredResult
-  extends Pick<Result, 'tree' | 'files' | 'diffstat' | 'includesEarlier' | 'commits' | 'branch' | 'delivered'> {
+  extends Pick<
+    Result,
+    | 'tree'
+    | 'files'
+    | 'diffstat'
+    | 'includesEarlier'
+    | 'commits'
+    | 'branch'
+    | 'delivered'
+    | 'summary'
+    | 'commitMessage'
+    | 'crossCheck'
+  > {
   limitations: Limitation[];
 }
 

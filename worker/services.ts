@@ -1,4 +1,5 @@
 import type { Services } from '../activities/runtime/attempt.ts';
+import { SessionLocks } from '../activities/runtime/locks.ts';
 import { createEngine } from '../agent/engines/create-engine.ts';
 import { createSandbox } from '../sandbox/create-sandbox.ts';
 import type { Context } from '../service/context.ts';
@@ -21,6 +22,7 @@ export async function createServices(context: Context, workerId: string): Promis
     workerId: store.isShared ? workerId : null,
     config,
     sandbox,
+    locks: new SessionLocks(),
     redact,
     warn,
     workspaces: createWorkspaces({ home, sandbox, limits: config.limits, mayUse: (url) => isAllowedRepo(config, url) }),

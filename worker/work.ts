@@ -3,7 +3,6 @@ import { randomBytes } from 'node:crypto';
 import { createActivities } from '../activities/activities.ts';
 import { Placement } from '../activities/cluster/placement.ts';
 import type { Services } from '../activities/runtime/attempt.ts';
-import { SessionLocks } from '../activities/runtime/locks.ts';
 import { taskQueueOf } from '../protocol/workflow.ts';
 import type { Context } from '../service/context.ts';
 import { markAlive, markGone, WORKER_BEAT_MS } from '../store/workers.ts';
@@ -28,7 +27,7 @@ export async function prepareWork(context: Context, workerId: string): Promise<(
 async function startWork(context: Context, services: Services, workerId: string, stops: Stop[]): Promise<void> {
   const { store, outbox } = context;
   const identity = `${workerId}/${randomBytes(3).toString('hex')}`;
-  const locks = new SessionLocks();
+  const { locks } = services;
   const placement = new Placement(services, locks);
   const ownQueue = services.workerId && taskQueueOf(store.installationId, workerId);
   stops.push(() => services.sandbox.close());

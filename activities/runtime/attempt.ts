@@ -18,7 +18,7 @@ import { latestTreeOf, progressOf, type SessionState, spentOf } from '../../stor
 import { markWrite } from '../../store/writes.ts';
 import type { Workspace, Workspaces } from '../../workspace/workspace.ts';
 import { diffOf, overLimit } from './diffs.ts';
-import type { Signals } from './locks.ts';
+import type { SessionLocks, Signals } from './locks.ts';
 
 const WRITE_RETRY_MS = 1000;
 
@@ -27,6 +27,7 @@ export interface Services extends AgentServices {
   workerId: string | null;
   config: Config;
   workspaces: Workspaces;
+  locks: SessionLocks;
   /** As the API shows it. */
   session(sessionId: string): Promise<Session>;
   /** Deletes all that Temporal knows of a session. */
@@ -107,6 +108,17 @@ export class Attempt implements AgentAttempt {
         this.countedUntil = performance.now();
       }
     }
+  }
+
+  async refresh(): Promise<void> {
+    this.state = await this.services.store.state(this.id);
+  }
+
+  beside(work: (attempt: Attempt) => Promise<void>): Promise<void> {
+    const { services, id } = this;
+    return services.locks.run(id, 'side runs', async (signals) =>
+      work(new Attempt(services, id, await services.store.state(id), signals)),
+    );
   }
 
   async diffToStore(tree: string): Promise<Diff | undefined> {

@@ -85,7 +85,7 @@ export class Runner {
   /** Returns if the workflow can go on from the store, and throws if Temporal should try again. */
   private async recover(attempt: Attempt, key: string, error: unknown): Promise<void> {
     if (error instanceof Moved) throw error;
-    attempt.state = await this.services.store.state(attempt.id);
+    await attempt.refresh();
     // The session was cancelled under this attempt.
     if (error instanceof TransitionRefused && !isUndecided(attempt.ledger)) return;
     attempt.signal.throwIfAborted();

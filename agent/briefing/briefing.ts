@@ -36,19 +36,34 @@ export async function beginTurn(attempt: AgentAttempt, conversation: Conversatio
     draft.state.progress = progressOf(conversation.role, 'thinking');
     if (state.delegation) return;
     if (!MODES[ledger.mode][state.side].writes) draft.state.trees[state.side] = ledger.tree;
-    // The count from before the news was read: a note that has come since is for the next turn.
-    draft.record({ type: 'turnBegan', side: state.side, guidance: ledger.guidance.given });
+    // The count from before the news was read: a note that has come since is for the next call.
+    draft.record({ type: 'guidanceHeard', side: state.side, guidance: ledger.guidance.given });
   });
 }
 
-/** After a pause within a turn. */
+/** Before each model call: the notes, decisions and results of Hubo's own runs that have come since the last one. */
 export async function catchUp(attempt: AgentAttempt, conversation: Conversation): Promise<void> {
   const { state } = conversation;
-  if (state.escalationsHeard === attempt.ledger.counts.escalations) return;
-  Object.assign(state, { refusedReports: 0, renewals: 0 });
+  const { ledger, entryCount } = attempt.state;
+  const wasPaused = state.escalationsHeard !== ledger.counts.escalations;
+  if (!wasPaused && state.entriesHeard >= entryCount) return;
+  if (wasPaused) Object.assign(state, { refusedReports: 0, renewals: 0, repetitionFrom: conversation.nextSeq });
   const news = await newsFor(attempt, conversation);
   if (news.length) conversation.tell(news.join('\n\n'));
-  await conversation.save(attempt);
+  await conversation.save(attempt, (draft) => {
+    if (!state.delegation) draft.record({ type: 'guidanceHeard', side: state.side, guidance: ledger.guidance.given });
+  });
+}
+
+/** In a review, a failing check, a weakening or an objection of the cross-check raises no id, so the role must be told. */
+export async function hasUnheardFacts(attempt: AgentAttempt, { state }: Conversation): Promise<boolean> {
+  if (MODES[attempt.ledger.mode].gatesOnChecks || state.entriesHeard >= attempt.state.entryCount) return false;
+  const entries = await entriesAfter(attempt.services.store.db, attempt.id, state.entriesHeard);
+  return entries.some(
+    (entry) =>
+      entry.kind === 'checks' &&
+      (entry.checks.some(({ passed }) => !passed) || entry.weakenings?.length || entry.crossCheck?.objections.length),
+  );
 }
 
 /** The work, for a role that judges it, with the instructions of the folders that it touches. */
@@ -75,7 +90,7 @@ function authorDuty(ledger: Ledger): string {
     due.length ? `Answer ${idsOf(due)}.` : ledger.round ? "Act on the user's latest words." : `${start}.`,
     upheld.length && `The user upheld ${idsOf(upheld)}: you may not dispute that.`,
     standing.length && `Your answer to ${idsOf(standing)} stands.`,
-    'Then report in full.',
+    ledger.round ? 'Then report. Your summary replaces the last one, so it must cover the whole work.' : 'Then report.',
   ]
     .filter(Boolean)
     .join(' ');
@@ -86,7 +101,7 @@ function challengerDuty(ledger: Ledger): string {
   const dismissed = ledger.items.filter(({ status }) => status === 'dismissed');
   return [
     `Judge the whole ${MODES[ledger.mode].delivers ? 'change' : 'review'}${due.length ? `, and rule on ${idsOf(due)}` : ''}.`,
-    MODES[ledger.mode].runsChecks && !ledger.checks.length && 'No check was run.',
+    MODES[ledger.mode].gatesOnChecks && !ledger.checks.length && 'No check was run.',
     ledger.guidance.given && "Check that it keeps to the user's notes and decisions.",
     dismissed.length && `The user dismissed ${idsOf(dismissed)}: that is settled, so do not raise it again.`,
   ]

@@ -15,7 +15,10 @@ function defused(text: string): string {
 export function taggedEntry(entry: StoredEntry): string {
   const { side, label, verdict, summary, sections } = exchangeEntryOf(entry);
   const shown = sections.filter(({ kind }) => kind !== 'filesRead' && kind !== 'commands');
-  const parts = [verdict, summary, ...shown.map(({ title, rows }) => `${title}:\n${rowsText(rows)}`)];
+  const times =
+    entry.kind === 'baseline' &&
+    `Seconds taken: ${entry.checks.map(({ seconds = 0 }) => Math.ceil(seconds)).join(', ')}.`;
+  const parts = [verdict, summary, times, ...shown.map(({ title, rows }) => `${title}:\n${rowsText(rows)}`)];
   return tagged(side === 'user' ? 'user' : 'report', parts.filter(Boolean).join('\n\n'), label);
 }
 

@@ -3,6 +3,7 @@
 import { Mutex } from 'async-mutex';
 import { setupOf } from '../../protocol/ledger/ledger.ts';
 import { MODES, type Side } from '../../protocol/ledger/modes.ts';
+import { withReferee } from '../../referee/clean-runs.ts';
 import { type Checkout, SetupFailed } from '../../workspace/workspace.ts';
 import type { AgentAttempt } from '../attempt.ts';
 
@@ -67,15 +68,17 @@ async function restore(attempt: AgentAttempt, side: Side): Promise<void> {
 }
 
 /** The dependency copies and set-up of the other checkouts are made while the author is at work. */
-function warmOtherCheckouts({ ledger, baseline, workspace, signal }: AgentAttempt): void {
-  const names = MODES[ledger.mode].runsChecks ? (['referee', 'challenger'] as const) : (['challenger'] as const);
-  const preparation = { tree: baseline.startTree, setup: setupOf(ledger.terms), keep: 'nothing' as const, signal };
+function warmOtherCheckouts(attempt: AgentAttempt): void {
+  const { ledger, baseline, workspace, signal } = attempt;
+  const tree = baseline.startTree;
   // A failure here comes back when that checkout is needed.
-  for (const name of names)
-    workspace
-      .checkout(name)
-      .prepare(preparation)
-      .catch(() => {});
+  workspace
+    .checkout('challenger')
+    .prepare({ tree, setup: setupOf(ledger.terms), keep: 'nothing', signal })
+    .catch(() => {});
+  // A baseline run prepares the referee's checkout by itself.
+  if (!MODES[ledger.mode].gatesOnChecks || ledger.baselineDue || ledger.baselineChecks.length) return;
+  withReferee(attempt, (referee) => referee.reset({ tree, freshSetup: false })).catch(() => {});
 }
 
 function useOf(checkout: Checkout): CheckoutUse {

@@ -36,6 +36,8 @@ export interface ConversationState {
   running: string | null;
   /** Refused or unfinished reports in this turn. */
   refusedReports: number;
+  /** The place from which repeated calls count, which a decision moves on. */
+  repetitionFrom?: number;
   turnLog: TurnLog;
   coverage: Coverage;
   /** The files of instructions that it has been given. */

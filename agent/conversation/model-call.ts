@@ -3,6 +3,7 @@
 import type { Usage } from '../../protocol/api/session.ts';
 import type { Message, ModelMessage } from '../../protocol/conversation.ts';
 import { oneLine } from '../../protocol/text/shorten.ts';
+import { startSideRuns } from '../../referee/side-runs.ts';
 import { Blocked, Outage } from '../../service/errors.ts';
 import { readPrompt } from '../../store/conversations.ts';
 import { progressOf } from '../../store/state.ts';
@@ -11,6 +12,7 @@ import { catchUp } from '../briefing/briefing.ts';
 import { type CallUsage, type Reply, StaleReasoning, TooLong } from '../engines/engine.ts';
 import type { Conversation } from './conversation.ts';
 import { engineOf } from './engine-choice.ts';
+import { stopRepetition } from './repetition.ts';
 import { isNearlyFull, renew, SUMMARY_REQUEST } from './segments.ts';
 
 const MAX_REFUSED_REPORTS = 5;
@@ -19,7 +21,9 @@ const SLOW_MS = 4.5 * 60_000;
 
 export async function callModel(attempt: AgentAttempt, conversation: Conversation): Promise<void> {
   const { state, role } = conversation;
+  await startSideRuns(attempt, !conversation.lastExchange.length);
   await catchUp(attempt, conversation);
+  stopRepetition(conversation);
   if (state.refusedReports >= MAX_REFUSED_REPORTS) {
     const last = conversation.messages.at(-1);
     const lastTold = (last?.role === 'result' ? last.result.text : last?.text) ?? '';

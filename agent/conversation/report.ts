@@ -1,21 +1,29 @@
 // The `submit_report` tool: checks a report against the ledger and the files, and records it or sends it back.
 
 import type { ToolCall } from '../../protocol/conversation.ts';
+import type { Item } from '../../protocol/ledger/ledger.ts';
 import { idsOf } from '../../protocol/ledger/ledger.ts';
 import { MODES } from '../../protocol/ledger/modes.ts';
 import { record } from '../../protocol/ledger/record.ts';
-import { refusalsOf } from '../../protocol/ledger/refusals.ts';
+import { refusalsOf, withoutNeedlessRulings } from '../../protocol/ledger/refusals.ts';
 import { parseReport, type Report } from '../../protocol/ledger/reports.ts';
 import type { Reported } from '../../protocol/ledger/take-report.ts';
-import { brokenSetup, missingLocations, newMarkers, tryProofs } from '../../referee/report-evidence.ts';
+import { tryProofs } from '../../referee/proofs.ts';
+import { brokenSetup, missingLocations, newMarkers } from '../../referee/report-evidence.ts';
+import { finishSideRuns } from '../../referee/side-runs.ts';
 import type { Diff } from '../../store/snapshots.ts';
 import { rememberTree, writeDiff } from '../../store/snapshots.ts';
 import { progressOf } from '../../store/state.ts';
 import { DiffTooLarge } from '../../workspace/workspace.ts';
 import type { AgentAttempt } from '../attempt.ts';
+import { hasUnheardFacts } from '../briefing/briefing.ts';
 import { afterSkipping } from '../briefing/coverage.ts';
 import { namesOf } from '../briefing/presentation.ts';
 import type { Conversation } from './conversation.ts';
+
+const UNHEARD_FACTS = "Hubo's checks have found something since your last call. Take in what follows.";
+
+const PROOF_TAIL_CHARACTERS = 500;
 
 class Refusal extends Error {}
 
@@ -38,13 +46,15 @@ async function examine(
   conversation: Conversation,
   input: unknown,
 ): Promise<{ event: Reported; diff?: Diff }> {
-  const { ledger } = attempt;
   const { side, turnLog } = conversation.state;
-  const report = parseReport(ledger.mode, side, input);
-  if (typeof report === 'string') throw new Refusal(report);
+  const parsed = parseReport(attempt.ledger.mode, side, input);
+  if (typeof parsed === 'string') throw new Refusal(parsed);
+  if (!parsed.question) await finishSideRuns(attempt);
+  const { ledger } = attempt;
+  const report = withoutNeedlessRulings(ledger, parsed);
   const { writes, role } = MODES[ledger.mode][side];
   const tree = writes ? attempt.latestTree : ledger.tree;
-  const event: Reported = { type: 'reported', side, report, tree, turnLog, returned: false, proofOutputs: new Map() };
+  const event: Reported = { type: 'reported', side, report, tree, turnLog, returned: false, proofResults: new Map() };
 
   const diff = await attempt.diffToStore(tree);
   const broken = refusalsOf(ledger, side, report, tree);
@@ -56,6 +66,7 @@ async function examine(
   const unseen = role === 'reviewer' && mustCoverAll(attempt, report) ? [...coverage.unseen, ...coverage.sent] : [];
   refuseFor([
     ...broken,
+    ...((await hasUnheardFacts(attempt, conversation)) ? [UNHEARD_FACTS] : []),
     ...(unseen.length ? [unseenFiles(unseen)] : []),
     ...(await missingLocations(attempt, report, tree)),
     ...(writes ? await newMarkers(attempt, tree) : []),
@@ -89,8 +100,8 @@ async function accept(
 ): Promise<void> {
   const { ledger } = attempt;
   const raised = record(ledger, event).items.filter(({ ordinal }) => ordinal > ledger.counts.items);
-  const numbered = raised.length ? ` Numbered in order: ${idsOf(raised)}.` : '';
-  conversation.answer(call, event.report.question ? 'The user is being asked.' : `Accepted.${numbered}`);
+  const numbered = raised.length ? ` Numbered in order: ${idsOf(raised)}.${raised.map(proofNote).join('')}` : '';
+  conversation.answer(call, event.report.question ? 'The user is being asked.' : `Your report is recorded.${numbered}`);
   for (const late of conversation.pendingCalls) conversation.answer(late, 'Not run: your report ended the turn.', true);
 
   await conversation.save(attempt, async (draft) => {
@@ -100,4 +111,11 @@ async function accept(
     draft.record({ ...event, returned });
     draft.state.progress = progressOf('hubo', 'handing over');
   });
+}
+
+function proofNote({ id, proof }: Item): string {
+  if (!proof) return '';
+  const onBaseline =
+    proof.failsOnBaseline === undefined ? '' : ` On the baseline it ${proof.failsOnBaseline ? 'fails too' : 'passes'}.`;
+  return `\nThe proof of ${id} fails, as it should.${onBaseline} Its output ends:\n${proof.output.slice(-PROOF_TAIL_CHARACTERS).toWellFormed()}`;
 }

@@ -90,7 +90,7 @@ function runInCheckout(
       if (tree) draft.state.trees[state.side] = tree;
       await writePack(draft, pack);
       await writeDiff(draft, diff);
-      for (const { installed: command } of outcomes) if (command) draft.record({ type: 'installed', command });
+      for (const { install } of outcomes) if (install) draft.record(install);
       if (!conversation.pendingCalls.length) draft.state.progress = progressOf(role, 'thinking');
     });
   });

@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import type { Side } from '../../protocol/ledger/modes.ts';
+import type { LedgerEvent } from '../../protocol/ledger/record.ts';
 import type { Checkout } from '../../workspace/workspace.ts';
 import type { AgentAttempt } from '../attempt.ts';
 import type { SeenPart } from '../briefing/coverage.ts';
@@ -21,6 +22,6 @@ interface SessionContext extends FileContext {
 export interface SessionOutput extends ToolOutput {
   seenParts?: SeenPart[];
   ran?: { command: string; ending: string };
-  /** An install command that succeeded, and so joins the set-up. */
-  installed?: string;
+  /** An install command joins the set-up, or leaves it. */
+  install?: Extract<LedgerEvent, { type: 'installed' | 'installDropped' }>;
 }

@@ -1,4 +1,5 @@
 // Which tools each role has.
+
 import { z } from 'zod';
 import { type Mode, text } from '../../protocol/api/request.ts';
 import { MODES, type Side } from '../../protocol/ledger/modes.ts';
@@ -8,6 +9,7 @@ import { diff } from './diff.ts';
 import { edit } from './edit.ts';
 import { glob } from './glob.ts';
 import { grep } from './grep.ts';
+import { proof } from './proof.ts';
 import { read } from './read.ts';
 import type { SessionTool } from './session-tool.ts';
 import { write } from './write.ts';
@@ -31,6 +33,7 @@ export function toolsOf(mode: Mode, side: Side, isDelegate: boolean): Map<string
   if (writes) tools.set('edit', { ...edit, kind: 'edits' }).set('write', { ...write, kind: 'edits' });
   if (isDelegate) return tools;
 
+  tools.set('proof', { ...proof, kind: 'runs' });
   if (writes) tools.set('setup', { ...setup, kind: 'runs' });
   const delegates = writes ? 'a large, separable part' : 'one aspect of a large target (several run side by side)';
   return tools

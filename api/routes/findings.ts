@@ -41,6 +41,9 @@ function dismiss(draft: Draft, id: string, reason: string, by: string): void {
   draft.record({ type: 'findingDismissed', id, reason, by });
   draft.state.result = {
     ...result,
-    limitations: [{ kind: 'finding_dismissed', id, claim: finding.claim }, ...result.limitations],
+    limitations: [
+      { kind: 'finding_dismissed', id, severity: finding.severity, claim: finding.claim },
+      ...result.limitations,
+    ],
   };
 }

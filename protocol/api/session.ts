@@ -48,6 +48,10 @@ const checkSchema = z.object({
   passed: z.boolean(),
   exitCode: z.int().nullable(),
   output: z.string(),
+  tests: z
+    .object({ passed: z.int(), failed: z.int(), skipped: z.int() })
+    .nullable()
+    .describe('Null if the output is not that of a known test runner.'),
 });
 export type Check = z.infer<typeof checkSchema>;
 
@@ -89,6 +93,11 @@ const resultSchema = z.object({
   branch: z.string().nullable(),
   applied: z.boolean(),
   delivered: z.boolean().describe('False if the delivery that was asked for did not succeed.'),
+  summary: z.string().describe("From the author's last report."),
+  commitMessage: z.string().nullable(),
+  crossCheck: z
+    .object({ newTestsFailOnOldCode: z.boolean().nullable(), oldTestsPassOnNewCode: z.boolean().nullable() })
+    .describe('Null for a run that did not apply or could not be made.'),
   limitations: z.array(z.string()),
   limitationDetails: z.array(tagged<Limitation>('The limitation at the same index, as data.')),
 });

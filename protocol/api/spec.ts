@@ -115,13 +115,14 @@ function inheritedFrom({ spec, terms, repoConfig, openFindings }: Earlier, mode:
     repo,
     criteria: overrides.criteria,
     setup: chosen('setup'),
+    checks: chosen('checks'),
+    checkTimeoutSeconds: terms.checkTimeoutSeconds,
     budget: terms.budget,
     engines: terms.engines,
   };
   if (!MODES[mode].delivers) return { ...common, task: task || undefined, target, ref };
   if (spec.mode === mode) {
-    const { checkTimeoutSeconds } = terms;
-    return { ...common, task, checks: chosen('checks'), protect: chosen('protect'), checkTimeoutSeconds, deliver };
+    return { ...common, task, protect: chosen('protect'), deliver };
   }
   const rows = openFindings.map((finding) => findingRow(finding).join(' | '));
   return { ...common, task: rows.length ? `Fix what the review found:\n${rows.join('\n')}` : undefined };

@@ -5,6 +5,7 @@ export type Block =
   | EngineBlock
   | WorkspaceBlock
   | { kind: 'reports_refused'; role: string; count: number; lastTold: string }
+  | { kind: 'role_stuck'; role: string; steps: number }
   | { kind: 'context_too_small'; role: string }
   | { kind: 'setup_failed'; command: string; ending: string; output: string }
   | { kind: 'repeated_fault'; count: number; message: string };

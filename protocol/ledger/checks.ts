@@ -1,9 +1,21 @@
-// Hubo's own findings: failing checks, protected paths and weakened tests.
+// What a round's checks do to the ledger: failing checks, protected paths, weakened tests and proofs that fail again.
+
+import {
+  droppedCheck,
+  failingCheck,
+  fewerTestsText,
+  touchedProtectedPath,
+  UNDECLARED_INSTALL,
+} from '../text/hubo-findings.ts';
 import { advance } from './flow.ts';
-import { keepOpen, log, raise, type Statement, settle } from './items.ts';
-import { type CheckRun, checkCommands, type Item, type ItemKind, type Ledger } from './ledger.ts';
-import { MODES } from './modes.ts';
+import { close, raiseOrKeepOpen, updateWeakenings } from './hubo-items.ts';
+import { log } from './items.ts';
+import { type CheckRun, checkCommands, type Item, itemOf, type Ledger } from './ledger.ts';
 import { stopAtStalemate } from './stalemate.ts';
+import type { TestCounts } from './test-counts.ts';
+import type { Weakening } from './weakening.ts';
+
+const MAX_REMEMBERED_FAILURES = 50;
 
 export interface ChecksConcluded {
   type: 'checksConcluded';
@@ -20,22 +32,56 @@ export function concludeChecks(ledger: Ledger, event: ChecksConcluded): void {
   const failedAgain = ledger.checks.flatMap((run) => judgeCheck(ledger, run));
   noteDroppedChecks(ledger);
 
-  for (const path of event.protectedPaths) raiseOrKeepOpen(ledger, 'protected', path, protectedPath(path));
-  for (const { path, evidence } of event.weakenings) noteWeakening(ledger, path, evidence);
+  for (const path of event.protectedPaths) raiseOrKeepOpen(ledger, 'protected', path, touchedProtectedPath(path));
   for (const item of ledger.items) {
-    const isGone =
-      (item.kind === 'protected' && !event.protectedPaths.includes(item.subject)) ||
-      (item.kind === 'weakening' && !event.weakenings.some(({ path }) => path === item.subject));
-    if (isGone) close(ledger, item, 'It is no longer in the change.');
+    const isUntouched = item.kind === 'protected' && !event.protectedPaths.includes(item.subject);
+    if (isUntouched) close(ledger, item, 'It is no longer in the change.');
+    // The worker's report was refused for as long as set-up failed.
+    if (item.kind === 'setup') close(ledger, item, 'Set-up passes.');
   }
+  updateWeakenings(ledger, ['files', 'fewer_tests', 'install'], weakeningsOf(ledger, event.weakenings));
+  for (const relapse of event.relapses) reopen(ledger, relapse);
 
   ledger.checked = true;
   advance(ledger);
   stopAtStalemate(ledger, failedAgain);
 }
 
+/** Those in the files, and those that the checks' runs show. */
+export function weakeningsOf(ledger: Ledger, inFiles: ChecksConcluded['weakenings']): Weakening[] {
+  const installs = ledger.checks.length ? ledger.undeclaredInstalls : [];
+  return [
+    ...inFiles.map(({ path, evidence }): Weakening => ({ concern: 'files', subject: path, evidence })),
+    // A removed or skipped test explains a lower count.
+    ...(inFiles.length ? [] : fewerTests(ledger)),
+    ...installs.map((subject): Weakening => ({ concern: 'install', subject, evidence: UNDECLARED_INSTALL })),
+  ];
+}
+
+/** The passing checks that ran fewer tests than they did on the baseline. */
+export function fewerTests({ checks, baselineChecks }: Ledger): Weakening[] {
+  const ranCount = ({ passed, failed }: TestCounts): number => passed + failed;
+  return checks.flatMap(({ command, passed, tests }): Weakening[] => {
+    const onBaseline = baselineChecks.find((check) => check.command === command)?.tests;
+    if (!passed || !onBaseline) return [];
+    const [before, now] = [ranCount(onBaseline), tests && ranCount(tests)];
+    if ((now ?? 0) >= before) return [];
+    return [{ concern: 'fewer_tests', subject: command, evidence: fewerTestsText(before, now) }];
+  });
+}
+
+/** Notices a check that passes on a tree on which it has failed, with nothing else changed. */
+export function noteOutcome(ledger: Ledger, { command, passed }: CheckRun, tree: string): void {
+  const hasFailedHere = ledger.checkFailures.some((one) => one.command === command && one.tree === tree);
+  if (passed && hasFailedHere && !ledger.flakyChecks.includes(command)) ledger.flakyChecks.push(command);
+  if (passed || hasFailedHere) return;
+  ledger.checkFailures = [...ledger.checkFailures, { command, tree }].slice(-MAX_REMEMBERED_FAILURES);
+}
+
 /** Gives the check's finding if it has now failed twice running on one tree. */
-function judgeCheck(ledger: Ledger, { command, passed, ending, output }: CheckRun): Item[] {
+export function judgeCheck(ledger: Ledger, run: CheckRun): Item[] {
+  const { command } = run;
+  noteOutcome(ledger, run, ledger.tree);
   const known = ledger.items.find((item) => ['check', 'dropped'].includes(item.kind) && item.subject === command);
   if (known?.kind === 'dropped') {
     // The worker names it again. Accepting that it was dropped does not mean that it may now fail.
@@ -43,19 +89,13 @@ function judgeCheck(ledger: Ledger, { command, passed, ending, output }: CheckRu
     if (known.status === 'dismissed') known.status = 'closed';
     log(ledger, known, 'hubo', 'NAMED', 'The worker names this check again.');
   }
-  if (passed) {
+  if (run.passed) {
     if (known) close(ledger, known, `\`${command}\` passes.`);
     return [];
   }
   const failedHereBefore = known?.status === 'open' && known.tree === ledger.tree;
-  const onBaseline = ledger.baselineChecks.find((check) => check.command === command)?.passed ? 'passes' : 'fails too';
-  const item = raiseOrKeepOpen(ledger, 'check', command, {
-    severity: 'high',
-    location: null,
-    claim: `The check \`${command}\` fails (${ending}). On the baseline it ${onBaseline}.`,
-    evidence: output,
-    requiredOutcome: 'The check passes on a clean checkout, and is no weaker for it.',
-  });
+  const passesOnBaseline = ledger.baselineChecks.some((check) => check.command === command && check.passed);
+  const item = raiseOrKeepOpen(ledger, 'check', command, failingCheck(run, passesOnBaseline));
   return failedHereBefore ? [item] : [];
 }
 
@@ -63,60 +103,14 @@ function noteDroppedChecks(ledger: Ledger): void {
   const commands = checkCommands(ledger);
   for (const item of ledger.items) {
     if (item.kind !== 'check' || item.status !== 'open' || commands.includes(item.subject)) continue;
-    item.claim = `The worker stopped naming the check \`${item.subject}\` while it failed.`;
-    item.requiredOutcome = 'The check is named again and passes, or the reviewer accepts that it was wrong.';
-    Object.assign(item, { kind: 'dropped', unruled: true });
+    Object.assign(item, droppedCheck(item.subject), { kind: 'dropped', unruled: true });
     log(ledger, item, 'hubo', 'DROPPED', item.claim);
   }
 }
 
-function noteWeakening(ledger: Ledger, path: string, evidence: string): void {
-  const known = ledger.items.find((item) => item.kind === 'weakening' && item.subject === path);
-  const statement: Statement = {
-    severity: 'high',
-    location: { path, line: 1 },
-    claim: `The change weakens the tests or checks in ${path}.`,
-    evidence,
-    requiredOutcome: 'The weakening is undone, or the reviewer accepts that the task calls for it.',
-  };
-  // Accepting one removed test does not cover later removals from that file.
-  if (known?.disclosed && known.evidence === evidence) return;
-  if (known?.status !== 'open') {
-    Object.assign(open(ledger, known, 'weakening', path, statement), { unruled: true, disclosed: false });
-  } else if (known.evidence !== evidence) {
-    log(ledger, Object.assign(known, statement), 'hubo', 'CHANGED', evidence);
-  }
-}
-
-function protectedPath(path: string): Statement {
-  return {
-    severity: 'high',
-    location: { path, line: 1 },
-    claim: `The change touches the protected path ${path}.`,
-    evidence: 'It differs from the baseline.',
-    requiredOutcome: 'The path is as it was in the baseline.',
-  };
-}
-
-/** Raises the finding of a command or path that fails, or keeps it open, unless the user has waived it. */
-function raiseOrKeepOpen(ledger: Ledger, kind: ItemKind, subject: string, statement: Statement): Item {
-  const known = ledger.items.find((item) => item.kind === kind && item.subject === subject);
-  if (known?.status === 'dismissed') return known;
-  if (known?.status !== 'open') return open(ledger, known, kind, subject, statement);
-  keepOpen(ledger, known, MODES.implement.dispute);
-  log(ledger, known, 'hubo', 'OPEN', statement.claim);
-  return Object.assign(known, statement);
-}
-
-function open(ledger: Ledger, known: Item | undefined, kind: ItemKind, subject: string, statement: Statement): Item {
-  if (!known) return Object.assign(raise(ledger, `H${++ledger.counts.hubo}`, kind, 'hubo', statement), { subject });
-  log(ledger, known, 'hubo', 'REOPENED', statement.claim);
-  return Object.assign(known, statement, { status: 'open', tree: ledger.tree });
-}
-
-function close(ledger: Ledger, item: Item, evidence: string): void {
-  item.disclosed = false;
-  if (item.status !== 'open') return;
-  settle(item, 'closed');
-  log(ledger, item, 'hubo', 'CLOSED', evidence);
+function reopen(ledger: Ledger, { id, output }: ChecksConcluded['relapses'][number]): void {
+  const item = itemOf(ledger, id);
+  if (!item?.proof) throw new Error(`The proof of ${id}, which has none, was run again.`);
+  Object.assign(item, { status: 'open', tree: ledger.tree, proof: { ...item.proof, output } });
+  log(ledger, item, 'hubo', 'REOPENED', 'Its proof fails again.');
 }

@@ -52,6 +52,8 @@ export function takeDecision(ledger: Ledger, decision: Decision, by: string): vo
   if (escalation.kind === 'question') ledger.guidance.given += 1;
   if (upholds) startTurn(ledger, 'author');
   else if (escalation.kind === 'question') ledger.turn += 1;
+  // The run that the session was waiting for can have ended during the pause.
+  else if (ledger.phase === 'checks' && ledger.checked) advance(ledger);
 }
 
 /** Tells whether any id was upheld. */
@@ -79,8 +81,12 @@ function amend(ledger: Ledger, { engines, ...rules }: NonNullable<Decision['amen
   const before = checkCommands(ledger);
   Object.assign(ledger.terms, rules);
   // The failing set-up command may be one of the worker's, and the user must be able to get rid of it.
-  if (rules.setup) ledger.terms.installs = [];
+  if (rules.setup) Object.assign(ledger, { terms: { ...ledger.terms, installs: [] }, undeclaredInstalls: [] });
+  ledger.counts.amendments += 1;
+  ledger.discovers &&= !rules.checks;
+  ledger.baselineDue = ledger.discovers || ledger.terms.checks.length > 0;
   ledger.baselineChecks = [];
+  ledger.checkFailures = [];
   discardChecks(ledger);
   const after = checkCommands(ledger);
   for (const item of openItems(ledger)) {

@@ -1,9 +1,13 @@
 // Makes the entry of the exchange for each event that the user and the roles should read.
+
 import type { Decision } from '../api/request.ts';
-import type { ChecksConcluded } from './checks.ts';
-import type { ChecksEntry, DecisionEntry, ReportEntry, StoredEntry } from './exchange.ts';
+import { weakeningsOf } from './checks.ts';
+import type { CrossCheck } from './cross-check.ts';
+import type { ChecksEntry, DecisionEntry, ReportEntry, StatedCheck, StoredEntry } from './exchange.ts';
 import { isCritique, statedCritique, statedFinding } from './items.ts';
+import type { CheckRun } from './ledger.ts';
 import { canonicalReview, type Item, itemOf, type Ledger } from './ledger.ts';
+import { MODES } from './modes.ts';
 import type { LedgerEvent } from './record.ts';
 import { type Reported, statementOf } from './take-report.ts';
 
@@ -16,7 +20,21 @@ export function entryOf(before: Ledger, after: Ledger, event: LedgerEvent): Stor
     case 'reported':
       return reportEntry(before, after, event);
     case 'checksConcluded':
-      return checksEntry(before, after, event);
+      return checksEntry(before, after, before.checks, { relapses: event.relapses, installs: before.terms.installs });
+    case 'baselineRan':
+      if (!event.runs.length) return undefined;
+      return {
+        kind: 'baseline',
+        round: before.round,
+        discovered: event.discovered !== null,
+        checks: event.runs.map((run) => statedCheck(run, true)),
+      };
+    case 'targetChecked':
+      return checksEntry(before, after, event.runs, { weakenings: weakeningsOf(after, event.weakenings) });
+    case 'verified':
+      return checksEntry(before, after, event.reruns, {
+        crossCheck: event.crossCheck && hasApplied(event.crossCheck) ? event.crossCheck : undefined,
+      });
     case 'decided':
       return decisionEntry(before, event.decision, event.by);
     case 'noted':
@@ -59,6 +77,7 @@ function reportEntry(before: Ledger, after: Ledger, { side, report, turnLog }: R
         }
       : null,
     checks,
+    commitMessage: report.commitMessage,
     skipped,
     limitations,
     turnLog,
@@ -69,29 +88,37 @@ export function proofsOf({ id, proof }: Item): ReportEntry['proofs'] {
   return proof ? [{ ...proof, id }] : [];
 }
 
-function checksEntry(before: Ledger, after: Ledger, { relapses }: ChecksConcluded): ChecksEntry | undefined {
+type Facts = Partial<Pick<ChecksEntry, 'relapses' | 'installs' | 'weakenings' | 'crossCheck'>>;
+
+function checksEntry(before: Ledger, after: Ledger, runs: CheckRun[], facts: Facts): ChecksEntry | undefined {
   const changed = after.items.filter((item) => item.history.length > (itemOf(before, item.id)?.history.length ?? 0));
-  if (!before.checks.length && !changed.length && !relapses.length) return undefined;
+  const hasFacts = Boolean(facts.installs?.length || facts.weakenings?.length || facts.crossCheck);
+  if (!runs.length && !changed.length && !hasFacts) return undefined;
   return {
     kind: 'checks',
     round: before.round,
-    checks: before.checks.map(({ command, passed, ending, output }) => ({
-      command,
-      passed,
-      ending,
-      tail: passed ? tailOf(output) : '',
-    })),
+    checks: runs.map((run) => statedCheck(run, !MODES[before.mode].gatesOnChecks)),
     findings: changed.filter(({ status }) => status === 'open').map(statedFinding),
     closed: changed
       .filter(({ status }) => status !== 'open')
       .map(({ id, history }) => ({ id, evidence: history.at(-1)?.evidence ?? '' })),
-    relapses,
+    relapses: [],
+    ...facts,
   };
 }
 
-function tailOf(output: string): string {
-  const lastLines = output.trimEnd().split('\n').slice(-PASSING_TAIL_LINES);
-  return lastLines.join('\n').slice(-PASSING_TAIL_CHARACTERS).toWellFormed();
+function hasApplied({ newTestsFailOnOldCode, oldTestsPassOnNewCode, objections, notDone }: CrossCheck): boolean {
+  return newTestsFailOnOldCode !== null || oldTestsPassOnNewCode !== null || objections.length + notDone.length > 0;
+}
+
+/** `showsFailure` is for a run whose failure raises no finding, which would otherwise hold the output. */
+function statedCheck(
+  { command, passed, ending, output, tests, seconds }: CheckRun,
+  showsFailure: boolean,
+): StatedCheck {
+  const lastLines = output.trimEnd().split('\n').slice(-PASSING_TAIL_LINES).join('\n');
+  const passingTail = tests ? '' : lastLines.slice(-PASSING_TAIL_CHARACTERS).toWellFormed();
+  return { command, passed, ending, tests, seconds, tail: passed ? passingTail : showsFailure ? output : '' };
 }
 
 function decisionEntry(

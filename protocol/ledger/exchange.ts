@@ -1,10 +1,14 @@
 // The exchange as it is stored: every accepted report, round of checks, decision and note.
+
 import type { Decision, Mode } from '../api/request.ts';
+import type { CrossCheck } from './cross-check.ts';
 import type { EscalationCause, StoredEscalation } from './escalations.ts';
 import type { Side } from './modes.ts';
-import type { Proof, Response, Severity, Skipped } from './reports.ts';
+import type { Proof, ProofResult, Response, Severity, Skipped } from './reports.ts';
+import type { TestCounts } from './test-counts.ts';
+import type { Weakening } from './weakening.ts';
 
-export type StoredEntry = ReportEntry | ChecksEntry | DecisionEntry | NoteEntry;
+export type StoredEntry = ReportEntry | BaselineEntry | ChecksEntry | DecisionEntry | NoteEntry;
 
 export interface ReportEntry {
   kind: 'report';
@@ -21,10 +25,11 @@ export interface ReportEntry {
   critiques: StatedCritique[];
   /** The whole canonical review after a main reviewer's report. */
   review: StatedFinding[];
-  proofs: (Proof & { id: string; output: string })[];
+  proofs: (Proof & ProofResult & { id: string })[];
   /** A report with a question changes no finding, so what it raises gets no number. */
   question: { text: string; options: string[]; findings: StatedFinding[]; critiques: StatedCritique[] } | null;
   checks: string[];
+  commitMessage?: string;
   skipped: Skipped[];
   limitations: string[];
   turnLog: TurnLog;
@@ -36,11 +41,33 @@ export interface TurnLog {
   commands: { command: string; ending: string }[];
 }
 
+export interface BaselineEntry {
+  kind: 'baseline';
+  round: number;
+  /** Whether Hubo found the commands itself. They are then the session's only if all of them passed. */
+  discovered: boolean;
+  checks: StatedCheck[];
+}
+
+export interface StatedCheck {
+  command: string;
+  passed: boolean;
+  ending: string;
+  /** The end of its output. Empty where a finding has the output, or the counts of tests say enough. */
+  tail: string;
+  tests?: TestCounts | null;
+  seconds?: number;
+}
+
 export interface ChecksEntry {
   kind: 'checks';
   round: number;
-  /** `tail` is the end of a passing check's output. A failing check's output is in its finding. */
-  checks: { command: string; passed: boolean; ending: string; tail: string }[];
+  checks: StatedCheck[];
+  /** The worker's install commands that the checks ran with. */
+  installs?: string[];
+  /** In a review they are facts for both roles, and not findings. */
+  weakenings?: Weakening[];
+  crossCheck?: CrossCheck;
   findings: StatedFinding[];
   closed: { id: string; evidence: string }[];
   relapses: { id: string; output: string }[];

@@ -2,31 +2,33 @@
 
 import type { StoredEscalation } from './escalations.ts';
 import { escalationId } from './escalations.ts';
-
-import { awaitingAnswer, type Ledger, openItems } from './ledger.ts';
+import { awaitingAnswer, isVerified, type Ledger, openItems } from './ledger.ts';
 import { MODES, type Side } from './modes.ts';
 
 /** Moves on after a report, the checks or a stalemate. It is the only way to agreement. */
 export function advance(ledger: Ledger): void {
   const { guidance, verdict } = ledger;
+  const { gatesOnChecks } = MODES[ledger.mode];
   if (awaitingAnswer(ledger).length) startTurn(ledger, 'author');
   else if (verdict === 'FINDINGS' || (verdict && openItems(ledger).length)) beginRound(ledger);
-  else if (!ledger.checked) ledger.phase = 'checks';
+  else if (gatesOnChecks && !ledger.checked) ledger.phase = 'checks';
   else if (!verdict) startTurn(ledger, 'challenger');
   else if (Math.min(guidance.author, guidance.challenger) < guidance.given) startTurn(ledger, 'author');
+  else if (gatesOnChecks && !isVerified(ledger)) ledger.phase = 'checks';
   else ledger.phase = 'delivering';
 }
 
 export function beginRound(ledger: Ledger): void {
   ledger.round += 1;
   ledger.verdict = null;
-  discardChecks(ledger);
+  if (MODES[ledger.mode].gatesOnChecks) discardChecks(ledger);
   advance(ledger);
 }
 
 export function discardChecks(ledger: Ledger): void {
   ledger.checks = [];
-  ledger.checked = !MODES[ledger.mode].runsChecks;
+  ledger.checked = false;
+  if (ledger.verification?.hasFailed) ledger.verification = null;
 }
 
 export function startTurn(ledger: Ledger, side: Side): void {

@@ -1,10 +1,13 @@
 // The ledger is the state of a session's argument. This file has its types, and the queries that the rules share.
 
 import type { Budget, Decision, Mode } from '../api/request.ts';
+import type { CrossCheck } from './cross-check.ts';
 import type { StoredEscalation } from './escalations.ts';
 import type { StatedFinding } from './exchange.ts';
 import { MODES, type Side } from './modes.ts';
-import type { Proof, Skipped } from './reports.ts';
+import type { Proof, ProofResult, Skipped } from './reports.ts';
+import type { TestCounts } from './test-counts.ts';
+import type { Concern } from './weakening.ts';
 
 export type Phase = 'preparing' | Side | 'checks' | 'delivering' | 'cancelling' | 'agreed' | 'cancelled' | 'failed';
 
@@ -17,7 +20,7 @@ export interface Ledger {
   turn: number;
   /** Only the items that can still matter. The store keeps the rest, so that late rounds are as quick as the first. */
   items: Item[];
-  counts: { items: number; hubo: number; review: number; escalations: number; returns: number };
+  counts: { items: number; hubo: number; review: number; escalations: number; returns: number; amendments: number };
   escalation: StoredEscalation | null;
   /** The decision that has won the open escalation, until the workflow takes it. */
   claim: { decision: Decision; by: string } | null;
@@ -30,9 +33,23 @@ export interface Ledger {
   /** The challenger's verdict in this round. */
   verdict: 'CLEAR' | 'FINDINGS' | null;
   workerChecks: string[];
-  /** How the commands that have failed fare on the baseline. */
-  baselineChecks: { command: string; passed: boolean }[];
-  /** How many notes and answers there are, and how many there were when each side's last turn began. */
+  /** Whether the baseline run is still to be made under the terms as they stand. */
+  baselineDue: boolean;
+  /** Whether the user gave no checks, so that the baseline run looks for the project's own. */
+  discovers: boolean;
+  /** How the session's checks, and those of the worker's that have failed, fare on the baseline. */
+  baselineChecks: Pick<CheckRun, 'command' | 'passed' | 'tests'>[];
+  /** The last set-up and cross-check. It holds for as long as its key is the ledger's `verificationKey`. */
+  verification: { key: string; crossCheck: CrossCheck | null; hasFailed: boolean } | null;
+  /** The latest failures, and the checks that went on to pass on a tree where they had failed. */
+  checkFailures: { command: string; tree: string }[];
+  flakyChecks: string[];
+  /** Those of the worker's install commands that changed no tracked file. */
+  undeclaredInstalls: string[];
+  /** From the author's last report. */
+  summary: string;
+  commitMessage: string | null;
+  /** How many notes and answers there are, and how many of them each side has been given. */
   guidance: Record<'given' | Side, number>;
   /** The limitations that each side's last report states. */
   limitations: Record<Side, string[]>;
@@ -63,6 +80,11 @@ export interface CheckRun {
   exitCode: number | null;
   ending: string;
   output: string;
+  /** Null if the output is not that of a known test runner. */
+  tests: TestCounts | null;
+  seconds: number;
+  /** False if it ran with what set-up had made of another tree. */
+  hasOwnSetup: boolean;
 }
 
 export type ItemKind =
@@ -72,6 +94,7 @@ export type ItemKind =
   | 'review'
   /** By Hubo, closed by passing. */
   | 'check'
+  | 'setup'
   | 'protected'
   /** By Hubo, for the reviewer to rule on. */
   | 'weakening'
@@ -81,6 +104,8 @@ export interface Item extends StatedFinding {
   status: 'open' | 'closed' | 'withdrawn' | 'dismissed';
   history: { round: number; by: string; action: string; evidence: string }[];
   kind: ItemKind;
+  /** What kind of weakening it is, if it is one. */
+  concern?: Concern;
   ordinal: number;
   /** A critique's F id or "omission"; the command or path of an H finding. */
   subject: string;
@@ -96,7 +121,7 @@ export interface Item extends StatedFinding {
   unruled: boolean;
   /** The reviewer or the user let a weakening stand, or the reviewer dropped a proof. */
   disclosed: boolean;
-  proof: (Proof & { output: string }) | null;
+  proof: (Proof & ProofResult) | null;
 }
 
 export function newLedger(mode: Mode, terms: Terms): Ledger {
@@ -107,7 +132,7 @@ export function newLedger(mode: Mode, terms: Terms): Ledger {
     round: 0,
     turn: 0,
     items: [],
-    counts: { items: 0, hubo: 0, review: 0, escalations: 0, returns: 0 },
+    counts: { items: 0, hubo: 0, review: 0, escalations: 0, returns: 0, amendments: 0 },
     escalation: null,
     claim: null,
     tree: '',
@@ -115,7 +140,15 @@ export function newLedger(mode: Mode, terms: Terms): Ledger {
     checked: false,
     verdict: null,
     workerChecks: [],
+    baselineDue: false,
+    discovers: false,
     baselineChecks: [],
+    verification: null,
+    checkFailures: [],
+    flakyChecks: [],
+    undeclaredInstalls: [],
+    summary: '',
+    commitMessage: null,
     guidance: { given: 0, author: 0, challenger: 0 },
     limitations: { author: [], challenger: [] },
     skipped: [],
@@ -138,7 +171,7 @@ export function awaitingRuling(ledger: Ledger): Item[] {
 }
 
 export function closesByPassing(item: Item): boolean {
-  return item.kind === 'check' || item.kind === 'protected';
+  return item.kind === 'check' || item.kind === 'setup' || item.kind === 'protected';
 }
 
 export function canonicalReview(ledger: Ledger): Item[] {
@@ -158,6 +191,26 @@ export function checkCommands(ledger: Ledger): string[] {
 
 export function nextCheck(ledger: Ledger): string | undefined {
   return checkCommands(ledger)[ledger.checks.length];
+}
+
+/** Changes whenever a decision changes how checks are run. */
+export function termsKey({ counts }: Ledger): string {
+  return `${counts.amendments}`;
+}
+
+export function verificationKey(ledger: Ledger): string {
+  return JSON.stringify([ledger.tree, termsKey(ledger), ledger.terms.installs, checkCommands(ledger)]);
+}
+
+/** Whether the last set-up and the cross-check have been made for the tree under judgement, or need not be. */
+export function isVerified(ledger: Ledger): boolean {
+  const hasSetup = MODES[ledger.mode].gatesOnChecks && setupOf(ledger.terms).length > 0;
+  return (!hasSetup && !checkCommands(ledger).length) || crossCheckOf(ledger) !== undefined;
+}
+
+/** Undefined if the tree under judgement has not been verified, and null if that ended before the cross-check. */
+export function crossCheckOf(ledger: Ledger): CrossCheck | null | undefined {
+  return ledger.verification?.key === verificationKey(ledger) ? ledger.verification.crossCheck : undefined;
 }
 
 export function roleOf(ledger: Pick<Ledger, 'mode'>, side: Side): string {

@@ -1,19 +1,28 @@
 // What an agreement does not cover.
+
 import type { RepositoryLimitation } from '../repository/limitations.ts';
 import type { ApplyConflict } from '../repository/plans.ts';
-import { type Item, type Ledger, roleOf } from './ledger.ts';
+import { fewerTests } from './checks.ts';
+import type { NotDone } from './cross-check.ts';
+import { isRaised } from './hubo-items.ts';
+import { crossCheckOf, type Item, type Ledger, roleOf } from './ledger.ts';
 import { MODES } from './modes.ts';
+import type { Severity } from './reports.ts';
 import { groupSkipped, type SkippedFiles } from './skipped.ts';
+import type { Concern, Weakening } from './weakening.ts';
 
 export type Limitation =
   | RepositoryLimitation
   | { kind: 'no_check_ran' | 'only_worker_checks' | 'nothing_changed' }
   | { kind: 'check_waived'; id: string; command: string }
   | { kind: 'protection_waived'; id: string; path: string }
-  | { kind: 'weakening_accepted'; id: string; by: Accepter; path: string; evidence: string }
+  | { kind: 'weakening_accepted'; id: string; by: Accepter; concern: Concern; subject: string; evidence: string }
+  | { kind: 'finding_dismissed'; id: string; severity: Severity; claim: string }
+  | { kind: 'no_test_ran' | 'flaky_check' | 'worker_install'; command: string }
+  | { kind: 'weakening_noted'; concern: Concern; subject: string; evidence: string }
+  | { kind: 'cross_check_not_done'; reason: NotDone }
   | { kind: 'check_dropped'; id: string; by: Accepter; command: string }
   | { kind: 'proof_dropped'; id: string }
-  | { kind: 'finding_dismissed'; id: string; claim: string }
   | { kind: 'protection_unmatched'; entries: string[] }
   | SkippedFiles
   | { kind: 'stated_by_role'; role: string; text: string }
@@ -28,24 +37,48 @@ export function limitationsOf(ledger: Ledger): Limitation[] {
     ledger.limitations[side].map((text): Limitation => ({ kind: 'stated_by_role', role: roleOf(ledger, side), text })),
   );
   return [
-    ...checkLimitations(ledger),
+    ...(MODES[ledger.mode].gatesOnChecks ? [...checkLimitations(ledger), ...runLimitations(ledger)] : []),
     ...ledger.items.flatMap((item) => itemLimitation(item) ?? []),
     ...groupSkipped(ledger.skipped),
     ...stated,
   ];
 }
 
-function checkLimitations({ mode, checks, terms }: Ledger): Limitation[] {
-  if (!MODES[mode].runsChecks || checks.some(({ command }) => terms.checks.includes(command))) return [];
+function checkLimitations({ checks, terms }: Ledger): Limitation[] {
+  if (checks.some(({ command }) => terms.checks.includes(command))) return [];
   return [{ kind: checks.length ? 'only_worker_checks' : 'no_check_ran' }];
 }
 
-function itemLimitation({ id, kind, subject, status, disclosed, evidence }: Item): Limitation | undefined {
+/** What the runs showed that no finding in the result tells of. */
+function runLimitations(ledger: Ledger): Limitation[] {
+  const { checks, flakyChecks, terms } = ledger;
+  const { objections = [], notDone = [] } = crossCheckOf(ledger) ?? {};
+  const untested = checks.filter(({ tests }) => tests && !tests.passed && !tests.failed);
+  const installs = terms.installs.filter((subject) => !isRaised(ledger, { concern: 'install', subject }));
+  const weakenings = [
+    ...fewerTests(ledger),
+    ...objections.map(({ path, evidence }): Weakening => ({ concern: 'cross_check', subject: path, evidence })),
+  ];
+  return [
+    ...untested.map(({ command }): Limitation => ({ kind: 'no_test_ran', command })),
+    ...flakyChecks.map((command): Limitation => ({ kind: 'flaky_check', command })),
+    ...installs.map((command): Limitation => ({ kind: 'worker_install', command })),
+    ...weakenings
+      .filter((one) => !isRaised(ledger, one))
+      .map((one): Limitation => ({ kind: 'weakening_noted', ...one })),
+    ...notDone.map((reason): Limitation => ({ kind: 'cross_check_not_done', reason })),
+  ];
+}
+
+function itemLimitation(item: Item): Limitation | undefined {
+  const { id, kind, concern, subject, status, disclosed, severity, claim, evidence } = item;
   const by = status === 'dismissed' ? 'user' : 'reviewer';
   if (status === 'dismissed' && kind === 'check') return { kind: 'check_waived', id, command: subject };
   if (status === 'dismissed' && kind === 'protected') return { kind: 'protection_waived', id, path: subject };
+  if (status === 'dismissed' && (kind === 'raised' || kind === 'setup'))
+    return { kind: 'finding_dismissed', id, severity, claim };
   if (!disclosed) return undefined;
-  if (kind === 'weakening') return { kind: 'weakening_accepted', id, by, path: subject, evidence };
+  if (concern) return { kind: 'weakening_accepted', id, by, concern, subject, evidence };
   if (kind === 'dropped') return { kind: 'check_dropped', id, by, command: subject };
   return { kind: 'proof_dropped', id };
 }

@@ -22,7 +22,8 @@ interface ModeRules {
   raises: 'findings' | 'critiques';
   /** The answer with which the author disputes an id. */
   dispute: string;
-  runsChecks: boolean;
+  /** Whether the checks run every round and must pass. Otherwise they run once, and are facts for both roles. */
+  gatesOnChecks: boolean;
   /** Whether the session ends in a change that can be delivered. Otherwise it ends in a review of a fixed target. */
   delivers: boolean;
   /** The fields of a request that only this mode takes. */
@@ -36,9 +37,9 @@ export const MODES: Record<Mode, ModeRules> = {
     prefix: 'R',
     raises: 'findings',
     dispute: 'PUSHBACK',
-    runsChecks: true,
+    gatesOnChecks: true,
     delivers: true,
-    fields: ['checks', 'protect', 'checkTimeoutSeconds', 'deliver'],
+    fields: ['protect', 'deliver'],
   },
   review: {
     author: { role: 'reviewer', title: 'Main reviewer', heading: 'REVIEW', writes: false },
@@ -46,7 +47,7 @@ export const MODES: Record<Mode, ModeRules> = {
     prefix: 'C',
     raises: 'critiques',
     dispute: 'DEFENDED',
-    runsChecks: false,
+    gatesOnChecks: false,
     delivers: false,
     fields: ['target'],
   },

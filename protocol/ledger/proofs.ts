@@ -36,7 +36,7 @@ export function proofTestsOf(ledger: Ledger, report: Report, tree: string): Proo
 
 export function proofRefusal(
   { name, must, tree }: ProofTest,
-  run: CheckRun & { timedOut: boolean },
+  run: Pick<CheckRun, 'passed' | 'exitCode' | 'ending' | 'output'> & { timedOut: boolean },
   latestTree: string,
 ): string | undefined {
   const outcome = `(${run.ending}):\n${run.output}`;

@@ -1,4 +1,5 @@
 // The reducer: `(ledger, event) → ledger`. Whoever records a report or a decision has first found no refusal for it.
+
 import type { Decision } from '../api/request.ts';
 import { hasEnded } from '../api/status.ts';
 import { type ChecksConcluded, concludeChecks } from './checks.ts';
@@ -10,12 +11,16 @@ import { canStillMatter } from './items.ts';
 import type { CheckRun, Chore, Ledger, Terms } from './ledger.ts';
 import type { Side } from './modes.ts';
 import { isUndecided, statusOf } from './phases.ts';
+import type { SideRunEnded } from './side-runs.ts';
+import { dueSideRun, takeSideRun } from './side-runs.ts';
 import { type Reported, takeReport } from './take-report.ts';
 
 export type LedgerEvent =
-  | { type: 'prepared'; tree: string; terms: Partial<Terms> }
-  | { type: 'turnBegan'; side: Side; guidance: number }
-  | { type: 'installed' | 'installDropped'; command: string }
+  | { type: 'prepared'; tree: string; terms: Partial<Terms>; discovers?: boolean }
+  | { type: 'guidanceHeard'; side: Side; guidance: number }
+  | { type: 'installed'; command: string; isDeclared: boolean }
+  | { type: 'installDropped'; command: string }
+  | SideRunEnded
   | Reported
   | { type: 'checkRan'; run: CheckRun }
   | ChecksConcluded
@@ -50,12 +55,18 @@ export function canHappen(ledger: Ledger, event: LedgerEvent): boolean {
   switch (event.type) {
     case 'prepared':
       return phase === 'preparing' && !escalation;
-    case 'turnBegan':
+    case 'guidanceHeard':
     case 'reported':
       return phase === event.side && !escalation;
     case 'checkRan':
     case 'checksConcluded':
       return phase === 'checks' && !escalation;
+    case 'baselineRan':
+    case 'targetChecked':
+    case 'verified': {
+      const due = dueSideRun(ledger);
+      return due?.type === event.type && due.key === event.key;
+    }
     case 'paused':
       return isUndecided(ledger) && !escalation;
     case 'claimed':
@@ -86,15 +97,21 @@ function apply(ledger: Ledger, event: LedgerEvent): void {
     case 'prepared':
       ledger.tree = event.tree;
       Object.assign(ledger.terms, event.terms);
+      ledger.discovers = event.discovers ?? false;
+      ledger.baselineDue = ledger.discovers || ledger.terms.checks.length > 0;
       startTurn(ledger, 'author');
       break;
-    case 'turnBegan':
+    case 'guidanceHeard':
       ledger.guidance[event.side] = event.guidance;
       break;
     case 'installed':
     case 'installDropped':
-      ledger.terms.installs = ledger.terms.installs.filter((other) => other !== event.command);
-      if (event.type === 'installed') ledger.terms.installs.push(event.command);
+      takeInstall(ledger, event);
+      break;
+    case 'baselineRan':
+    case 'targetChecked':
+    case 'verified':
+      takeSideRun(ledger, event);
       break;
     case 'reported':
       takeReport(ledger, event);
@@ -141,4 +158,18 @@ function apply(ledger: Ledger, event: LedgerEvent): void {
     default:
       event satisfies never;
   }
+}
+
+function takeInstall(ledger: Ledger, event: Extract<LedgerEvent, { type: 'installed' | 'installDropped' }>): void {
+  const { terms, undeclaredInstalls } = ledger;
+  const isOther = (command: string): boolean => command !== event.command;
+  // A command that declared its package the first time has nothing left to change when it runs again.
+  const wasDeclared = terms.installs.includes(event.command) && undeclaredInstalls.every(isOther);
+  terms.installs = terms.installs.filter(isOther);
+  ledger.undeclaredInstalls = undeclaredInstalls.filter(isOther);
+  // With another set-up, a check that passes where it failed is not flaky.
+  ledger.checkFailures = [];
+  if (event.type === 'installDropped') return;
+  terms.installs.push(event.command);
+  if (!event.isDeclared && !wasDeclared) ledger.undeclaredInstalls.push(event.command);
 }

@@ -12,6 +12,18 @@ export function refusalsOf(ledger: Ledger, side: Side, report: Report, tree: str
   return side === 'author' ? authorRefusals(ledger, report, tree) : challengerRefusals(ledger, report);
 }
 
+/** Hubo can close one of its own findings in mid-turn, after the role was asked to rule on it. */
+export function withoutNeedlessRulings(ledger: Ledger, report: Report): Report {
+  const isClosedByHubo = ({ id }: { id: string }): boolean => {
+    const item = itemOf(ledger, id);
+    const last = item?.history.at(-1);
+    return (
+      item?.concern === 'cross_check' && last?.by === 'hubo' && last.action === 'CLOSED' && last.round === ledger.round
+    );
+  };
+  return { ...report, rulings: report.rulings.filter((ruling) => !isClosedByHubo(ruling)) };
+}
+
 function authorRefusals(ledger: Ledger, report: Report, tree: string): string[] {
   const touched = [
     ...report.findings.flatMap(({ id }) => (id ? [{ id }] : [])),

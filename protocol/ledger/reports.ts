@@ -14,8 +14,17 @@ const list = <T extends z.ZodType>(item: T): z.ZodOptional<z.ZodArray<T>> => z.a
 export const severitySchema = z.enum(['critical', 'high', 'medium', 'low']);
 export type Severity = z.infer<typeof severitySchema>;
 
-const proofSchema = z.strictObject({ command, files: list(z.strictObject({ path: text, content: z.string() })) });
+export const proofSchema = z.strictObject({
+  command,
+  files: list(z.strictObject({ path: text, content: z.string() })),
+});
 export type Proof = z.infer<typeof proofSchema>;
+
+/** What a proof printed as it failed. `failsOnBaseline` is absent if it could not be tried there. */
+export interface ProofResult {
+  output: string;
+  failsOnBaseline?: boolean;
+}
 
 const findingSchema = z.strictObject({
   severity: severitySchema,
@@ -53,6 +62,7 @@ export const REPORT_SCHEMAS: Record<Mode, Record<Side, z.ZodType<Partial<Report>
       ...common,
       responses: responses('FIXED', 'PUSHBACK', 'NEEDS_USER'),
       checks: list(command),
+      commitMessage: command.optional(),
     }),
     challenger: z.strictObject({
       ...common,
@@ -99,6 +109,8 @@ export interface Report {
   skipped: Skipped[];
   /** Absent when the worker's checks stay as they were. */
   checks?: string[];
+  /** Absent when it stays as it was. */
+  commitMessage?: string;
 }
 
 /** The report, or a sentence that says what is wrong with its form. */

@@ -1,10 +1,11 @@
 // What an accepted report does to the ledger.
+
 import type { TurnLog } from './exchange.ts';
 import { advance, beginRound, escalate } from './flow.ts';
 import { keepOpen, log, raise, type Statement, settle } from './items.ts';
 import { type Item, itemOf, type Ledger, roleOf } from './ledger.ts';
 import { MODES, type Side } from './modes.ts';
-import type { NewFinding, Proof, Report, Ruling, Skipped } from './reports.ts';
+import type { NewFinding, Proof, ProofResult, Report, Ruling, Skipped } from './reports.ts';
 import { stopAtStalemate } from './stalemate.ts';
 
 export interface Reported {
@@ -15,8 +16,7 @@ export interface Reported {
   tree: string;
   /** The tree differs from the last one, and the session has had it before. */
   returned: boolean;
-  /** What each of the report's proofs printed as it failed. */
-  proofOutputs: Map<Proof, string>;
+  proofResults: Map<Proof, ProofResult>;
   /** The files of the change that the reviewer has not seen, if this is the reviewer. */
   skipped?: Skipped[];
   /** What Hubo saw the role do in this turn. */
@@ -47,6 +47,8 @@ function takeAuthorReport(ledger: Ledger, event: Reported): void {
   const { report } = event;
   const by = roleOf(ledger, 'author');
   ledger.tree = event.tree;
+  ledger.summary = report.summary;
+  ledger.commitMessage = report.commitMessage ?? ledger.commitMessage;
   ledger.workerChecks = report.checks ?? ledger.workerChecks;
   if (event.returned) ledger.counts.returns += 1;
 
@@ -111,8 +113,8 @@ function takeRuling(ledger: Ledger, { id, status, evidence, proof }: Ruling, eve
   }
 }
 
-function attachProof(item: Item, proof: Proof, { proofOutputs }: Reported): void {
-  item.proof = { ...proof, output: proofOutputs.get(proof) ?? '' };
+function attachProof(item: Item, proof: Proof, { proofResults }: Reported): void {
+  item.proof = { ...proof, output: '', ...proofResults.get(proof) };
   item.proven = true;
 }
 

@@ -11,6 +11,8 @@ export function blockText(block: Block): string {
         `The ${block.role} has given ${block.count} refused or unfinished reports in this turn. It was last told:\n${block.lastTold}\n\n` +
         'Try again, with a hint in `text` if you have one, or amend `engines`.'
       );
+    case 'role_stuck':
+      return `The ${block.role} is stuck: its last ${block.steps} steps repeated the same calls with the same results. Try again, with a hint in \`text\` if you have one, or amend \`engines\`.`;
     case 'context_too_small':
       return (
         `The task, the instructions and the open findings alone do not fit the context of the ${block.role}'s model. ` +

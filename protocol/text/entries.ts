@@ -3,15 +3,19 @@
 import { OPERATOR } from '../api/operator.ts';
 import type { ExchangeEntry, Section } from '../api/session.ts';
 import type {
+  BaselineEntry,
   ChecksEntry,
   DecisionEntry,
   ReportEntry,
+  StatedCheck,
   StatedCritique,
   StatedFinding,
   StoredEntry,
 } from '../ledger/exchange.ts';
 import { MODES } from '../ledger/modes.ts';
+import { crossCheckText } from './cross-check.ts';
 import { causeText } from './escalations.ts';
+import { testCountsText } from './hubo-findings.ts';
 
 const TITLES = {
   responses: 'Responses',
@@ -25,11 +29,15 @@ const TITLES = {
   question: 'Question',
   options: 'Options',
   namedChecks: 'Checks named',
+  commitMessage: 'Commit message',
   skipped: 'Skipped',
   limitations: 'Limitations',
   filesRead: 'Files read',
   commands: 'Commands run',
   checks: 'Checks',
+  installs: "The worker's installs, which the checks ran with",
+  weakenings: 'Weakened tests',
+  crossCheck: 'Cross-check',
   closed: 'Closed',
   relapses: 'Closed findings whose proofs fail again',
   answers: 'Answers',
@@ -60,6 +68,14 @@ export function exchangeEntryOf(content: StoredEntry): ExchangeEntry {
         sections: sectionsOf(reportRows(content)),
       };
     }
+    case 'baseline':
+      return {
+        ...plain,
+        side: 'hubo',
+        label: 'Hubo · baseline',
+        summary: baselineText(content),
+        sections: sectionsOf({ checks: content.checks.map(checkRow) }),
+      };
     case 'checks':
       return {
         ...plain,
@@ -102,11 +118,18 @@ export function critiqueRow({ id, about, challenge, evidence, requiredReconcilia
   return [id, about, challenge, evidence, requiredReconciliation];
 }
 
-export function proofRows({ id, command, files = [], output }: ReportEntry['proofs'][number]): string[][] {
+export function proofRows({
+  id,
+  command,
+  files = [],
+  output,
+  failsOnBaseline,
+}: ReportEntry['proofs'][number]): string[][] {
   return [
     [id, 'command', command],
     ...files.map(({ path, content }) => [id, `file ${path}`, content]),
     [id, 'output', output],
+    ...(failsOnBaseline === undefined ? [] : [[id, 'on the baseline', failsOnBaseline ? 'fails too' : 'passes']]),
   ];
 }
 
@@ -131,6 +154,7 @@ function reportRows(report: ReportEntry): Rows {
       options: oneEach(question.options),
     }),
     namedChecks: oneEach(report.checks),
+    commitMessage: report.commitMessage ? [[report.commitMessage]] : [],
     skipped: report.skipped.map(({ path, reason }) => [path, reason]),
     limitations: oneEach(report.limitations),
     filesRead: oneEach(turnLog.filesRead),
@@ -138,11 +162,33 @@ function reportRows(report: ReportEntry): Rows {
   };
 }
 
-function checksRows({ checks, findings, closed, relapses }: ChecksEntry): Rows {
+function baselineText({ discovered, checks }: BaselineEntry): string {
+  const passed = checks.every((check) => check.passed);
+  if (!discovered) return passed ? 'The checks pass before the change.' : 'A check fails before anything is changed.';
+  return passed
+    ? "Hubo found the project's test command. It passes before the change, and is a check of this session."
+    : "Hubo found the project's test command, but it fails before anything is changed, so it is not a check of this session.";
+}
+
+function checkRow({ command, passed, ending, tail, tests }: StatedCheck): string[] {
+  const detail = passed && tests ? testCountsText(tests) : tail;
+  return passed ? [command, 'passed', detail] : [command, `failed (${ending})`, ...(detail ? [detail] : [])];
+}
+
+function checksRows({
+  checks,
+  installs = [],
+  weakenings = [],
+  crossCheck,
+  findings,
+  closed,
+  relapses,
+}: ChecksEntry): Rows {
   return {
-    checks: checks.map(({ command, passed, ending, tail }) =>
-      passed ? [command, 'passed', tail] : [command, `failed (${ending})`],
-    ),
+    checks: checks.map(checkRow),
+    installs: oneEach(installs),
+    weakenings: weakenings.map(({ subject, evidence }) => [subject, evidence]),
+    crossCheck: crossCheck ? [[crossCheckText(crossCheck)]] : [],
     findings: findings.map(findingRow),
     closed: closed.map(({ id, evidence }) => [id, evidence]),
     relapses: relapses.map(({ id, output }) => [id, output]),

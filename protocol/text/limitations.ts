@@ -1,8 +1,18 @@
 // Each limitation of a result, as a sentence.
+
 import type { Limitation } from '../ledger/limitations.ts';
+import type { Concern } from '../ledger/weakening.ts';
+import { notDoneText } from './cross-check.ts';
 import { applyConflictText } from './repository-conflicts.ts';
 import { repositoryLimitationText } from './repository-limitations.ts';
 import { pathListText } from './repository-paths.ts';
+
+const CONCERNS: Record<Concern, (subject: string) => string> = {
+  files: (path) => `weakened tests in ${path}`,
+  cross_check: (path) => `tests in ${path} that fail the cross-check`,
+  fewer_tests: (command) => `that \`${command}\` runs fewer tests`,
+  install: (command) => `the undeclared install \`${command}\``,
+};
 
 export function limitationText(limitation: Limitation): string {
   switch (limitation.kind) {
@@ -17,13 +27,23 @@ export function limitationText(limitation: Limitation): string {
     case 'protection_waived':
       return `The user waived the protection of ${limitation.path} (${limitation.id}).`;
     case 'weakening_accepted':
-      return `The ${limitation.by} accepted weakened tests in ${limitation.path} (${limitation.id}): ${limitation.evidence}`;
+      return `The ${limitation.by} accepted ${CONCERNS[limitation.concern](limitation.subject)} (${limitation.id}): ${limitation.evidence}`;
+    case 'weakening_noted':
+      return `Hubo found ${CONCERNS[limitation.concern](limitation.subject)}: ${limitation.evidence}`;
+    case 'finding_dismissed':
+      return `The user dismissed ${limitation.id} (${limitation.severity}): ${limitation.claim}`;
+    case 'no_test_ran':
+      return `The check \`${limitation.command}\` passed, but ran no test.`;
+    case 'flaky_check':
+      return `The check \`${limitation.command}\` both failed and passed on the same files, so its pass may be chance.`;
+    case 'worker_install':
+      return `The checks ran after the worker's own install command \`${limitation.command}\`.`;
+    case 'cross_check_not_done':
+      return notDoneText(limitation.reason);
     case 'check_dropped':
       return `The ${limitation.by} let the worker drop the failing check \`${limitation.command}\` (${limitation.id}).`;
     case 'proof_dropped':
       return `The reviewer dropped the proof of ${limitation.id}.`;
-    case 'finding_dismissed':
-      return `The user dismissed ${limitation.id}: ${limitation.claim}`;
     case 'protection_unmatched':
       return `No file matches these entries of \`protect\`, which count from the repository's root: ${limitation.entries.map((entry) => JSON.stringify(entry)).join(', ')}.`;
     case 'files_skipped':

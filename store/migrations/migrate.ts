@@ -5,6 +5,7 @@ import type { RedactAll } from '../draft.ts';
 import type { Database } from '../tables.ts';
 import { createTables } from './0001-first.ts';
 import { storeTypedData } from './0002-typed-data.ts';
+import { addVerification } from './0003-verification.ts';
 import { addTitlesAndSearch } from './0005-titles-and-search.ts';
 import { addDiffWithEarlier } from './0006-earlier-changes.ts';
 
@@ -14,6 +15,7 @@ export async function migrate(db: Database, dialect: Dialect, redact: RedactAll)
   const migrations: Record<string, Migration> = {
     '0001-first': { up: (empty) => createTables(empty, dialect === 'postgres') },
     '0002-typed-data': { up: storeTypedData },
+    '0003-verification': { up: addVerification },
     '0005-titles-and-search': { up: (old) => addTitlesAndSearch(old, dialect === 'postgres', redact) },
     '0006-earlier-changes': { up: (older) => addDiffWithEarlier(older, dialect === 'postgres') },
   };

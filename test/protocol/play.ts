@@ -7,6 +7,7 @@ import { newLedger, nextCheck } from '../../protocol/ledger/ledger.ts';
 import { record } from '../../protocol/ledger/record.ts';
 import { refusalsOf } from '../../protocol/ledger/refusals.ts';
 import { parseReport } from '../../protocol/ledger/reports.ts';
+import { dueSideRun } from '../../protocol/ledger/side-runs.ts';
 import { exchangeEntryOf } from '../../protocol/text/entries.ts';
 
 export class Play {
@@ -23,6 +24,18 @@ export class Play {
     this.record({ type: 'prepared', tree: 'baseline', terms: {} });
   }
 
+  /** Ends the runs that go on beside a turn, as a report or a round of checks waits for them. */
+  finishSideRuns(verified = {}) {
+    const results = {
+      baselineRan: { tree: 'baseline', runs: [], discovered: null },
+      targetChecked: { runs: [], weakenings: [] },
+      verified: { reruns: [], setupFailure: null, crossCheck: null, ...verified },
+    };
+    for (let due = dueSideRun(this.ledger); due; due = dueSideRun(this.ledger))
+      this.record({ ...due, ...results[due.type] });
+    return this;
+  }
+
   record(event) {
     const before = this.ledger;
     this.ledger = record(before, event);
@@ -33,11 +46,12 @@ export class Play {
   }
 
   beginTurn() {
-    return this.record({ type: 'turnBegan', side: this.ledger.phase, guidance: this.ledger.guidance.given });
+    return this.record({ type: 'guidanceHeard', side: this.ledger.phase, guidance: this.ledger.guidance.given });
   }
 
   /** Gives the refusals, which are none if the report was taken. */
   submit(fields, tree = this.ledger.tree) {
+    if (!fields.question) this.finishSideRuns();
     const side = this.ledger.phase;
     const report = parseReport(this.ledger.mode, side, { summary: 'Done.', ...fields });
     const refusals = typeof report === 'string' ? [report] : refusalsOf(this.ledger, side, report, tree);
@@ -45,7 +59,7 @@ export class Play {
     const returned = !report.question && tree !== this.ledger.tree && this.trees.has(tree);
     if (!report.question) this.trees.add(tree);
     const turnLog = { filesRead: [], commands: [] };
-    this.record({ type: 'reported', side, report, tree, returned, turnLog, proofOutputs: new Map() });
+    this.record({ type: 'reported', side, report, tree, returned, turnLog, proofResults: new Map() });
     return [];
   }
 
@@ -64,17 +78,33 @@ export class Play {
     return this.report({ verdict, rulings: rows(rulings, 'status'), ...more });
   }
 
-  check({ failing = [], failingOnBaseline = [], protectedPaths = [], weakenings = [] } = {}) {
+  check({
+    failing = [],
+    failingOnBaseline = [],
+    protectedPaths = [],
+    weakenings = [],
+    tests = null,
+    relapses = [],
+  } = {}) {
     if (this.ledger.phase !== 'checks') throw new Error(`It is not time for checks, but for ${this.ledger.phase}.`);
+    if (this.finishSideRuns().ledger.phase !== 'checks') return this;
     for (let command = nextCheck(this.ledger); command; command = nextCheck(this.ledger)) {
       const exitCode = Number(failing.includes(command));
       this.record({
         type: 'checkRan',
-        run: { command, passed: !exitCode, exitCode, ending: `exit ${exitCode}`, output: 'out' },
+        run: {
+          command,
+          passed: !exitCode,
+          exitCode,
+          ending: `exit ${exitCode}`,
+          output: 'out',
+          tests,
+          hasOwnSetup: true,
+        },
       });
     }
     const baselineChecks = failing.map((command) => ({ command, passed: !failingOnBaseline.includes(command) }));
-    return this.record({ type: 'checksConcluded', baselineChecks, protectedPaths, weakenings, relapses: [] });
+    return this.record({ type: 'checksConcluded', baselineChecks, protectedPaths, weakenings, relapses });
   }
 
   decide(fields) {

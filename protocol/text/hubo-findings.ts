@@ -1,0 +1,78 @@
+// What Hubo says in the findings that it raises itself.
+
+import type { Statement } from '../ledger/items.ts';
+import type { CheckRun } from '../ledger/ledger.ts';
+import type { TestCounts } from '../ledger/test-counts.ts';
+import type { Concern, Weakening } from '../ledger/weakening.ts';
+
+export function failingCheck({ command, ending, output }: CheckRun, passesOnBaseline: boolean): Statement {
+  return {
+    severity: 'high',
+    location: null,
+    claim: `The check \`${command}\` fails (${ending}). On the baseline it ${passesOnBaseline ? 'passes' : 'fails too'}.`,
+    evidence: output,
+    requiredOutcome: 'The check passes on a clean checkout, after set-up, and is no weaker for it.',
+  };
+}
+
+export function failingSetup({ command, ending, output }: CheckRun): Statement {
+  return {
+    severity: 'high',
+    location: null,
+    claim: `The set-up command \`${command}\` fails on a clean checkout of the change (${ending}).`,
+    evidence: output,
+    requiredOutcome: 'The change can be set up in a fresh clone.',
+  };
+}
+
+export function droppedCheck(command: string): Pick<Statement, 'claim' | 'requiredOutcome'> {
+  return {
+    claim: `The worker stopped naming the check \`${command}\` while it failed.`,
+    requiredOutcome: 'The check is named again and passes, or the reviewer accepts that it was wrong.',
+  };
+}
+
+export function touchedProtectedPath(path: string): Statement {
+  return {
+    severity: 'high',
+    location: { path, line: 1 },
+    claim: `The change touches the protected path ${path}.`,
+    evidence: 'It differs from the baseline.',
+    requiredOutcome: 'The path is as it was in the baseline.',
+  };
+}
+
+export function weakeningStatement({ concern, subject, evidence }: Weakening): Statement {
+  const statements: Record<Concern, [claim: string, remedy: string]> = {
+    files: [`The change weakens the tests or checks in ${subject}.`, 'The weakening is undone'],
+    cross_check: [
+      `The cross-check objects to the tests in ${subject}.`,
+      'New tests fail without the change and the old ones still pass with it',
+    ],
+    fewer_tests: [`The check \`${subject}\` runs fewer tests than on the baseline.`, 'The missing tests run again'],
+    install: [
+      `The checks ran with the worker's install \`${subject}\`, which changed no tracked file.`,
+      'What it installs is declared in a manifest and the command leaves the set-up (run it again with `scratch: true`)',
+    ],
+  };
+  const [claim, remedy] = statements[concern];
+  return {
+    severity: 'high',
+    location: concern === 'files' || concern === 'cross_check' ? { path: subject, line: 1 } : null,
+    claim,
+    evidence,
+    requiredOutcome: `${remedy}, or the reviewer accepts that the task calls for it.`,
+  };
+}
+
+export const UNDECLARED_INSTALL = 'A fresh clone may lack what it installed, and the checks may then fail.';
+
+export function fewerTestsText(before: number, now: number | null): string {
+  const ran = now === null ? 'Its output no longer has a count of tests' : `It ran ${now} on the change`;
+  return `It ran ${before} tests on the baseline. ${ran}.`;
+}
+
+export function testCountsText({ passed, failed, skipped }: TestCounts): string {
+  if (!passed && !failed && !skipped) return 'no test ran';
+  return [`${passed} passed`, failed && `${failed} failed`, skipped && `${skipped} skipped`].filter(Boolean).join(', ');
+}

@@ -1,0 +1,56 @@
+// Runs the checks on the baseline as a session starts, so that one which cannot work is known before the work is paid
+// for. A session with no checks gets the project's usual test command, if that passes.
+
+import { type CheckRun, setupOf, termsKey } from '../protocol/ledger/ledger.ts';
+import { MODES } from '../protocol/ledger/modes.ts';
+import type { BaselineRan } from '../protocol/ledger/side-runs.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { SetupFailed } from '../workspace/workspace.ts';
+import type { RefereeAttempt } from './attempt.ts';
+import { nullIfSetupFailed, runFresh, setupFailureOf, withReferee } from './clean-runs.ts';
+import { discover } from './discovery/discover.ts';
+
+/** The ledger leaves out the output, to stay small. After a restart the checks run again if that is needed. */
+const remembered = new WeakMap<Workspace, { key: string; runs: CheckRun[] | null; commands: string[] }>();
+
+export async function runBaseline(attempt: RefereeAttempt, key: string): Promise<BaselineRan> {
+  const { ledger, baseline } = attempt;
+  const discovered = ledger.discovers ? await discoverCommands(attempt) : null;
+  const terms = { ...ledger.terms, ...discovered };
+  const event = { type: 'baselineRan', key, tree: baseline.tree, discovered } as const;
+  if (!terms.checks.length) return { ...event, runs: [] };
+
+  const spec = await attempt.spec();
+  const runs = await withReferee(attempt, async (referee): Promise<CheckRun[]> => {
+    const ground = { tree: baseline.tree, freshSetup: true, setup: setupOf(terms) };
+    const all = await referee.runChecks(ground, terms.checks);
+    remembered.set(attempt.workspace, { key, runs: all, commands: terms.checks });
+    // An install command is the worker's own, and nothing that a role chose may reach the caches.
+    const isUsersOwn = MODES[ledger.mode].delivers && !spec.ref && !spec.earlier;
+    if (!terms.installs.length) await attempt.workspace.keepWarmCaches({ share: isUsersOwn });
+    return all;
+  }).catch((error) => {
+    if (!(error instanceof SetupFailed)) throw error;
+    return [setupFailureOf(error)];
+  });
+  return { ...event, runs };
+}
+
+/** Null if the baseline cannot be set up: an install command of the worker's may need a file that only the change has. */
+export async function baselineRunsOf(attempt: RefereeAttempt, commands: string[]): Promise<CheckRun[] | null> {
+  const { workspace, ledger, baseline } = attempt;
+  const key = termsKey(ledger);
+  const known = remembered.get(workspace);
+  if (known?.key === key && commands.every((command) => known.commands.includes(command))) {
+    return known.runs?.filter(({ command }) => commands.includes(command)) ?? null;
+  }
+  const runs = await runFresh(attempt, baseline.tree, commands).catch(nullIfSetupFailed);
+  remembered.set(workspace, { key, runs, commands });
+  return runs;
+}
+
+/** The user's own set-up, if there is any, takes the place of the one that is found. */
+async function discoverCommands({ workspace, baseline, ledger }: RefereeAttempt): Promise<BaselineRan['discovered']> {
+  const { setup, checks } = await discover(workspace, baseline.tree, baseline.startFolder ?? '');
+  return checks.length ? { checks, setup: ledger.terms.setup.length ? ledger.terms.setup : setup } : null;
+}

@@ -1,0 +1,73 @@
+// The runs that a verdict waits for: the checks after a set-up of this very tree, and the cross-check.
+
+import type { StoredEvent } from '../protocol/api/session.ts';
+import type { ChecksConcluded } from '../protocol/ledger/checks.ts';
+import { type CheckRun, checkCommands } from '../protocol/ledger/ledger.ts';
+import { MODES } from '../protocol/ledger/modes.ts';
+import type { TargetChecked, Verified } from '../protocol/ledger/side-runs.ts';
+import { SetupFailed } from '../workspace/workspace.ts';
+import type { RefereeAttempt } from './attempt.ts';
+import { baselineRunsOf } from './baseline-run.ts';
+import { nullIfSetupFailed, runFresh, setupFailureOf } from './clean-runs.ts';
+import { crossCheck } from './cross-check/cross-check.ts';
+import { findWeakenings } from './weakening/weakenings.ts';
+
+export async function verify(attempt: RefereeAttempt, key: string): Promise<Verified> {
+  const { ledger, baseline, workspace } = attempt;
+  const event: Verified = { type: 'verified', key, reruns: [], setupFailure: null, crossCheck: null };
+  const isSetUp = ledger.checks.length > 0 && ledger.checks.every(({ hasOwnSetup }) => hasOwnSetup);
+  if (!isSetUp && MODES[ledger.mode].gatesOnChecks) {
+    try {
+      event.reruns = await runFresh(attempt, ledger.tree, checkCommands(ledger));
+    } catch (error) {
+      if (!(error instanceof SetupFailed)) throw error;
+      return { ...event, setupFailure: setupFailureOf(error) };
+    }
+    if (event.reruns.some(({ passed }) => !passed)) return event;
+  }
+
+  const checks = ledger.checks.filter(({ passed }) => passed).map(({ command }) => command);
+  event.crossCheck = await crossCheck({
+    workspace,
+    baselineTree: baseline.tree,
+    tree: ledger.tree,
+    checks,
+    baselineRuns: () => baselineRunsOf(attempt, checks),
+    run: (tree) => runFresh(attempt, tree, checks).catch(nullIfSetupFailed),
+  });
+  return event;
+}
+
+/** In a review the checks run once, and what they show goes to both roles as facts. */
+export async function checkTarget(attempt: RefereeAttempt, key: string): Promise<TargetChecked> {
+  const { tree, terms } = attempt.ledger;
+  const running = terms.checks.length ? runFresh(attempt, tree, terms.checks) : Promise.resolve([]);
+  const [weakenings, runs] = await Promise.all([
+    weakeningsInFiles(attempt),
+    running.catch((error) => {
+      if (!(error instanceof SetupFailed)) throw error;
+      return [setupFailureOf(error)];
+    }),
+  ]);
+  return { type: 'targetChecked', key, runs, weakenings };
+}
+
+export async function weakeningsInFiles({
+  workspace,
+  ledger,
+  baseline,
+}: RefereeAttempt): Promise<ChecksConcluded['weakenings']> {
+  return findWeakenings({
+    changes: await workspace.changes(baseline.tree, ledger.tree),
+    checks: checkCommands(ledger),
+    read: (side, paths) => workspace.readFiles(side === 'before' ? baseline.tree : ledger.tree, paths),
+  });
+}
+
+export function checkEventOf(
+  { command, passed, exitCode, ending, output, tests }: CheckRun,
+  round: number,
+): StoredEvent {
+  const told = exitCode === null ? `${output}\n[${ending}]`.trimStart() : output;
+  return { type: 'check', data: { command, round, passed, exitCode, output: told, tests } };
+}
