@@ -11,7 +11,7 @@ export function protectionOf(entries: string[]): (path: string) => boolean {
     const bare = bareOf(glob);
     const anchored = glob.replace(/\/$/, '').includes('/') || !/[*?]/.test(bare) ? bare : `**/${bare}`;
     // Brackets are more often part of a name, as in `app/(auth)/[id]`, than a pattern, so both readings protect.
-    const literal = anchored.replace(/[()[\]]/g, '\\$&');
+    const literal = anchored.replace(/(?<!\\)[()[\]]/g, '\\$&');
     return [anchored, literal].flatMap((pattern) => [pattern, `${pattern}/**`]);
   });
   const matches = picomatch(patterns, { dot: true, nonegate: true });
@@ -22,11 +22,12 @@ export function protectionOf(entries: string[]): (path: string) => boolean {
 }
 
 function tidied(entry: string): string {
-  return entry
+  const trimmed = entry
     .normalize()
     .replace(/\p{Cf}/gu, '')
-    .trim()
-    .replace(/\s*[\\/]+\s*/g, '/');
+    .trim();
+  // No folder's name begins with a closing bracket, so there the backslashes are escapes.
+  return /\\[\])]/.test(trimmed) ? trimmed : trimmed.replace(/\s*[\\/]+\s*/g, '/');
 }
 
 /** A misspelt entry protects nothing, and the user believes otherwise. */
