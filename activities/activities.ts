@@ -6,8 +6,9 @@ import type { Outline } from '../protocol/ledger/outline.ts';
 import { isUndecided } from '../protocol/ledger/phases.ts';
 import type { TurnInput } from '../protocol/workflow.ts';
 import { check } from '../referee/checks.ts';
+import { currentMove } from '../store/state.ts';
 import { SessionGone } from '../store/store.ts';
-import { admit } from './admit.ts';
+import { admit, placeInQueue } from './admit.ts';
 import { doChore } from './chores.ts';
 import type { Placement } from './cluster/placement.ts';
 import { requireFiles } from './cluster/session-files.ts';
@@ -25,7 +26,7 @@ export interface Activities {
   place(sessionId: string): Promise<{ taskQueue?: string }>;
   prepare(sessionId: string): Promise<Outline>;
   admit(sessionId: string): Promise<Outline>;
-  step(sessionId: string, input: TurnInput): Promise<StepOutcome | Outline>;
+  step(sessionId: string, input: TurnInput, workflowId: string): Promise<StepOutcome | Outline>;
   check(sessionId: string): Promise<Outline>;
   decide(sessionId: string, signal: Signal): Promise<Outline & { ignored?: string }>;
   deliver(sessionId: string): Promise<Outline>;
@@ -49,11 +50,15 @@ export function createActivities(services: Services, locks: SessionLocks, placem
     deliver: (id) => runner.run(id, MAIN, deliver),
     notify: (id, escalationId, index) => runner.guard(id, () => notify(services, id, escalationId, index)),
 
-    step(id, input) {
+    step(id, input, workflowId) {
       const isRole = input.conversation === 'author' || input.conversation === 'challenger';
-      return runner.run(id, isRole ? MAIN : input.conversation, (attempt) =>
-        requireFiles(attempt).then(() => step(attempt, input)),
-      );
+      return runner.run(id, isRole ? MAIN : input.conversation, async (attempt) => {
+        // The session gave up its place in the queue while it waited for its agent.
+        const isBack = currentMove(attempt.state)?.status === 'answered';
+        if (isBack && (await placeInQueue(services, id, attempt.ledger))) return undefined;
+        await requireFiles(attempt);
+        return step(attempt, input, workflowId);
+      });
     },
 
     decide: (id, signal) =>

@@ -1,4 +1,6 @@
 // What a role's conversation needs of the activity that runs it.
+import type { Config } from '../protocol/api/config.ts';
+import type { Side } from '../protocol/ledger/modes.ts';
 import type { RefereeAttempt, RefereeServices } from '../referee/attempt.ts';
 import type { Diff } from '../store/snapshots.ts';
 import type { SessionState } from '../store/state.ts';
@@ -7,6 +9,12 @@ import type { Engine } from './engines/engine.ts';
 
 export interface AgentServices extends RefereeServices {
   store: Store;
+  config: Config;
+  agents: {
+    /** Sees that the side's agent is started and at work. Gives the reason, and how long, if that has to wait. */
+    attend(attempt: AgentAttempt, side: Side, workflowId: string): Promise<{ reason: string; ms: number } | undefined>;
+    close(): void;
+  };
   engines: Map<string, Engine>;
   warn(sessionId: string, error: unknown): void;
 }

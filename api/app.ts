@@ -1,4 +1,5 @@
 // The HTTP API. It reads the store and tells Temporal; it never runs git or a model.
+
 import { maxHeaderSize } from 'node:http';
 import rateLimit from '@fastify/rate-limit';
 import Fastify from 'fastify';
@@ -15,6 +16,7 @@ import { createRoute } from './routes/create.ts';
 import { eventRoutes } from './routes/events.ts';
 import { findingRoutes } from './routes/findings.ts';
 import { healthRoutes, metricsRoute } from './routes/health.ts';
+import { agentRoutes, playRoute, requireKey } from './routes/play.ts';
 import { readRoutes } from './routes/read.ts';
 import { tokenRoutes } from './routes/tokens.ts';
 import { signedInRoutes, signInRoute } from './sign-in.ts';
@@ -46,6 +48,7 @@ export async function buildApp(context: Context): Promise<App> {
       readRoutes,
       eventRoutes,
       actionRoutes,
+      agentRoutes,
       findingRoutes,
       signedInRoutes,
       tokenRoutes,
@@ -54,6 +57,11 @@ export async function buildApp(context: Context): Promise<App> {
     ]) {
       routes(guarded, context);
     }
+  });
+  await app.register(async (played: App) => {
+    played.addHook('onRequest', requireKey(played, context));
+    played.addHook('onRequest', limitRate(played, context));
+    playRoute(played, context);
   });
   return app;
 }

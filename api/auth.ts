@@ -1,5 +1,5 @@
 import { createHash, timingSafeEqual } from 'node:crypto';
-import type { onRequestAsyncHookHandler } from 'fastify';
+import type { FastifyRequest, onRequestAsyncHookHandler } from 'fastify';
 import { OPERATOR } from '../protocol/api/operator.ts';
 import type { Context } from '../service/context.ts';
 import { hashOf } from '../store/claims.ts';
@@ -27,7 +27,7 @@ export function requireToken(app: App, context: Context): onRequestAsyncHookHand
   app.decorateRequest('tokenHash', null);
   app.decorateRequest('credential', null);
   return async (request, reply) => {
-    const given = /^Bearer +(.+)$/i.exec(request.headers.authorization ?? '')?.[1];
+    const given = bearerOf(request);
     const known = given && ((await identifyToken(context, given)) ?? (await signedIn(context, given)));
     if (known) return void Object.assign(request, known);
     reply.header('www-authenticate', 'Bearer');
@@ -35,6 +35,10 @@ export function requireToken(app: App, context: Context): onRequestAsyncHookHand
     const remedy = 'Send "Authorization: Bearer <token>", with HUBO_TOKEN or else the file "token" in Hubo\'s home.';
     throw new HttpProblem(401, 'unauthorized', `${cause} ${remedy}`);
   };
+}
+
+export function bearerOf({ headers }: FastifyRequest): string | undefined {
+  return /^Bearer +(.+)$/i.exec(headers.authorization ?? '')?.[1];
 }
 
 /** Who holds this token, which may be the service's own or a named one. Undefined if it is neither. */

@@ -30,7 +30,8 @@ function inProcess(app: App, authorization: string): Send {
     const { payload, statusCode } = await app.inject({
       method: method as 'GET' | 'POST',
       url: url.href,
-      headers: { ...headers, authorization },
+      // A role's key is its own token.
+      headers: url.pathname === '/play' ? headers : { ...headers, authorization },
       body,
     });
     return new Response(payload, { status: statusCode });

@@ -1,15 +1,17 @@
 // Checks the engines and the repository of a request against the operator's config.json.
 
 import type { Config } from '../protocol/api/config.ts';
+import { engineKinds } from '../protocol/api/play.ts';
 import { BadRequest } from '../protocol/api/spec.ts';
 import { isAllowedRepo } from '../service/settings/repositories.ts';
 import { HttpProblem } from './problems.ts';
 
-export function requireKnownEngines({ engines }: Config, chosen: Record<string, string | undefined>): void {
+export function requireKnownEngines(config: Config, chosen: Record<string, string | undefined>): void {
+  const engines = engineKinds(config);
   for (const [side, name] of Object.entries(chosen)) {
-    if (name === undefined || Object.hasOwn(engines, name)) continue;
+    if (name === undefined || engines.has(name)) continue;
     throw new BadRequest(
-      `engines.${side}: there is no engine "${name}". config.json has: ${Object.keys(engines).join(', ')}.`,
+      `engines.${side}: there is no engine "${name}". Built in or in config.json are: ${[...engines.keys()].join(', ')}.`,
     );
   }
 }

@@ -1,6 +1,7 @@
 // The HTTP API as typed calls, for the command line, the web page and MCP. It runs in Node and in browsers.
 
 import { EventSourceParserStream } from 'eventsource-parser/stream';
+import type { Engines, Join, Play, PlayAnswer } from '../protocol/api/play.ts';
 import type { Decision, SessionRequest } from '../protocol/api/request.ts';
 import type { ExchangeEntry, Problem, Session, SessionEvent, SessionPage, Status } from '../protocol/api/session.ts';
 import { signInLink } from '../protocol/api/sign-in-link.ts';
@@ -96,6 +97,20 @@ export class Client {
 
   dismiss(id: string, ids: string[], reason?: string): Promise<Session> {
     return this.json('POST', at(id, '/dismissals'), { body: { ids, reason } });
+  }
+
+  engines(): Promise<Engines> {
+    return this.json('GET', '/engines');
+  }
+
+  /** Gives the side's key. */
+  async join(id: string, body: Join): Promise<string> {
+    return (await this.json<{ key: string }>('POST', at(id, '/agents'), { body })).key;
+  }
+
+  /** The key takes the place of this client's token. */
+  play(key: string, body: Play = {}, signal?: AbortSignal): Promise<PlayAnswer> {
+    return this.json('POST', '/play', { body, headers: { authorization: `Bearer ${key}` }, signal });
   }
 
   cancel(id: string): Promise<Session> {

@@ -2,6 +2,9 @@
 
 export const DECISION_SIGNAL = 'decision';
 
+/** Tells a turn that waits for an agent from outside that the store has something new. */
+export const WAKE_SIGNAL = 'wake';
+
 /** A workflow task that was in flight at a crash is retried after this long. Children do not inherit it. */
 export const WORKFLOW_TASK_TIMEOUT_MS = 2000;
 

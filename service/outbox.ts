@@ -12,8 +12,17 @@ import {
 import { hasEnded } from '../protocol/api/status.ts';
 import type { Chore } from '../protocol/ledger/ledger.ts';
 import { isUndecided, statusOf } from '../protocol/ledger/phases.ts';
+
 import { workflowLabels } from '../protocol/text/temporal.ts';
-import { DECISION_SIGNAL, taskQueueOf, WORKFLOW_TASK_TIMEOUT_MS, workflowIdOf } from '../protocol/workflow.ts';
+import {
+  DECISION_SIGNAL,
+  taskQueueOf,
+  WAKE_SIGNAL,
+  WORKFLOW_TASK_TIMEOUT_MS,
+  workflowIdOf,
+} from '../protocol/workflow.ts';
+import { currentMove } from '../store/state.ts';
+
 import type { Store } from '../store/store.ts';
 import type { TemporalSettings } from './temporal.ts';
 
@@ -50,12 +59,13 @@ export class Outbox {
     });
   }
 
-  /** Sends whatever the session is waiting on: a workflow, a decision, a cancel or a chore. */
+  /** Sends whatever the session is waiting on: a workflow, a decision, a cancel, a chore or an agent's calls. */
   async send(sessionId: string): Promise<void> {
     const handle = this.client.workflow.getHandle(workflowIdOf(sessionId));
     const workflowStatus = await this.statusOf(handle);
     // Read second: a workflow ends only after its session has, so this cannot restart one that has just finished.
-    const { ledger } = await this.store.state(sessionId);
+    const state = await this.store.state(sessionId);
+    const { ledger } = state;
     const { claim, chore } = ledger;
     if (chore) await this.startChore(sessionId, chore);
     if (hasEnded(statusOf(ledger))) return;
@@ -70,6 +80,15 @@ export class Outbox {
     // The decision itself stays in the store, so none of its text gets into the history.
     if (claim)
       await this.withDeadline(() => handle.signal(DECISION_SIGNAL, { escalationId: claim.decision.escalationId }));
+    const move = currentMove(state);
+    if (move && move.status !== 'offered') await this.wake(move.workflowId);
+  }
+
+  /** Has a turn that waits for its agent look at the store again. One that has ended is followed by one that will. */
+  async wake(workflowId: string): Promise<void> {
+    await this.withDeadline(() => this.client.workflow.getHandle(workflowId).signal(WAKE_SIGNAL)).catch((error) => {
+      if (!isNotFound(error)) throw error;
+    });
   }
 
   startChore(sessionId: string, chore: Chore): Promise<WorkflowHandle> {

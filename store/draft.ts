@@ -11,7 +11,7 @@ import { isCritique, statedCritique, statedFinding } from '../protocol/ledger/it
 import type { Item } from '../protocol/ledger/ledger.ts';
 import { statusOf } from '../protocol/ledger/phases.ts';
 import { type LedgerEvent, record } from '../protocol/ledger/record.ts';
-import { isUnsent, type SessionState } from './state.ts';
+import { isInLine, isUnsent, type SessionState } from './state.ts';
 import type { Database } from './tables.ts';
 
 export type RedactAll = <T>(value: T) => Promise<T>;
@@ -82,11 +82,12 @@ export class Draft {
     }
 
     if (before.ledger.phase === 'preparing' && state.ledger.phase !== 'preparing') await this.forgetCredentials();
+    const isAsBefore = status === statusOf(before.ledger) && isInLine(state) === isInLine(before);
     const worker = state.owner?.worker ?? null;
     const columns = { status, worker, unsent: Number(isUnsent(state)), state: JSON.stringify(state) };
     await db
       .updateTable('sessions')
-      .set(status === statusOf(before.ledger) ? columns : { ...columns, ...timesOnEntering(status) })
+      .set(isAsBefore ? columns : { ...columns, ...timesOnEntering(status, isInLine(state)) })
       .where('id', '=', session_id)
       .execute();
   }
@@ -106,7 +107,7 @@ export class Draft {
   }
 }
 
-function timesOnEntering(status: Status): { running_since: number | null; ended_at: number | null } {
+function timesOnEntering(status: Status, inLine: boolean): { running_since: number | null; ended_at: number | null } {
   const now = Date.now();
-  return { running_since: status === 'running' ? now : null, ended_at: hasEnded(status) ? now : null };
+  return { running_since: inLine ? now : null, ended_at: hasEnded(status) ? now : null };
 }

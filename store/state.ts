@@ -4,6 +4,7 @@ import type { Ledger } from '../protocol/ledger/ledger.ts';
 import type { Limitation } from '../protocol/ledger/limitations.ts';
 import type { Side } from '../protocol/ledger/modes.ts';
 import { MODES } from '../protocol/ledger/modes.ts';
+import { statusOf } from '../protocol/ledger/phases.ts';
 import type { Baseline } from '../protocol/repository/baseline.ts';
 import type { FailureCause } from '../protocol/repository/failures.ts';
 import type { ApplyPlan, BranchPlan } from '../protocol/repository/plans.ts';
@@ -35,6 +36,39 @@ export interface SessionState {
   plans: { branch?: BranchPlan; apply?: ApplyPlan };
   result: StoredResult | null;
   failure: FailureCause | null;
+  /** The sides that agents from outside play, and the last move that one of them was offered. */
+  seats?: Partial<Record<Side, Seat>>;
+  move?: Move;
+}
+
+export interface Seat {
+  keyHash: string | null;
+  /** The side's engine when the key was given. */
+  engine: string;
+  playsBoth: boolean;
+  /** The holder of this key has sent no calls yet, so it may know nothing. */
+  isNew: boolean;
+  /** The number of the side's latest move. */
+  step: number;
+  /** Where its last calls are in the conversation. */
+  playedSeq: number | null;
+}
+
+/** It is withdrawn when a new agent joins, for which it is not enough. Once its calls are journalled it is gone. */
+export interface Move {
+  status: 'offered' | 'answered' | 'withdrawn';
+  side: Side;
+  turn: number;
+  step: number;
+  engine: string;
+  /** The messages that it shows. With a prompt, they are all that the role needs. */
+  fromSeq: number;
+  toSeq: number;
+  promptHash: string | null;
+  /** The workflow that waits for it, since when, and how many escalations there had been by then. */
+  workflowId: string;
+  since: number;
+  escalations: number;
 }
 
 export interface StoredResult
@@ -86,11 +120,25 @@ export function spentOf({ usage, workedMs, ledger }: SessionState): Spent {
 }
 
 /** Whether the session needs a workflow to start, or to be told something, before it can go on. */
-export function isUnsent({ ledger: { phase, claim, chore } }: SessionState): boolean {
+export function isUnsent(state: SessionState): boolean {
+  const { phase, claim, chore, escalation } = state.ledger;
+  const move = currentMove(state);
+  if (move && move.status !== 'offered' && !escalation) return true;
   return phase === 'preparing' || phase === 'cancelling' || claim !== null || chore !== null;
 }
 
 /** The worker's files as last journalled, whether it has reported them or not. In review mode, the target. */
 export function latestTreeOf({ ledger, trees }: SessionState): string {
   return MODES[ledger.mode].author.writes ? trees.author : ledger.tree;
+}
+
+/** A decision can leave a move behind, by starting another turn or amending the engines. */
+export function currentMove({ move, ledger }: SessionState): Move | undefined {
+  const isCurrent = move?.side === ledger.phase && move.turn === ledger.turn;
+  return isCurrent && move.engine === ledger.terms.engines[move.side] ? move : undefined;
+}
+
+/** Whether it holds a place in the queue, which a session that waits for its agent does not. */
+export function isInLine(state: SessionState): boolean {
+  return statusOf(state.ledger) === 'running' && currentMove(state)?.status !== 'offered';
 }

@@ -35,6 +35,8 @@ export interface Tables {
   conversations: { session_id: string; id: string; state: string };
   prompts: { hash: string; data: string };
   messages: { session_id: string; conversation_id: string; seq: number; data: string };
+  /** The calls with which an agent from outside answered each step. */
+  played_calls: { session_id: string; side: string; step: number; calls: string };
   reported_trees: { session_id: string; tree: string };
   diffs: { session_id: string; bytes: Uint8Array; with_earlier: Uint8Array | null };
   packs: { session_id: string; seq: number; part: number; bytes: Uint8Array };
@@ -56,6 +58,7 @@ export const TABLES_BY_SESSION = [
   'note_keys',
   'conversations',
   'messages',
+  'played_calls',
   'reported_trees',
   'diffs',
   'packs',

@@ -5,6 +5,7 @@ import { escalationOf } from '../protocol/text/escalations.ts';
 import { limitationText } from '../protocol/text/limitations.ts';
 import { failureOf } from '../protocol/text/repository-failures.ts';
 import { type Heading, matching, type Search } from './listings.ts';
+import { awaitedAgentOf } from './seats.ts';
 import { type SessionState, spentOf } from './state.ts';
 import { SessionGone } from './store.ts';
 import type { Database } from './tables.ts';
@@ -113,6 +114,8 @@ function bareView(row: { id: string; status: Status; state: string; heading: str
     failure: failure && { ...failureOf(failure), cause: failure },
     usage,
     budget: ledger.terms.budget,
+    engines: ledger.terms.engines,
+    awaitedAgent: awaitedAgentOf(state),
     minutes: spentOf(state).minutes,
     createdAt: new Date(state.createdAt).toISOString(),
   };

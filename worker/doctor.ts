@@ -1,10 +1,14 @@
 // What Hubo needs of the machine, each missing piece with the command that fixes it. It fetches nothing.
+
 import { execFile } from 'node:child_process';
 import { mkdir, mkdtemp, realpath, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
+import { agentsOnPath } from '../agent/outside/programs.ts';
 import type { Config } from '../protocol/api/config.ts';
+import { KNOWN_AGENTS } from '../protocol/api/play.ts';
+import { agentOptions } from '../protocol/text/outside.ts';
 import { createSandbox } from '../sandbox/create-sandbox.ts';
 import { NoSandbox } from '../sandbox/no-sandbox.ts';
 import type { Environment } from '../service/settings/environment.ts';
@@ -29,6 +33,7 @@ export function diagnose(environment: Environment, config: Config): Promise<Diag
     temporal(environment),
     sandbox(environment, config),
     home(environment),
+    agents(config),
     ...Object.entries(config.engines).map(([name, { apiKeyEnv }]) => key(name, apiKeyEnv)),
   ]);
 }
@@ -100,6 +105,12 @@ async function home({ home }: Environment): Promise<Diagnosis> {
     const remedy = `Set HUBO_HOME to a folder of your own, or run \`sudo chown -R "$USER" '${home}'\`.`;
     return broken('home', (error as Error).message, remedy);
   }
+}
+
+async function agents(config: Config): Promise<Diagnosis> {
+  const found = await agentsOnPath(config);
+  if (!found.length) return fine('agents', `none of ${KNOWN_AGENTS.join(', ')} is on PATH`);
+  return fine('agents', `${found.join(', ')}; with no key: hubo run "…" ${agentOptions(found)}`);
 }
 
 function key(engine: string, variable: string | undefined): Diagnosis {

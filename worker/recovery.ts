@@ -1,9 +1,12 @@
 // After a restart, Temporal would wait for the previous process's activities to time out. Failing them here makes it
 // retry them at once.
+
 import { ApplicationFailure, defaultFailureConverter, defaultPayloadConverter } from '@temporalio/common';
+import { EXTERNAL } from '../protocol/api/play.ts';
 import { workflowIdOf } from '../protocol/workflow.ts';
 import type { Context } from '../service/context.ts';
 import { isNotFound } from '../service/outbox.ts';
+import { currentMove } from '../store/state.ts';
 import { idsRunningOn } from '../store/upkeep.ts';
 
 const ACTIVITY_STARTED = 2;
@@ -36,5 +39,8 @@ export async function failInterruptedActivities(
 
   for (const id of await idsRunningOn(context.store.db, workerId)) {
     await release(workflowIdOf(id)).catch((cause) => isNotFound(cause) || context.warn(id, cause));
+    // An agent that Hubo started has died with the previous process, and the turn's next step starts it again.
+    const move = await context.store.state(id).then(currentMove, () => undefined);
+    if (move && move.engine !== EXTERNAL) await context.outbox.wake(move.workflowId);
   }
 }

@@ -1,6 +1,7 @@
 import type { Services } from '../activities/runtime/attempt.ts';
 import { SessionLocks } from '../activities/runtime/locks.ts';
 import { createEngine } from '../agent/engines/create-engine.ts';
+import { StartedAgents } from '../agent/outside/started-agents.ts';
 import { createSandbox } from '../sandbox/create-sandbox.ts';
 import type { Context } from '../service/context.ts';
 import { sessionOf } from '../service/sessions.ts';
@@ -27,6 +28,7 @@ export async function createServices(context: Context, workerId: string): Promis
     warn,
     workspaces: createWorkspaces({ home, sandbox, limits: config.limits, mayUse: (url) => isAllowedRepo(config, url) }),
     engines: new Map(engines),
+    agents: new StartedAgents(context),
     session: (sessionId) => sessionOf(context, sessionId),
     forgetWorkflows: (sessionId) => outbox.forget(sessionId),
   };

@@ -31,6 +31,7 @@ async function startWork(context: Context, services: Services, workerId: string,
   const placement = new Placement(services, locks);
   const ownQueue = services.workerId && taskQueueOf(store.installationId, workerId);
   stops.push(() => services.sandbox.close());
+  stops.push(() => services.agents.close());
   const worker = await runWorker(context, identity, createActivities(services, locks, placement), ownQueue);
 
   const stopping = new AbortController();

@@ -1,6 +1,7 @@
 // What every activity has in common: a heartbeat, a lock, and the handling of each kind of failure.
 
 import { ApplicationFailure, Context } from '@temporalio/activity';
+import { agentsOnPath } from '../../agent/outside/programs.ts';
 import type { Outline } from '../../protocol/ledger/outline.ts';
 import { isUndecided } from '../../protocol/ledger/phases.ts';
 import { TransitionRefused } from '../../protocol/ledger/record.ts';
@@ -94,6 +95,9 @@ export class Runner {
     if (outage) throw await stall(attempt, outage);
     if (!isUndecided(attempt.ledger)) throw error;
     if (error instanceof BudgetSpent) return pause(attempt, error.reached);
+    if (error instanceof Blocked && error.block.kind === 'key_missing') {
+      return pause(attempt, { ...error.block, agents: await agentsOnPath(this.services.config) });
+    }
     if (error instanceof Blocked) return pause(attempt, error.block);
     if (error instanceof SetupFailed) {
       const { ending, output } = error.result;

@@ -124,6 +124,7 @@ async function newsFor(attempt: AgentAttempt, conversation: Conversation): Promi
 /** A raised budget or a bare "try again" tells a role nothing. */
 export function isNewsTo(side: Side, entry: StoredEntry): boolean {
   if (entry.kind === 'report') return entry.side !== side;
+  if (entry.kind === 'notice') return false;
   return (
     entry.kind !== 'decision' || Boolean(entry.text || entry.rulings?.length || Object.keys(entry.amend ?? {}).length)
   );

@@ -13,6 +13,7 @@ import {
   writePrompt,
 } from '../../store/conversations.ts';
 import type { Draft } from '../../store/draft.ts';
+import type { TreeMark } from '../../workspace/git/activity.ts';
 import type { AgentAttempt } from '../attempt.ts';
 import { type Coverage, newCoverage } from '../briefing/coverage.ts';
 import { promptOf } from '../prompts/prompt.ts';
@@ -49,6 +50,8 @@ export interface ConversationState {
   renewal: { summary: string | null } | null;
   /** New segments since the last reply. */
   renewals: number;
+  /** The user's working tree as it was in this turn, if an agent that may reach it plays the role. */
+  watch?: TreeMark & { turn: number };
 }
 
 export class Conversation {

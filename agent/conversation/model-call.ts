@@ -19,7 +19,8 @@ const MAX_REFUSED_REPORTS = 5;
 /** Just short of the five minutes that the cheaper kind of cache entry lives. */
 const SLOW_MS = 4.5 * 60_000;
 
-export async function callModel(attempt: AgentAttempt, conversation: Conversation): Promise<void> {
+/** All that comes before a reply, whether a model or an agent from outside gives it. */
+export async function beforeReply(attempt: AgentAttempt, conversation: Conversation): Promise<void> {
   const { state, role } = conversation;
   await startSideRuns(attempt, !conversation.lastExchange.length);
   await catchUp(attempt, conversation);
@@ -30,6 +31,11 @@ export async function callModel(attempt: AgentAttempt, conversation: Conversatio
     throw new Blocked({ kind: 'reports_refused', role, count: state.refusedReports, lastTold });
   }
   if (state.renewal) await renew(attempt, conversation);
+}
+
+export async function callModel(attempt: AgentAttempt, conversation: Conversation): Promise<void> {
+  const { state, role } = conversation;
+  await beforeReply(attempt, conversation);
   if (attempt.state.progress?.stalled) await attempt.show(role, 'thinking');
 
   const wantsSummary = isNearlyFull(conversation, engineOf(attempt, state.side).contextTokens);
@@ -92,7 +98,7 @@ function charge(total: Usage, { inputTokens, outputTokens, usd }: CallUsage): vo
   total.usd += usd;
 }
 
-function takeReply(conversation: Conversation, reply: Reply): void {
+export function takeReply(conversation: Conversation, reply: Reply): void {
   const { state } = conversation;
   if (reply.stop === 'context_full') state.renewal = { summary: null };
   if (reply.stop === 'cut_off') {
@@ -121,7 +127,7 @@ function takeReply(conversation: Conversation, reply: Reply): void {
   );
 }
 
-async function describe({ services }: AgentAttempt, reply: Reply): Promise<string> {
+export async function describe({ services }: AgentAttempt, reply: Reply): Promise<string> {
   if (reply.stop !== 'complete') return 'a reply that was dropped';
   return oneLine(await services.redact(callsOf(reply.message) || 'a reply with no tool call'));
 }

@@ -17,6 +17,7 @@ import { type Tool, toolsOf } from '../tools/toolbox.ts';
 import { inCheckout, restoreBeforeNextUse } from './checkouts.ts';
 import type { Conversation } from './conversation.ts';
 import { collectDelegates } from './delegates.ts';
+import { isPlayedOutside } from './engine-choice.ts';
 import { submitReport } from './report.ts';
 
 const MAX_CALLS_AT_ONCE = 8;
@@ -31,6 +32,7 @@ type Outcome = SessionOutput & { isError?: boolean };
 export async function runCalls(attempt: AgentAttempt, conversation: Conversation): Promise<string[]> {
   const { side, delegation } = conversation.state;
   const tools = toolsOf(attempt.ledger.mode, side, delegation !== null);
+  if (isPlayedOutside(attempt, side)) tools.delete('delegate');
   for (let [call] = conversation.pendingCalls; call; [call] = conversation.pendingCalls) {
     attempt.signal.throwIfAborted();
     const tool = tools.get(call.name);

@@ -2,18 +2,25 @@
 
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import { z } from 'zod';
+import { EXTERNAL } from '../../protocol/api/play.ts';
 import { escalationSchema, type Session, sessionSchema } from '../../protocol/api/session.ts';
 import { missingKeyOf } from '../../protocol/ledger/escalations.ts';
 import { asMarkdown, entryText, outcomeText } from '../../protocol/text/transcript.ts';
 import type { Host } from './hosts.ts';
 import { nextPage, sizeOf } from './pages.ts';
+import { awaitedSubagent, wakeText } from './subagents.ts';
 import { type News, progressText } from './wait.ts';
 
 /** The part of a host's output limit that is kept for the escalation, and for all else that is not a report. */
 const ESCALATION_BYTES = 800;
 const FRAME_BYTES = 800;
 
-const cursorSchema = z.object({ id: z.string(), after: z.int(), resume: z.string().optional() });
+const cursorSchema = z.object({
+  id: z.string(),
+  after: z.int(),
+  resume: z.string().optional(),
+  woken: z.int().optional(),
+});
 type Cursor = z.infer<typeof cursorSchema>;
 
 const shownEscalationSchema = escalationSchema.omit({ cause: true });
@@ -36,10 +43,21 @@ export function waitAnswer({ session, entries }: News, from: Omit<Cursor, 'id'>,
   const texts = entries.map((entry) => entryText(entry, asMarkdown));
   if (status !== 'running') texts.push(outcomeText(session, asMarkdown) + choicesText(session));
   const page = nextPage(texts, from.resume, host.outputBytes - ESCALATION_BYTES - FRAME_BYTES);
-  const next = { id, after: from.after + Math.min(page.finished, entries.length), resume: page.resume };
+  const next = {
+    id,
+    after: from.after + Math.min(page.finished, entries.length),
+    resume: page.resume,
+    woken: from.woken,
+  };
   const reply = (step: string, cursor?: Cursor): CallToolResult => answer(session, [...page.texts, step], cursor, host);
 
   const show = 'Next: show the user all of the above, word for word';
+  const awaited = awaitedSubagent(session);
+  if (awaited && page.finished === texts.length) {
+    const after = { ...next, woken: awaited.turn };
+    const wake = `${wakeText(id, awaited, from.woken)}. Once it has stopped, ${waitCall(after)}.`;
+    return reply(texts.length ? `${show}. ${wake}` : `Next: ${wake}`, after);
+  }
   if (!texts.length) {
     return reply(`No new report. ${asMarkdown(progressText(session))}\n\nNext: ${waitCall(next)}.`, next);
   }
@@ -47,7 +65,11 @@ export function waitAnswer({ session, entries }: News, from: Omit<Cursor, 'id'>,
     return reply(`${show}. There is more, so ${waitCall(next)}.`, next);
   }
   if (!escalation) return reply(`${show}. The session has ended.`);
-  if (missingKeyOf(escalation)) return reply(`${show}. Once they have run the command, ${waitCall(next)}.`, next);
+  if (missingKeyOf(escalation)) {
+    const amend = { id, escalationId: escalation.id, amend: { engines: { author: EXTERNAL, challenger: EXTERNAL } } };
+    const offer = `If they would rather have your subagents play the roles, call hubo_decide with ${JSON.stringify(amend)}`;
+    return reply(`${show}. ${offer}. Once they have run a command, or after that, ${waitCall(next)}.`, next);
+  }
   const decide = `call hubo_decide with their answer and ${JSON.stringify({ id, escalationId: escalation.id })}`;
   return reply(`${show}, and ask them to decide. Only once they have, ${decide}, and then ${waitCall(next)}.`, next);
 }

@@ -10,6 +10,7 @@ const HOSTS: [name: RegExp, Host][] = [
   [/claude/i, { outputBytes: 24_000, passesText: false }],
   [/codex/i, { outputBytes: 9000, passesText: false }],
   [/copilot/i, { outputBytes: 9000, passesText: true }],
+  [/gemini/i, { outputBytes: 24_000, passesText: true }],
   [/openclaw/i, { outputBytes: 7000, passesText: true }],
   [/opencode/i, { outputBytes: 24_000, passesText: false }],
   [/hubo-shell/, { outputBytes: 9000, passesText: true }],

@@ -2,10 +2,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { z } from 'zod';
+import { joinSchema } from '../../protocol/api/play.ts';
 import { decisionSchema, requestSchema, text } from '../../protocol/api/request.ts';
 import type { Client } from '../client.ts';
 import { answerSchema, listAnswer, receipt, waitAnswer } from './answers.ts';
 import { type Host, hostNamed } from './hosts.ts';
+import { PLAY_TOOL, play, playInput } from './play.ts';
+import { joinAnswer, withSubagents } from './subagents.ts';
 import { waitForNews } from './wait.ts';
 
 /** Hosts give up on a tool after 60 s at the earliest. */
@@ -32,11 +35,21 @@ export function createServer(connect: () => Promise<Client>, userAgent = ''): Mc
       description:
         'Starts two agents that implement and review a change, or review and critique one, until they agree. ' +
         'It spends money: use it only when the user asks for Hubo. Follow the session with hubo_wait.',
-      inputSchema: requestSchema,
+      inputSchema: requestSchema.extend({
+        subagents: z.boolean().optional().describe('If Hubo has no model key, your subagents will play the roles.'),
+      }),
       outputSchema: answerSchema,
       annotations: changes,
     },
-    async (request) => receipt('Started', await (await api()).start(request), host(), 0),
+    async ({ subagents, ...request }) => {
+      const client = await api();
+      return receipt(
+        'Started',
+        await client.start(subagents ? await withSubagents(client, request) : request),
+        host(),
+        0,
+      );
+    },
   );
 
   server.registerTool(
@@ -50,14 +63,15 @@ export function createServer(connect: () => Promise<Client>, userAgent = ''): Mc
         id,
         after: z.int().nonnegative().optional().describe('How many reports you have had.'),
         resume: z.string().optional().describe('Where a long report goes on, as the last answer gave it.'),
+        woken: z.int().optional().describe('As the last answer gave it.'),
       }),
       outputSchema: answerSchema,
       annotations: reads,
     },
-    async ({ id, after = 0, resume }, call) => {
+    async ({ id, after = 0, resume, woken }, call) => {
       const deadlineMs = Date.now() + WAIT_MS;
-      const news = await waitForNews(await api(), { id, after, deadlineMs }, call);
-      return waitAnswer(news, { after, resume }, host());
+      const news = await waitForNews(await api(), { id, after, woken, deadlineMs }, call);
+      return waitAnswer(news, { after, resume, woken }, host());
     },
   );
 
@@ -109,6 +123,23 @@ export function createServer(connect: () => Promise<Client>, userAgent = ''): Mc
       annotations: reads,
     },
     async () => listAnswer((await (await api()).list({ limit: LISTED_SESSIONS })).items),
+  );
+
+  server.registerTool(
+    'hubo_join',
+    {
+      title: 'Give a role to an agent',
+      description: 'Gives the key with which one agent plays a side whose engine is external. It ends any earlier key.',
+      inputSchema: joinSchema.extend({ id }),
+      annotations: { ...changes, openWorldHint: false },
+    },
+    async ({ id, ...join }) => joinAnswer(await (await api()).join(id, join), join.playsBoth),
+  );
+
+  server.registerTool(
+    'hubo_play',
+    { ...PLAY_TOOL, inputSchema: playInput.extend({ key: text.regex(/^\w+$/, "must be a role's key") }) },
+    async ({ key, ...input }, { signal }) => play(await api(), key, input, host(), signal),
   );
 
   return server;

@@ -1,11 +1,15 @@
 // Holds a tool call until its session has something to tell, and keeps the host informed meanwhile.
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { RequestHandlerExtra } from '@modelcontextprotocol/sdk/shared/protocol.js';
 import type { ServerNotification, ServerRequest } from '@modelcontextprotocol/sdk/types.js';
 import type { ExchangeEntry, Session } from '../../protocol/api/session.ts';
 import { asPlainText } from '../../protocol/text/transcript.ts';
 import type { Client } from '../client.ts';
+import { awaitedSubagent, hasSubagents } from './subagents.ts';
 
 const PROGRESS_SECONDS = 3;
+const HAND_OVER_MS = 20_000;
+const LOOK_EVERY_MS = 200;
 
 export interface News {
   session: Session;
@@ -14,22 +18,33 @@ export interface News {
 
 export async function waitForNews(
   client: Client,
-  { id, after, deadlineMs }: { id: string; after: number; deadlineMs: number },
+  { id, after, woken, deadlineMs }: { id: string; after: number; woken?: number; deadlineMs: number },
   { signal, _meta, sendNotification }: RequestHandlerExtra<ServerRequest, ServerNotification>,
 ): Promise<News> {
+  const startedMs = Date.now();
+  let toldMs = 0;
   for (let progress = 1; ; progress++) {
     // The session is read first, so one that has stopped never comes without its last reports.
     const session = await client.get(id, undefined, signal);
     const entries = await client.exchange(id, after, undefined, signal);
     const isUnderWay = session.status === 'running' || session.decisionPending;
-    if (entries.length || !isUnderWay || Date.now() >= deadlineMs) return { session, entries };
+    const awaited = awaitedSubagent(session);
+    // Each answer costs the host a model call, so reports wait the moment until there is a subagent to wake as well.
+    const isBetweenTurns = hasSubagents(session) && !awaited && Date.now() < startedMs + HAND_OVER_MS;
+    const hasNews = awaited && awaited.turn !== woken ? true : entries.length > 0 && !isBetweenTurns;
+    if (hasNews || !isUnderWay || Date.now() >= deadlineMs) return { session, entries };
+    if (hasSubagents(session) && !awaited) {
+      await sleep(LOOK_EVERY_MS, undefined, { signal });
+      if (Date.now() < toldMs + PROGRESS_SECONDS * 1000) continue;
+    }
+    toldMs = Date.now();
 
     const progressToken = _meta?.progressToken;
     if (progressToken !== undefined) {
       const params = { progressToken, progress, message: asPlainText(progressText(session)) };
       await sendNotification({ method: 'notifications/progress', params });
     }
-    await client.exchange(id, after, PROGRESS_SECONDS, signal);
+    if (awaited || !hasSubagents(session)) await client.exchange(id, after, PROGRESS_SECONDS, signal);
   }
 }
 

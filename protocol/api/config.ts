@@ -57,6 +57,10 @@ export type Limits = z.infer<typeof limitsSchema>;
 
 export const configSchema = z.strictObject({
   engines: z.record(z.string(), engineSchema).default({}),
+  /** Further agents that Hubo may start, each of which speaks the Agent Client Protocol. Their names are engines too. */
+  agents: z
+    .record(z.string(), z.strictObject({ command: z.array(z.string()).min(1), login: z.string().min(1).optional() }))
+    .default({}),
   /** The engine of each side when the request names none. */
   defaultEngines: z.strictObject({ author: z.string(), challenger: z.string() }).partial().default({}),
   /** By model name, in USD. */

@@ -48,7 +48,10 @@ export const requestSchema = z
     target: targetSchema.describe('Review only. Default: the uncommitted changes.'),
     deliver: z.enum(['branch', 'apply', 'none']).describe('Default: branch for a path, none for a URL.'),
     budget: budgetSchema.partial().describe('Default: 25 USD and 240 minutes. Null is no limit.'),
-    engines: z.strictObject({ author: text, challenger: text }).partial().describe('Names from config.json.'),
+    engines: z
+      .strictObject({ author: text, challenger: text })
+      .partial()
+      .describe('From config.json, or external, claude, codex, copilot, gemini or opencode.'),
   })
   .partial();
 export type SessionRequest = z.infer<typeof requestSchema>;

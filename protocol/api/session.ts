@@ -141,6 +141,11 @@ export const sessionSchema = z.object({
   failure: failureSchema.nullable(),
   usage: usageSchema,
   budget: budgetSchema,
+  engines: z.object({ author: z.string(), challenger: z.string() }),
+  awaitedAgent: z
+    .object({ side: z.enum(['author', 'challenger']), role: z.string(), turn: z.int(), hasJoined: z.boolean() })
+    .nullable()
+    .describe('The role whose agent from outside has the move.'),
   minutes: z.number().describe('Time at work so far.'),
   createdAt: z.iso.datetime(),
   links: z.object({ web: z.string(), temporal: z.string() }),

@@ -1,8 +1,11 @@
 // Why a session is blocked: the causes that only a person can clear.
+
 import type { WorkspaceBlock } from '../repository/blocks.ts';
+import type { AgentBlock } from './outside.ts';
 
 export type Block =
   | EngineBlock
+  | AgentBlock
   | WorkspaceBlock
   | { kind: 'reports_refused'; role: string; count: number; lastTold: string }
   | { kind: 'role_stuck'; role: string; steps: number }
@@ -12,7 +15,8 @@ export type Block =
 
 export type EngineBlock = { engine: string } & (
   | { kind: 'engine_unknown' | 'engine_url_invalid' }
-  | { kind: 'key_missing' | 'key_malformed'; variable: string }
+  /** `agents` are those on the service's PATH, which need no key. */
+  | { kind: 'key_missing' | 'key_malformed'; variable: string; agents?: string[] }
   | RejectedCall
   | { kind: 'model_refused'; model: string; explanation: string }
   | { kind: 'model_stopped'; model: string; stopReason: string }

@@ -4,11 +4,12 @@ import type { Decision, Mode } from '../api/request.ts';
 import type { CrossCheck } from './cross-check.ts';
 import type { EscalationCause, StoredEscalation } from './escalations.ts';
 import type { Side } from './modes.ts';
+import type { NoticeEntry } from './outside.ts';
 import type { Proof, ProofResult, Response, Severity, Skipped } from './reports.ts';
 import type { TestCounts } from './test-counts.ts';
 import type { Weakening } from './weakening.ts';
 
-export type StoredEntry = ReportEntry | BaselineEntry | ChecksEntry | DecisionEntry | NoteEntry;
+export type StoredEntry = ReportEntry | BaselineEntry | ChecksEntry | DecisionEntry | NoteEntry | NoticeEntry;
 
 export interface ReportEntry {
   kind: 'report';

@@ -5,6 +5,7 @@ import type { CrossCheck } from './cross-check.ts';
 import type { StoredEscalation } from './escalations.ts';
 import type { StatedFinding } from './exchange.ts';
 import { MODES, type Side } from './modes.ts';
+import type { OutsidePlay } from './outside.ts';
 import type { Proof, ProofResult, Skipped } from './reports.ts';
 import type { TestCounts } from './test-counts.ts';
 import type { Concern } from './weakening.ts';
@@ -54,6 +55,7 @@ export interface Ledger {
   /** The limitations that each side's last report states. */
   limitations: Record<Side, string[]>;
   skipped: Skipped[];
+  outside?: Partial<Record<Side, OutsidePlay>>;
   /** Whether the change has been merged into the user's working tree. */
   applied: boolean;
   chore: Chore | null;

@@ -7,12 +7,14 @@ import type { NotDone } from './cross-check.ts';
 import { isRaised } from './hubo-items.ts';
 import { crossCheckOf, type Item, type Ledger, roleOf } from './ledger.ts';
 import { MODES } from './modes.ts';
+import { type OutsideLimitation, outsideLimitations } from './outside.ts';
 import type { Severity } from './reports.ts';
 import { groupSkipped, type SkippedFiles } from './skipped.ts';
 import type { Concern, Weakening } from './weakening.ts';
 
 export type Limitation =
   | RepositoryLimitation
+  | OutsideLimitation
   | { kind: 'no_check_ran' | 'only_worker_checks' | 'nothing_changed' }
   | { kind: 'check_waived'; id: string; command: string }
   | { kind: 'protection_waived'; id: string; path: string }
@@ -40,6 +42,7 @@ export function limitationsOf(ledger: Ledger): Limitation[] {
     ...(MODES[ledger.mode].gatesOnChecks ? [...checkLimitations(ledger), ...runLimitations(ledger)] : []),
     ...ledger.items.flatMap((item) => itemLimitation(item) ?? []),
     ...groupSkipped(ledger.skipped),
+    ...outsideLimitations(ledger.mode, ledger.outside),
     ...stated,
   ];
 }

@@ -21,6 +21,7 @@ export type LedgerEvent =
   | { type: 'installed'; command: string; isDeclared: boolean }
   | { type: 'installDropped'; command: string }
   | SideRunEnded
+  | { type: 'playedOutside'; side: Side; engine: string; playsBoth: boolean }
   | Reported
   | { type: 'checkRan'; run: CheckRun }
   | ChecksConcluded
@@ -56,6 +57,7 @@ export function canHappen(ledger: Ledger, event: LedgerEvent): boolean {
     case 'prepared':
       return phase === 'preparing' && !escalation;
     case 'guidanceHeard':
+    case 'playedOutside':
     case 'reported':
       return phase === event.side && !escalation;
     case 'checkRan':
@@ -112,6 +114,9 @@ function apply(ledger: Ledger, event: LedgerEvent): void {
     case 'targetChecked':
     case 'verified':
       takeSideRun(ledger, event);
+      break;
+    case 'playedOutside':
+      ledger.outside = { ...ledger.outside, [event.side]: { engine: event.engine, playsBoth: event.playsBoth } };
       break;
     case 'reported':
       takeReport(ledger, event);

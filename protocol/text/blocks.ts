@@ -1,10 +1,13 @@
 // Why a session is blocked, and what the user can do about it.
+
 import type { Block, EngineBlock } from '../ledger/blocks.ts';
 import { engineBlockText } from './engine-blocks.ts';
+import { agentBlockText } from './outside.ts';
 import { workspaceBlockText } from './repository-blocks.ts';
 
 export function blockText(block: Block): string {
   if (isAboutEngine(block)) return engineBlockText(block);
+  if ('agent' in block) return agentBlockText(block);
   switch (block.kind) {
     case 'reports_refused':
       return (

@@ -1,5 +1,7 @@
 // Why an engine cannot give a reply, and what the user can do about it.
+
 import type { EngineBlock, RejectedCall } from '../ledger/blocks.ts';
+import { agentsOnPathText } from './outside.ts';
 
 export function engineBlockText(block: EngineBlock): string {
   const engine = `engine "${block.engine}"`;
@@ -9,7 +11,7 @@ export function engineBlockText(block: EngineBlock): string {
     case 'engine_url_invalid':
       return `The base URL of the ${engine} must be an http or https URL with no user name or password in it. Correct it and restart the service.`;
     case 'key_missing':
-      return `The ${engine} has no API key. Set ${block.variable} and restart the service with it.`;
+      return `The ${engine} has no API key. Set ${block.variable} and restart the service with it.${agentsOnPathText(block.agents ?? [], 'hubo decide ID')}`;
     case 'key_malformed':
       return `The API key in ${block.variable} holds a line break or another character that no key has. Correct it and restart the service.`;
     case 'model_refused':

@@ -16,6 +16,7 @@ import { MODES } from '../ledger/modes.ts';
 import { crossCheckText } from './cross-check.ts';
 import { causeText } from './escalations.ts';
 import { testCountsText } from './hubo-findings.ts';
+import { noticeText } from './outside.ts';
 
 const TITLES = {
   responses: 'Responses',
@@ -84,6 +85,8 @@ export function exchangeEntryOf(content: StoredEntry): ExchangeEntry {
         summary: '',
         sections: sectionsOf(checksRows(content)),
       };
+    case 'notice':
+      return { ...plain, side: 'hubo', label: 'Hubo · notice', summary: noticeText(content), sections: [] };
     case 'decision':
     case 'note': {
       const rows = {

@@ -3,6 +3,7 @@
 import type { Limitation } from '../ledger/limitations.ts';
 import type { Concern } from '../ledger/weakening.ts';
 import { notDoneText } from './cross-check.ts';
+import { outsideLimitationText } from './outside.ts';
 import { applyConflictText } from './repository-conflicts.ts';
 import { repositoryLimitationText } from './repository-limitations.ts';
 import { pathListText } from './repository-paths.ts';
@@ -50,6 +51,9 @@ export function limitationText(limitation: Limitation): string {
       return `The reviewer skipped ${limitation.count} files (${pathListText(limitation.places)}): ${limitation.reason}`;
     case 'file_skipped':
       return `The reviewer skipped ${limitation.path}: ${limitation.reason}`;
+    case 'played_outside':
+    case 'one_agent_played_both':
+      return outsideLimitationText(limitation);
     case 'stated_by_role':
       return `The ${limitation.role} says: ${limitation.text}`;
     case 'delivery_failed':

@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Config, configSchema, DEFAULT_ENGINE, DEFAULT_MODEL } from '../../protocol/api/config.ts';
 import { parseJsonFile } from '../../protocol/api/json.ts';
+import { engineKinds } from '../../protocol/api/play.ts';
 import type { Environment } from './environment.ts';
 
 /** The operator's `config.json`, with its defaults and the engine that the environment describes. */
@@ -15,7 +16,7 @@ export function loadConfig({ home }: Environment, env: NodeJS.ProcessEnv = proce
     apiKeyEnv: 'ANTHROPIC_API_KEY',
   };
   for (const [side, name] of Object.entries(config.defaultEngines)) {
-    if (Object.hasOwn(config.engines, name)) continue;
+    if (engineKinds(config).has(name)) continue;
     throw new Error(`${file}: defaultEngines.${side} is "${name}", which is not among its engines.`);
   }
   return config;

@@ -45,7 +45,7 @@ export function addTermOptions(command: Command): void {
     .option('--usd <n>', 'cost in all; 25 at the start', limit)
     .option('--minutes <n>', 'time at work in all; 240 at the start', limit)
     .option('--rounds <n>', 'rounds in all; none at the start', (text) => (text === '0' ? 0 : limit(text)))
-    .optionsGroup('Engines (names from config.json):')
+    .optionsGroup('Engines (claude, codex, copilot, gemini, opencode, external, or from config.json):')
     .option('--engine <name>', 'for both roles')
     .option('--author <name>', "for the worker, or a review's reviewer")
     .option('--challenger <name>', "for the reviewer, or a review's critic");

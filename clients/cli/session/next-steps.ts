@@ -3,6 +3,7 @@
 import type { Escalation, Session } from '../../../protocol/api/session.ts';
 import { missingKeyOf } from '../../../protocol/ledger/escalations.ts';
 import { MODES } from '../../../protocol/ledger/modes.ts';
+import { agentOptions } from '../../../protocol/text/outside.ts';
 import { isLocal } from '../service/connect.ts';
 import { oneLine, paint } from '../terminal/style.ts';
 
@@ -49,9 +50,11 @@ function decisions(session: Session, escalation: Escalation): Step[] {
     case 'blocked': {
       const key = missingKeyOf(escalation);
       if (!key) return [['Try again', decide()]];
-      if (!isLocal()) return [[`Restart the service with ${key}, then`, decide()]];
+      const agents = (escalation.cause.kind === 'key_missing' && escalation.cause.agents) || [];
+      const noKey: Step[] = agents.length ? [['Go on with no key', decide(agentOptions(agents))]] : [];
+      if (!isLocal()) return [...noKey, [`Restart the service with ${key}, then`, decide()]];
       // The service has the environment of the command that started it.
-      return [['Go on with a key', `hubo stop && ${key}=… ${decide()}`]];
+      return [...noKey, ['Go on with a key', `hubo stop && ${key}=… ${decide()}`]];
     }
   }
 }
