@@ -14,6 +14,7 @@ import { writePack } from '../store/packs.ts';
 import type { StoredResult } from '../store/state.ts';
 import { touchedPaths } from '../workspace/git/diffs.ts';
 import { requireFiles } from './cluster/session-files.ts';
+import { leftOutLimitations } from './left-out.ts';
 import type { Attempt } from './runtime/attempt.ts';
 import { treeBeforeEarlier } from './runtime/diffs.ts';
 
@@ -55,6 +56,7 @@ async function handOver(attempt: Attempt): Promise<Handover> {
 
   if (MODES[ledger.mode].delivers && !files.length) limitations.push({ kind: 'nothing_changed' });
   limitations.push(...(await unmatchedProtection(attempt)));
+  limitations.push(...leftOutLimitations(attempt.state, files));
   if (conflict) limitations.push({ kind: 'not_applied', conflict });
   const delivered = wanted === 'apply' ? !conflict : wanted === 'none' || !files.length || branch !== null;
   const commits = branch ? attempt.state.plans.branch?.sessionCommits : undefined;

@@ -32,6 +32,7 @@ export interface SessionState {
   diffTree: string | null;
   /** The limit that the diff of that tree is over. It is then not stored. */
   diffOverMegabytes?: number;
+  leftOut?: LeftOut;
   baseline: Baseline | null;
   plans: { branch?: BranchPlan; apply?: ApplyPlan };
   result: StoredResult | null;
@@ -69,6 +70,14 @@ export interface Move {
   workflowId: string;
   since: number;
   escalations: number;
+}
+
+/** Some of the worker's new files that are no part of its change. */
+export interface LeftOut {
+  /** Source files that git ignores. */
+  ignored?: string[];
+  /** A check's leftovers that were only found to be such in the worker's report, too late for it to keep them. */
+  unannounced?: string[];
 }
 
 export interface StoredResult

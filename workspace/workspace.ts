@@ -146,8 +146,36 @@ export interface Checkout {
    * Throws `ToolError` while the checkout is past a limit on files or disk.
    */
   snapshot(): Promise<string>;
+  /** As `snapshot`, after a call of the worker's. Leftovers stay on disk, and in no snapshot, until the next `prepare`. */
+  sift(sieve: Sieve): Promise<Sifted>;
   /** Lets `git stash` there take the new files. Until the next snapshot, `git diff` does not show them. */
   allowStash(): Promise<void>;
+}
+
+/** A new file, and the shell command that made it. There is none if a file tool did, or if that is not known. */
+export interface MadeFile {
+  path: string;
+  command?: string;
+}
+
+export interface Sieve {
+  /** The shell command that has run since the last snapshot. */
+  command?: string;
+  /** It is asked about the files that `command` made, or with `judgesAll` about those of every command. */
+  leftoversAmong(files: MadeFile[]): Promise<string[]>;
+  judgesAll?: boolean;
+  /** Whether the worker has shown that it wants this file. */
+  keeps(path: string): boolean;
+  /** Which ignored folders to search for files that `command` wrote. Without it there is no search. */
+  entersIgnored?: (folder: string) => boolean;
+}
+
+export interface Sifted {
+  tree: string;
+  /** Those that were not left out before. */
+  leftovers: string[];
+  /** The ignored files that the call wrote, and the new files that it made git ignore. */
+  ignored: MadeFile[];
 }
 
 export interface InstallResult extends CommandResult {

@@ -19,6 +19,7 @@ import type { AgentAttempt } from '../attempt.ts';
 import { hasUnheardFacts } from '../briefing/briefing.ts';
 import { afterSkipping } from '../briefing/coverage.ts';
 import { namesOf } from '../briefing/presentation.ts';
+import { siftBeforeReport } from '../left-out/left-out.ts';
 import type { Conversation } from './conversation.ts';
 
 const UNHEARD_FACTS = "Hubo's checks have found something since your last call. Take in what follows.";
@@ -53,6 +54,7 @@ async function examine(
   const { ledger } = attempt;
   const report = withoutNeedlessRulings(ledger, parsed);
   const { writes, role } = MODES[ledger.mode][side];
+  if (writes) await siftBeforeReport(attempt, report.checks);
   const tree = writes ? attempt.latestTree : ledger.tree;
   const event: Reported = { type: 'reported', side, report, tree, turnLog, returned: false, proofResults: new Map() };
 

@@ -12,6 +12,7 @@ import type { Checkout } from '../../workspace/workspace.ts';
 import type { AgentAttempt } from '../attempt.ts';
 import { markSeen } from '../briefing/coverage.ts';
 import { instructionsFor } from '../briefing/instructions.ts';
+import { snapshotAfter } from '../left-out/left-out.ts';
 import type { SessionOutput, SessionTool } from '../tools/session-tool.ts';
 import { type Tool, toolsOf } from '../tools/toolbox.ts';
 import { inCheckout, restoreBeforeNextUse } from './checkouts.ts';
@@ -78,7 +79,10 @@ function runInCheckout(
         (toolOf(call).kind === 'runs' ? runOnce : run)(attempt, conversation, checkout, toolOf(call), call),
       ),
     );
-    const left = calls.some((call) => toolOf(call).kind !== 'reads') ? await checkout.snapshot() : undefined;
+    const writer = calls.find((call) => toolOf(call).kind !== 'reads');
+    const { tree: left, leftOut } = writer
+      ? await snapshotAfter(attempt, state.side, writer, outcomes[0] as Outcome)
+      : {};
     // A read-only delegate shares the checkout with its parent and siblings, who must not see what it tried out.
     const isReadOnlyDelegate = state.delegation && !MODES[attempt.ledger.mode][state.side].writes;
     const tree = isReadOnlyDelegate ? undefined : left;
@@ -90,6 +94,7 @@ function runInCheckout(
     const diff = tree && MODES[attempt.ledger.mode][state.side].writes ? await attempt.diffSoFar(tree) : undefined;
     await conversation.save(attempt, async (draft) => {
       if (tree) draft.state.trees[state.side] = tree;
+      if (leftOut) draft.state.leftOut = leftOut;
       await writePack(draft, pack);
       await writeDiff(draft, diff);
       for (const { install } of outcomes) if (install) draft.record(install);

@@ -11,6 +11,9 @@ export type RepositoryLimitation =
   | { kind: 'unmatched_review_paths'; paths: PathList }
   | { kind: 'instructions_not_utf8'; paths: PathList }
   | { kind: 'instructions_left_out'; paths: PathList }
+  // What the change lacks.
+  | { kind: 'ignored_source_files'; paths: PathList }
+  | { kind: 'check_output_left_out'; paths: PathList }
   // How the branch differs from what the user may expect.
   | { kind: 'untracked_files_committed'; paths: PathList }
   | { kind: 'untracked_files_left_out'; paths: PathList }

@@ -17,6 +17,10 @@ export function repositoryLimitationText(limitation: RepositoryLimitation): stri
       return `These instructions are not UTF-8, and were read as Windows-1252: ${names}. Save them as UTF-8.`;
     case 'instructions_left_out':
       return `The roles were not given these instructions, which are too large, too many, or neither UTF-8 nor UTF-16 with a byte order mark: ${names}.`;
+    case 'ignored_source_files':
+      return `The worker wrote these files, but git ignores them, so they were not checked, reviewed or delivered: ${names}.`;
+    case 'check_output_left_out':
+      return `These new files are not part of the change, since running a check left them behind: ${names}.`;
     case 'unmatched_review_paths':
       return `No file that git tracks or could add is at these paths: ${names}.`;
     case 'untracked_files_committed':

@@ -9,7 +9,7 @@ import { copyIndex, differences, editIndex } from '../git/trees.ts';
 import type { CheckoutFiles } from './checkout-files.ts';
 
 /** `git diff` shows a new file only if it is marked, and `git stash` takes it only if it is staged. */
-export type NewFiles = 'marked' | 'staged';
+export type NewFileMark = 'marked' | 'staged';
 
 export class CheckoutGit {
   /** The new files that were last written to its index. */
@@ -44,7 +44,7 @@ export class CheckoutGit {
   }
 
   /** Adds the new files of `tree` to its index. `indexed` is the tree of Hubo's own index. */
-  async showNewFiles(files: CheckoutFiles, tree: string, indexed: string, as: NewFiles = 'marked'): Promise<void> {
+  async showNewFiles(files: CheckoutFiles, tree: string, indexed: string, as: NewFileMark = 'marked'): Promise<void> {
     const { store, root } = files;
     if (!isAccessibleFolder(join(root, '.git'))) await this.renew(files);
     const added = (await differences(store, this.baseline.tree, tree)).filter(({ before }) => !before);

@@ -19,6 +19,8 @@ import {
   type Preparation,
   type SetupCommand,
   SetupFailed,
+  type Sieve,
+  type Sifted,
 } from '../workspace.ts';
 import {
   type CheckoutFiles,
@@ -28,11 +30,12 @@ import {
   removeUntracked,
   withSafeCheckout,
 } from './checkout-files.ts';
-import { CheckoutGit, type NewFiles } from './checkout-git.ts';
+import { CheckoutGit, type NewFileMark } from './checkout-git.ts';
 import { recordHome, restoreHome } from './checkout-home.ts';
 import { type CheckoutState, forgetState, loadState, saveState } from './checkout-state.ts';
 import { copyDependencies } from './dependencies.ts';
 import { restoreInventory, takeInventory } from './inventory.ts';
+import { NewFiles } from './new-files.ts';
 import { record } from './recording.ts';
 import { needsSetupAgain, touchesDependencies, withEffect, withoutEffect } from './setup-effect.ts';
 
@@ -66,6 +69,9 @@ export class SessionCheckout implements Checkout {
   private indexed: string | null = null;
   /** The last snapshot, which is safe on disk. */
   private flushed: string | null = null;
+  private newFiles: NewFiles;
+  /** When the last call ended. Whatever has changed since then, a role changed. */
+  private idleSinceMs = Date.now();
 
   constructor(
     private readonly checkoutName: CheckoutName,
@@ -88,10 +94,12 @@ export class SessionCheckout implements Checkout {
     };
     this.checkoutGit = new CheckoutGit(baseline);
     this.state = loadState(this.folder);
+    this.newFiles = new NewFiles(baseline.startTree, baseline.startTree);
   }
 
   prepare({ tree, setup, keep, freshSetup, signal }: Preparation): Promise<void> {
     return this.exclusively(signal, async () => {
+      this.newFiles = new NewFiles(this.context.baseline.startTree, tree);
       const usable = freshSetup && !this.hasSetupOf(tree) ? null : await this.stateUsableFor(tree);
       if (usable && (await this.isSetUp(usable, setup, tree))) {
         if (await this.restore(tree, await withEffect(this.files.store, usable.effect, tree), keep)) return;
@@ -143,14 +151,26 @@ export class SessionCheckout implements Checkout {
 
   snapshot(): Promise<string> {
     return this.exclusively(undefined, async () => {
-      const excess = await this.context.meter.recentExcess();
-      if (excess) throw new ToolError(`${diskExcessText(excess)} Delete what is not needed, such as build output.`);
-      return this.takeSnapshot();
+      await this.requireDiskSpace();
+      return this.takeSnapshot((tree) => this.newFiles.withoutLeftovers(this.files.store, tree));
+    });
+  }
+
+  sift(sieve: Sieve): Promise<Sifted> {
+    return this.exclusively(undefined, async () => {
+      await this.requireDiskSpace();
+      const { files, newFiles, idleSinceMs } = this;
+      let found: Omit<Sifted, 'tree'> = { leftovers: [], ignored: [] };
+      const tree = await this.takeSnapshot(async (whole) => {
+        found = await newFiles.sift(files, whole, sieve, idleSinceMs);
+        return newFiles.withoutLeftovers(files.store, whole);
+      });
+      return { tree, ...found };
     });
   }
 
   async allowStash(): Promise<void> {
-    await this.exclusively(undefined, () => this.takeSnapshot('staged'));
+    await this.exclusively(undefined, () => this.takeSnapshot(undefined, 'staged'));
   }
 
   /** Aborts the running call, and refuses all later ones. */
@@ -163,7 +183,9 @@ export class SessionCheckout implements Checkout {
     return this.mutex.runExclusive(() => {
       this.signal = signal ? AbortSignal.any([signal, this.closing.signal]) : this.closing.signal;
       this.signal.throwIfAborted();
-      return withShortagesAsOutages(this.folder, work);
+      return withShortagesAsOutages(this.folder, work).finally(() => {
+        this.idleSinceMs = Date.now();
+      });
     });
   }
 
@@ -200,6 +222,11 @@ export class SessionCheckout implements Checkout {
   private async isSetUp(state: CheckoutState, setup: SetupCommand[], tree: string): Promise<boolean> {
     if (!isDeepStrictEqual(state.setup, setup)) return false;
     return !setup.length || !(await needsSetupAgain(this.files.store, state.effect, tree));
+  }
+
+  private async requireDiskSpace(): Promise<void> {
+    const excess = await this.context.meter.recentExcess();
+    if (excess) throw new ToolError(`${diskExcessText(excess)} Delete what is not needed, such as build output.`);
   }
 
   private async checkDiskLimit(): Promise<void> {
@@ -286,15 +313,15 @@ export class SessionCheckout implements Checkout {
     return this.indexed;
   }
 
-  private takeSnapshot(newFiles?: NewFiles): Promise<string> {
+  private takeSnapshot(filter = async (tree: string) => tree, mark?: NewFileMark): Promise<string> {
     const { files } = this;
     const { effect } = this.prepared;
     return withSafeCheckout(files, async () => {
       const startedAt = Date.now();
       const held = await this.record();
-      const tree = await withoutEffect(files.store, effect, held);
+      const tree = await filter(await withoutEffect(files.store, effect, held));
       await waitForAll(
-        this.checkoutGit.showNewFiles(files, tree, held, newFiles),
+        this.checkoutGit.showNewFiles(files, tree, held, mark),
         tree !== this.flushed && flushStore(files.store.folder, startedAt),
       );
       this.flushed = tree;

@@ -10,7 +10,7 @@ export interface SetupEffect {
   after: string;
 }
 
-const LOCK_FILE =
+export const LOCK_FILE =
   /(^|\/)([^/]+\.lockb?|[^/]+\.lockfile|[^/]+-lock\.(json|yaml)|npm-shrinkwrap\.json|packages\.lock\.json|go(\.work)?\.sum|Package\.resolved)$/;
 const MANIFEST = new RegExp(
   `(^|/)(${[
