@@ -46,7 +46,7 @@ async function takeBaseline(attempt: Attempt): Promise<void> {
     diff.bytes = await workspaces.open(attempt.id, baseline).diff(tree, startTree);
   if (MODES[mode].delivers && earlier)
     Object.assign(diff, await diffOf(workspaces.open(attempt.id, baseline), baseline, startTree));
-  const fields = (['setup', 'checks', 'protect'] as const).filter((name) => takesField(mode, name));
+  const fields = (['setup', 'checks', 'protect', 'env', 'services'] as const).filter((name) => takesField(mode, name));
   const terms = Object.fromEntries(
     fields.flatMap((name) => (config[name] && !overrides[name] ? [[name, config[name]]] : [])),
   );

@@ -3,13 +3,18 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { Semaphore } from 'async-mutex';
 import type { Config } from '../protocol/api/config.ts';
+import { hideSecrets, secretsIn } from '../protocol/secrets.ts';
 import type { Redact } from '../service/redaction.ts';
 import { bubblewrap } from './bubblewrap.ts';
 import { createEnvironment } from './environment.ts';
 import { ADOPT_PNPM_STORE, HOME_READY_FILE, PNPM_RECORD, planHomeSetup } from './home.ts';
+import { LocalPorts } from './local-ports.ts';
+import { refusalNotes } from './refusals.ts';
 import { findRegistries } from './registries.ts';
-import type { Command, CommandResult, Sandbox, SandboxPrograms } from './sandbox.ts';
+import { type Command, type CommandResult, notRun, type Sandbox, type SandboxPrograms } from './sandbox.ts';
 import { seatbelt } from './seatbelt.ts';
+import { ServiceGroups } from './service-groups.ts';
+import type { Execute } from './services.ts';
 import { supervise } from './supervise.ts';
 import { userOf } from './user.ts';
 import { findVisibleFolders } from './visible-folders.ts';
@@ -34,53 +39,71 @@ export function createSandbox({ home, programs, config, redact, env = process.en
   const registries = findRegistries(user);
   const homeSetup = planHomeSetup(user, registries.files);
   const visibleFolders = findVisibleFolders(user, home, [...homeSetup.sources, ...registries.certificates]);
-  const launch =
+  const launcher =
     process.platform === 'darwin'
       ? seatbelt(visibleFolders, config)
-      : bubblewrap(programs.bwrap ?? 'bwrap', visibleFolders, config.limits);
-  const environmentOf = createEnvironment(user, registries, config.sandbox.allowedHosts);
-  const slots = new Semaphore(config.concurrency.commands);
+      : bubblewrap(programs.bwrap ?? 'bwrap', visibleFolders, config);
+  const environmentOf = createEnvironment(user, registries, config);
+  let slotCount = config.concurrency.commands;
+  const slots = new Semaphore(slotCount);
   const homesInSetup = new Map<string, Promise<unknown>>();
   const running = new Map<Promise<unknown>, AbortController>();
 
-  async function execute(command: Command, hosts: string[]): Promise<CommandResult> {
+  /** Runs a command at once, outside the queue. */
+  const execute: Execute = async (command, { loopback, localPorts: sharedPorts } = {}) => {
     command.signal.throwIfAborted();
+    const hosts = [...config.sandbox.allowedHosts, ...(command.registries ? registries.hosts : [])];
     const proxy = hosts.length > 0 ? (await import('./proxy.ts')).createProxy(hosts) : undefined;
+    const ownPorts = new LocalPorts(loopback ? [] : config.sandbox.localPorts);
     try {
       const environment = (proxyPort: number | undefined) => environmentOf(command, proxyPort);
-      const started = await launch({ ...command, proxy: proxy?.server, environment });
+      const localPorts = sharedPorts ?? ownPorts;
+      const started = await launcher.start({ ...command, proxy: proxy?.server, loopback, localPorts, environment });
+      const variables = Object.entries(command.env ?? {}).map(([name, value]) => `${name}=${value}\0`);
+      // If the sandbox fails before it reads them, its own message says why.
+      started.child.stdin?.on('error', () => {}).end(variables.join(''));
       const { output, ...ending } = await supervise(started, command, config.limits);
-      if (ending.exitCode !== 0 && proxy?.refused.size) output.add(Buffer.from(refusalNote(proxy.refused)));
-      return { ...ending, ...(await output.render(redact, command.sandboxPaths.temp)) };
+
+      const secrets = [...secretsIn(command.env), ...(command.secrets ?? [])];
+      const hide = (text: string) => redact(hideSecrets(text, secrets));
+      const shown = await output.render(hide, command.sandboxPaths.temp);
+      const reach = { refused: [...(proxy?.refused ?? [])], localPorts: config.sandbox.localPorts };
+      const notes = ending.exitCode === 0 ? '' : refusalNotes(shown.output, reach);
+      return { ...ending, ...shown, output: shown.output + (notes && (await hide(notes))) };
     } finally {
       proxy?.close();
+      ownPorts.close();
     }
-  }
+  };
+  const serviceGroups = new ServiceGroups(execute, launcher, config);
 
   async function setUpHome(command: Command): Promise<void> {
     const folder = command.sandboxPaths.home;
     // The other command's failure is its own to report. It may only have been aborted.
     while (homesInSetup.has(folder)) await homesInSetup.get(folder)?.catch(() => {});
     if (existsSync(join(folder, HOME_READY_FILE))) return;
-    const done = execute({ ...command, command: homeSetup.script, timeoutMs: HOME_SETUP_TIMEOUT_MS }, []);
+    const done = execute({
+      ...command,
+      command: homeSetup.script,
+      env: {},
+      registries: false,
+      timeoutMs: HOME_SETUP_TIMEOUT_MS,
+    });
     homesInSetup.set(folder, done);
     await done.finally(() => homesInSetup.delete(folder));
   }
 
-  async function runQueued(command: Command): Promise<CommandResult> {
+  async function runQueued(given: Command): Promise<CommandResult> {
+    const command = given.strictPipelines ? { ...given, command: await strictly(given.command) } : given;
+    slots.setValue(slots.getValue() + config.concurrency.commands - slotCount);
+    slotCount = config.concurrency.commands;
     const release = await acquire(slots, command.signal);
     try {
       await setUpHome(command);
-      const hosts = [...config.sandbox.allowedHosts, ...(command.registries ? registries.hosts : [])];
       if (command.registries && existsSync(join(command.sandboxPaths.root, PNPM_RECORD))) {
-        await execute({ ...command, command: ADOPT_PNPM_STORE }, hosts);
+        await execute({ ...command, command: ADOPT_PNPM_STORE });
       }
-      if (!command.strictPipelines || !command.command.includes('|')) return await execute(command, hosts);
-      const strict = (await import('./pipelines.ts')).withStrictPipelines(command.command);
-      return await execute(
-        { ...command, command: whyNotRunnable(strict) ? `set -o pipefail; ${command.command}` : strict },
-        hosts,
-      );
+      return await (command.services?.length ? serviceGroups.run(command) : execute(command));
     } finally {
       release();
     }
@@ -90,7 +113,7 @@ export function createSandbox({ home, programs, config, redact, env = process.en
     async run(command) {
       command.signal.throwIfAborted();
       const problem = whyNotRunnable(command.command);
-      if (problem) return { exitCode: 126, ending: 'not run', timedOut: false, output: problem };
+      if (problem) return notRun(problem);
       const own = new AbortController();
       const abort = () => own.abort(command.signal.reason);
       command.signal.addEventListener('abort', abort);
@@ -101,9 +124,11 @@ export function createSandbox({ home, programs, config, redact, env = process.en
         command.signal.removeEventListener('abort', abort);
       });
     },
+    stopServices: ({ root }) => serviceGroups.stop(root),
     async close() {
       for (const own of running.values()) own.abort(new Error('Hubo is stopping.'));
       await Promise.allSettled(running.keys());
+      await serviceGroups.close();
     },
   };
 }
@@ -122,6 +147,8 @@ function whyNotRunnable(command: string): string | undefined {
   return `The command is longer than the limit of ${MAX_COMMAND_BYTES} bytes. Put its text in a file.`;
 }
 
-function refusalNote(hosts: Set<string>): string {
-  return `\n[The sandbox refused to connect to ${[...hosts].join(', ')}. The operator can allow a host in config.json, under sandbox.allowedHosts.]\n`;
+async function strictly(command: string): Promise<string> {
+  if (!command.includes('|')) return command;
+  const strict = (await import('./pipelines.ts')).withStrictPipelines(command);
+  return whyNotRunnable(strict) ? `set -o pipefail; ${command}` : strict;
 }

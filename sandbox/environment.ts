@@ -1,6 +1,7 @@
 // A command's environment. It is built from an allow-list, so that no key of the service or the user is inherited.
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
+import type { Config } from '../protocol/api/config.ts';
 import type { Registries } from './registries.ts';
 import type { Command } from './sandbox.ts';
 import { fromHome, type User } from './user.ts';
@@ -38,7 +39,7 @@ const OFFLINE = { CARGO_NET_OFFLINE: 'true', UV_OFFLINE: '1', PIP_RETRIES: '0', 
 
 type EnvironmentOf = (command: Command, proxyPort: number | undefined) => Record<string, string>;
 
-export function createEnvironment(user: User, registries: Registries, allowedHosts: string[]): EnvironmentOf {
+export function createEnvironment(user: User, registries: Registries, config: Config): EnvironmentOf {
   const shared = {
     ...UNATTENDED,
     ...inherited(user),
@@ -47,14 +48,15 @@ export function createEnvironment(user: User, registries: Registries, allowedHos
     GOFLAGS: `-modcacherw ${registries.variables.GOFLAGS ?? ''}`.trim(),
   };
   const path = searchPath(user);
-  const allowsRegistry = allowedHosts.some((host) => registries.hosts.join().includes(host.replace('*', '')));
+  const allowsRegistry = () =>
+    config.sandbox.allowedHosts.some((host) => registries.hosts.join().includes(host.replace('*', '')));
 
   return ({ sandboxPaths: { root, home, temp }, registries: hasRegistries }, proxyPort) => {
     const virtualenv = ['.venv', 'venv']
       .map((name) => join(root, name))
       .find((at) => existsSync(join(at, 'pyvenv.cfg')));
     const installed = ['.local/bin', 'go/bin', '.cargo/bin'].map((folder) => join(home, folder));
-    const isOffline = !hasRegistries && !allowsRegistry;
+    const isOffline = !hasRegistries && !allowsRegistry();
     return {
       ...shared,
       HOME: home,

@@ -2,21 +2,36 @@
 import type { ChildProcess } from 'node:child_process';
 import type { Server } from 'node:http';
 import type { Limits } from '../protocol/api/config.ts';
+import type { LocalPorts } from './local-ports.ts';
 import type { SandboxPaths } from './sandbox.ts';
 
-export type Launcher = (launch: Launch) => Promise<Running>;
+export interface Launcher {
+  start(launch: Launch): Promise<Running>;
+  openLoopback(): Promise<Loopback>;
+}
+
+/** One that a checkout's services and commands share. */
+export interface Loopback {
+  /** On Linux, the descriptors of its namespaces. */
+  namespaces?: { user: number; net: number };
+  close(): Promise<void>;
+}
 
 interface Launch {
   command: string;
   sandboxPaths: SandboxPaths;
   /** Not yet listening. Without one, the command has no network. */
   proxy: Server | undefined;
+  /** Without one, the command has a loopback to itself. */
+  loopback: Loopback | undefined;
+  /** The ports of the machine's loopback that are yet to be opened on the command's. */
+  localPorts: LocalPorts;
   /** The command's whole environment, given the port at which it finds the proxy. */
   environment(proxyPort: number | undefined): Record<string, string>;
 }
 
 export interface Running {
-  /** Its stdout is the command's output. Its stderr is `STARTED`, then the shell's message if a signal ended the command. */
+  /** Its stdin takes the session's variables. Its stdout is the command's output. Its stderr is `STARTED`, then the shell's message if a signal ended the command. */
   child: ChildProcess;
   usage(): Promise<{ processes: number; memoryBytes: number }>;
   /** Kills the command and all its children. */
@@ -32,7 +47,10 @@ export function runCommandScript(limits: Limits): string {
     'trap : TERM INT HUP',
     // The write fails if the service died before the command's life was tied to it.
     `echo ${STARTED.trim()} >&2 || exit`,
-    `(ulimit -c 0 -f ${limits.sessionDiskMegabytes * 1024} 2>/dev/null; exec -a bash "$BASH" -c "$1" 2>&1 </dev/null)`,
+    `(ulimit -c 0 -f ${limits.sessionDiskMegabytes * 1024} 2>/dev/null; set -- "$BASH" "$1"`,
+    // The session's variables come in here, so that they steer no program but the command, and `ps` never shows them.
+    `while IFS= read -r -d '' __hubo_variable; do export "$__hubo_variable" 2>/dev/null; done`,
+    'exec -a bash "$1" -c "$2" 2>&1 </dev/null)',
     'exit',
   ].join('\n');
 }

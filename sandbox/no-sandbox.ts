@@ -5,6 +5,7 @@ import { Blocked } from '../service/errors.ts';
 
 const SYMPTOMS: [symptom: RegExp, problem: SandboxProblem][] = [
   [/bwrap: (?:not found|No such file)/, 'not_installed'],
+  [/nsenter: (?:not found|No such file)/, 'no_nsenter'],
   [/uid map|RTM_NEWADDR/, 'apparmor'],
   [/namespace|mount proc|pivot_root|make \/ slave/, 'no_user_namespaces'],
 ];

@@ -1,4 +1,6 @@
 // What the rest of Hubo needs from the operating-system sandbox.
+import type { Service, ServiceFailure, Variables } from '../protocol/api/surroundings.ts';
+import type { Secret } from '../protocol/secrets.ts';
 
 export interface Sandbox {
   /**
@@ -6,6 +8,8 @@ export interface Sandbox {
    * no working sandbox, and the signal's reason once the aborted command and all its children are dead.
    */
   run(command: Command): Promise<CommandResult>;
+  /** Ends a checkout's services, once no command is using them. Its next command gets fresh ones. */
+  stopServices(sandboxPaths: SandboxPaths): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -18,6 +22,15 @@ export interface Command {
   strictPipelines?: boolean;
   timeoutMs: number;
   signal: AbortSignal;
+
+  // For a session's checkout, the worker fills in the rest.
+  env?: Variables;
+  /** To be hidden in the output, besides those in `env`. */
+  secrets?: Secret[];
+  /** They are started unless this checkout has them running, and they stay until they are stopped. */
+  services?: Service[];
+  /** If a service does not get ready, the command runs all the same, and its output says so. */
+  mayLackServices?: boolean;
 }
 
 /** The folders of one checkout. All are real paths, and exist. */
@@ -32,6 +45,8 @@ export interface SandboxPaths {
   readable: string[];
   /** Hidden from commands, as Hubo's home and the user's home are: the user's repository. */
   hidden: string[];
+  /** Commands get this session's variables and services. */
+  owner?: { sessionId: string; checkout: string };
 }
 
 export interface CommandResult {
@@ -47,6 +62,11 @@ export interface CommandResult {
    * or shown. It is missing if nothing ran.
    */
   wholeOutput?: { text: string; hasGap: boolean };
+  serviceFailure?: ServiceFailure;
+}
+
+export function notRun(reason: string): CommandResult {
+  return { exitCode: 126, ending: 'not run', timedOut: false, output: reason };
 }
 
 /** Paths of the programs that the sandbox needs. One that is missing here is looked for on `PATH` at each try. */

@@ -20,7 +20,7 @@ exec 3<&- > >(trap '' TERM INT HUP; exec cat 2>&- 3<&-)
 eval "exec $1" '"\${@:2}"'`;
 
 export function seatbelt(visibleFolders: VisibleFolders, config: Config): Launcher {
-  return async ({ command, sandboxPaths, proxy, environment }) => {
+  const start: Launcher['start'] = async ({ command, sandboxPaths, proxy, environment }) => {
     const { wrapCommandWithSandboxMacOS } = await import(
       '@anthropic-ai/sandbox-runtime/dist/sandbox/macos-sandbox-utils.js'
     );
@@ -56,7 +56,7 @@ export function seatbelt(visibleFolders: VisibleFolders, config: Config): Launch
       cwd: sandboxPaths.root,
       env: { PATH: '/usr/bin:/bin' },
       detached: true,
-      stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
+      stdio: ['pipe', 'pipe', 'pipe', 'pipe'],
     });
     await once(child, 'spawn');
 
@@ -74,6 +74,8 @@ export function seatbelt(visibleFolders: VisibleFolders, config: Config): Launch
     });
     return { child, kill, usage: () => usageOf(child.pid) };
   };
+  // macOS has only the machine's own loopback.
+  return { start, openLoopback: async () => ({ close: async () => {} }) };
 }
 
 async function usageOf(group: number | undefined): Promise<{ processes: number; memoryBytes: number }> {

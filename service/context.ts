@@ -9,6 +9,7 @@ import { makeHome, readOrCreateRandom } from './home.ts';
 import { Observer } from './observer.ts';
 import { Outbox } from './outbox.ts';
 import { createRedactor, type Redact } from './redaction.ts';
+import { hideSecretsOf } from './session-secrets.ts';
 import { loadConfig } from './settings/config.ts';
 import type { Environment } from './settings/environment.ts';
 import { temporalSettings } from './temporal.ts';
@@ -66,7 +67,9 @@ async function createContext(environment: Environment): Promise<Context> {
     warn(sessionId, error) {
       const details =
         error instanceof Error ? { message: error.message, stack: error.stack } : { message: String(error) };
-      store.redact(details).then(({ message, stack }) => log.warn({ sessionId, stack }, message));
+      hideSecretsOf(store, sessionId, details)
+        .then(store.redact)
+        .then(({ message, stack }) => log.warn({ sessionId, stack }, message));
     },
     async release() {
       if (!shared || --shared.users) return;

@@ -11,6 +11,7 @@ import { isCritique, statedCritique, statedFinding } from '../protocol/ledger/it
 import type { Item } from '../protocol/ledger/ledger.ts';
 import { statusOf } from '../protocol/ledger/phases.ts';
 import { type LedgerEvent, record } from '../protocol/ledger/record.ts';
+import { hideSecrets, secretsOf } from '../protocol/secrets.ts';
 import { isInLine, isUnsent, type SessionState } from './state.ts';
 import type { Database } from './tables.ts';
 
@@ -27,7 +28,7 @@ export class Draft {
     readonly db: Database,
     readonly id: string,
     readonly state: SessionState,
-    private readonly redact: RedactAll,
+    private readonly redactAll: RedactAll,
   ) {
     this.before = { ...state };
   }
@@ -90,6 +91,10 @@ export class Draft {
       .set(isAsBefore ? columns : { ...columns, ...timesOnEntering(status, isInLine(state)) })
       .where('id', '=', session_id)
       .execute();
+  }
+
+  private redact<T>(value: T): Promise<T> {
+    return this.redactAll(hideSecrets(value, secretsOf(this.state.ledger.terms)));
   }
 
   /** A token in a URL is needed only for the clone. */

@@ -8,12 +8,16 @@ import { sessionOf } from '../service/sessions.ts';
 import { isAllowedRepo } from '../service/settings/repositories.ts';
 import { createWorkspaces } from '../workspace/workspaces.ts';
 import { findSandboxPrograms } from './programs.ts';
+import { sessionSandbox } from './session-sandbox.ts';
 
 /** Builds what the activities act through. */
 export async function createServices(context: Context, workerId: string): Promise<Services> {
   const { environment, config, store, outbox, redact, warn } = context;
   const { home, tools } = environment;
-  const sandbox = createSandbox({ home, programs: await findSandboxPrograms(tools), config, redact });
+  const sandbox = sessionSandbox(
+    createSandbox({ home, programs: await findSandboxPrograms(tools), config, redact }),
+    store,
+  );
   const engines = Object.entries(config.engines).map(([name, engine]) => {
     const key = (engine.apiKeyEnv && process.env[engine.apiKeyEnv]?.trim()) || undefined;
     return [name, createEngine(name, engine, key, config.prices)] as const;

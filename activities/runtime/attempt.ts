@@ -12,6 +12,7 @@ import { isUndecided } from '../../protocol/ledger/phases.ts';
 import type { Baseline } from '../../protocol/repository/baseline.ts';
 import { BudgetSpent, Moved } from '../../service/errors.ts';
 import { outageOf } from '../../service/outages.ts';
+import { withSessionSecrets } from '../../service/session-secrets.ts';
 import type { Draft } from '../../store/draft.ts';
 import type { Diff } from '../../store/snapshots.ts';
 import { latestTreeOf, progressOf, type SessionState, spentOf } from '../../store/state.ts';
@@ -35,6 +36,8 @@ export interface Services extends AgentServices {
 }
 
 export class Attempt implements AgentAttempt {
+  /** Its `redact` also hides this session's secrets. */
+  readonly services: Services;
   /** A fencing token: once the session moves to another worker, its epoch differs and this attempt's writes fail. */
   private readonly epoch: number | undefined;
   /** The monotonic clock stands still while a laptop sleeps, so that time is not charged to the budget. */
@@ -42,13 +45,14 @@ export class Attempt implements AgentAttempt {
   private knownSpec?: Promise<SessionSpec>;
 
   constructor(
-    readonly services: Services,
+    services: Services,
     readonly id: string,
     public state: SessionState,
     private readonly signals: Signals,
   ) {
     if ((state.owner?.worker ?? null) !== services.workerId) throw new Moved();
     this.epoch = state.owner?.epoch;
+    this.services = { ...services, redact: withSessionSecrets(services.redact, () => this.ledger.terms) };
   }
 
   get signal(): AbortSignal {

@@ -10,6 +10,7 @@ import { cut } from '../../protocol/text/shorten.ts';
 import { MOVED, taskQueueOf } from '../../protocol/workflow.ts';
 import { Blocked, BudgetSpent, Moved, messageOf, type Outage } from '../../service/errors.ts';
 import { outageOf } from '../../service/outages.ts';
+import { hideSecretsOf, withSessionSecrets } from '../../service/session-secrets.ts';
 import { progressOf, type SessionState } from '../../store/state.ts';
 import { SessionGone } from '../../store/store.ts';
 import { SetupFailed } from '../../workspace/workspace.ts';
@@ -56,7 +57,11 @@ export class Runner {
 
   async outline(sessionId: string, { ledger, owner }: SessionState): Promise<Outline> {
     const { store, config, redact } = this.services;
-    const outline = await outlineOf(ledger, config.webhooks.length, redact);
+    const outline = await outlineOf(
+      ledger,
+      config.webhooks.length,
+      withSessionSecrets(redact, () => ledger.terms),
+    );
     if (await placeInQueue(this.services, sessionId, ledger)) outline.queued = true;
     if (owner) outline.taskQueue = taskQueueOf(store.installationId, owner.worker);
     return outline;
@@ -72,8 +77,9 @@ export class Runner {
       if (error instanceof Moved) throw ApplicationFailure.nonRetryable(error.message, MOVED);
       const outage = outageOf(error);
       if (!isAbort(error) && !(error instanceof Queued)) this.services.warn(sessionId, error);
+      const message = await hideSecretsOf(this.services.store, sessionId, messageOf(outage ?? error));
       throw ApplicationFailure.create({
-        message: cut(await this.services.redact(messageOf(outage ?? error)), MAX_FAILURE_CHARACTERS),
+        message: cut(await this.services.redact(message), MAX_FAILURE_CHARACTERS),
         type: outage ? 'Outage' : 'Fault',
         nextRetryDelay: isAbort(error) ? 1 : outage?.retryAfterMs,
         nonRetryable: error instanceof SessionGone || (error instanceof ApplicationFailure && !!error.nonRetryable),

@@ -6,6 +6,7 @@ import { MODES, type Side } from '../../protocol/ledger/modes.ts';
 import { withReferee } from '../../referee/clean-runs.ts';
 import { type Checkout, SetupFailed } from '../../workspace/workspace.ts';
 import type { AgentAttempt } from '../attempt.ts';
+import { requireServices } from './services.ts';
 
 interface CheckoutUse {
   /** Delegates that work side by side share their parent's checkout, so their tools take turns. */
@@ -39,7 +40,7 @@ export function restoreBeforeNextUse(checkout: Checkout): void {
 export function prepareCheckout(attempt: AgentAttempt, side: Side): Promise<void> {
   const { turn, terms } = attempt.ledger;
   const use = useOf(attempt.workspace.checkout(side));
-  const forTurn = JSON.stringify([turn, terms.setup]);
+  const forTurn = JSON.stringify([turn, terms.setup, terms.env, terms.services]);
   if (use.prepared?.forTurn === forTurn) return use.prepared.done;
 
   const done = restore(attempt, side);
@@ -65,6 +66,7 @@ async function restore(attempt: AgentAttempt, side: Side): Promise<void> {
     // The worker may be halfway through editing a manifest. It is told if set-up still fails when it reports.
     if (!(error instanceof SetupFailed && writes && tree !== baseline.startTree)) throw error;
   }
+  if (tree === baseline.startTree) await requireServices(attempt, attempt.workspace.checkout(side));
 }
 
 /** The dependency copies and set-up of the other checkouts are made while the author is at work. */

@@ -47,10 +47,10 @@ export async function step(
   return { delegates, waitMs: await awaitCalls(attempt, conversation, workflowId) };
 }
 
-/** Set-up that fails should do so before a call is paid for. Otherwise the checkout is made while the model thinks. */
+/** Set-up or a service that fails should do so before a call is paid for. Otherwise the checkout is made while the model thinks. */
 async function prepare(attempt: AgentAttempt, side: Side): Promise<void> {
   const prepared = prepareCheckout(attempt, side);
-  if (attempt.ledger.terms.setup.length) await prepared;
+  if (attempt.ledger.terms.setup.length || attempt.ledger.terms.services?.length) await prepared;
 }
 
 function sideAtWork({ ledger }: AgentAttempt, turn: number): Side | undefined {

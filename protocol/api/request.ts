@@ -1,5 +1,6 @@
 // What a user may ask for: a session, and a repository's own defaults for one.
 import { z } from 'zod';
+import { envSchema, servicesSchema } from './surroundings.ts';
 
 const MAX_LIST_ITEMS = 200;
 // Node's timers overflow at 24 days.
@@ -43,6 +44,8 @@ export const requestSchema = z
     criteria: list.describe('Acceptance or review criteria.'),
     setup: list.describe('Shell commands that prepare a checkout.'),
     checks: list.describe('Shell commands that must pass for agreement.'),
+    env: envSchema.describe('Variables for every command. Those named like *TOKEN* or *KEY* are redacted.'),
+    services: servicesSchema.describe("Servers that run in the sandbox, on the commands' loopback."),
     protect: list.describe('Globs that the change may not touch.'),
     checkTimeoutSeconds: z.number().positive().max(MAX_CHECK_SECONDS).describe('Default: 1800.'),
     target: targetSchema.describe('Review only. Default: the uncommitted changes.'),
@@ -58,7 +61,7 @@ export type SessionRequest = z.infer<typeof requestSchema>;
 
 /** `hubo.json`. */
 export const repoConfigSchema = requestSchema
-  .pick({ setup: true, checks: true, protect: true, criteria: true })
+  .pick({ setup: true, checks: true, env: true, services: true, protect: true, criteria: true })
   .extend({ copy: list.optional(), decisions: list.optional() });
 export type RepoConfig = z.infer<typeof repoConfigSchema>;
 
@@ -68,7 +71,15 @@ export const decisionSchema = z.strictObject({
   rulings: z.array(z.strictObject({ id: text, ruling: z.enum(['uphold', 'dismiss']) })).optional(),
   budget: budgetSchema.partial().optional(),
   amend: requestSchema
-    .pick({ setup: true, checks: true, protect: true, checkTimeoutSeconds: true, engines: true })
+    .pick({
+      setup: true,
+      checks: true,
+      env: true,
+      services: true,
+      protect: true,
+      checkTimeoutSeconds: true,
+      engines: true,
+    })
     .optional(),
 });
 export type Decision = z.infer<typeof decisionSchema>;

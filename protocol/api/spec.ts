@@ -5,6 +5,7 @@ import type { StoredEntry } from '../ledger/exchange.ts';
 import type { Terms } from '../ledger/ledger.ts';
 import type { Side } from '../ledger/modes.ts';
 import { MODES, takesField } from '../ledger/modes.ts';
+import { formerSecretsOf } from '../secrets.ts';
 import { findingRow } from '../text/entries.ts';
 import { isUrl, type Mode, type RepoConfig, type SessionRequest, type Target, withoutCredentials } from './request.ts';
 import type { Finding } from './session.ts';
@@ -52,7 +53,7 @@ export function specOf(
 
   const inherited: SessionRequest = earlier ? inheritedFrom(earlier, mode) : {};
   const request = { ...inherited, ...given, repo: inherited.repo ?? given.repo };
-  const { repo, ref, target, criteria, setup, checks, protect } = request;
+  const { repo, ref, target, criteria, setup, checks, protect, env, services } = request;
   if (!repo && !isSelfContained(target)) throw new BadRequest('repo: required, as an absolute path or a git URL.');
   if (delivers && !request.task) throw new BadRequest('task: required. Say what is to be done.');
   const deliver = request.deliver ?? (delivers && !(repo && isUrl(repo)) ? 'branch' : 'none');
@@ -68,7 +69,7 @@ export function specOf(
       ref,
       target,
       deliver,
-      overrides: { criteria, setup, checks, protect },
+      overrides: { criteria, setup, checks, protect, env, services },
       earlier: earlier && {
         id: earlier.id,
         task: earlier.spec.task,
@@ -81,6 +82,9 @@ export function specOf(
       setup: setup ?? [],
       installs: (!given.setup && earlier?.terms.installs) || [],
       checks: checks ?? [],
+      env,
+      services,
+      formerSecrets: earlier && formerSecretsOf(earlier.terms, env),
       protect: protect ?? [],
       checkTimeoutSeconds: request.checkTimeoutSeconds ?? DEFAULT_CHECK_SECONDS,
       engines: { ...engines, ...inherited.engines, ...given.engines },
@@ -109,12 +113,16 @@ function isSelfContained(target: Target | undefined): boolean {
 function inheritedFrom({ spec, terms, repoConfig, openFindings }: Earlier, mode: Mode): SessionRequest {
   const { repo, ref, task, target, deliver, overrides } = spec;
   // What was requested or amended. What came from `hubo.json` is read there again, as it stands now.
-  const chosen = (name: 'setup' | 'checks' | 'protect'): string[] | undefined =>
+  const chosen = <Name extends 'setup' | 'checks' | 'protect' | 'env' | 'services'>(
+    name: Name,
+  ): Terms[Name] | undefined =>
     overrides[name] || JSON.stringify(terms[name]) !== JSON.stringify(repoConfig[name] ?? []) ? terms[name] : undefined;
   const common = {
     repo,
     criteria: overrides.criteria,
     setup: chosen('setup'),
+    env: chosen('env'),
+    services: chosen('services'),
     checks: chosen('checks'),
     checkTimeoutSeconds: terms.checkTimeoutSeconds,
     budget: terms.budget,

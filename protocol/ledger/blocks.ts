@@ -1,5 +1,6 @@
 // Why a session is blocked: the causes that only a person can clear.
 
+import type { ServiceFailure } from '../api/surroundings.ts';
 import type { WorkspaceBlock } from '../repository/blocks.ts';
 import type { AgentBlock } from './outside.ts';
 
@@ -11,6 +12,7 @@ export type Block =
   | { kind: 'role_stuck'; role: string; steps: number }
   | { kind: 'context_too_small'; role: string }
   | { kind: 'setup_failed'; command: string; ending: string; output: string }
+  | ({ kind: 'service_failed' } & ServiceFailure)
   | { kind: 'repeated_fault'; count: number; message: string };
 
 export type EngineBlock = { engine: string } & (

@@ -1,6 +1,7 @@
 // Whether a decision answers the open escalation, and what it then does.
 
 import type { Decision } from '../api/request.ts';
+import { formerSecretsOf } from '../secrets.ts';
 import { limitsReached, type Spent } from './budget.ts';
 import { advance, discardChecks, startTurn } from './flow.ts';
 import { log, settle } from './items.ts';
@@ -79,6 +80,7 @@ function amend(ledger: Ledger, { engines, ...rules }: NonNullable<Decision['amen
   if (!Object.keys(rules).length) return;
 
   const before = checkCommands(ledger);
+  if (rules.env) ledger.terms.formerSecrets = formerSecretsOf(ledger.terms, rules.env);
   Object.assign(ledger.terms, rules);
   // The failing set-up command may be one of the worker's, and the user must be able to get rid of it.
   if (rules.setup) Object.assign(ledger, { terms: { ...ledger.terms, installs: [] }, undeclaredInstalls: [] });

@@ -1,6 +1,7 @@
 // Makes the entry of the exchange for each event that the user and the roles should read.
 
 import type { Decision } from '../api/request.ts';
+import { maskedVariables } from '../secrets.ts';
 import { weakeningsOf } from './checks.ts';
 import type { CrossCheck } from './cross-check.ts';
 import type { ChecksEntry, DecisionEntry, ReportEntry, StatedCheck, StoredEntry } from './exchange.ts';
@@ -129,5 +130,7 @@ function decisionEntry(
   if (!escalation) throw new Error('A decision was taken with no escalation open.');
   const { kind, cause } = escalation;
   const answers = { id, kind, cause: kind === 'question' || kind === 'stalemate' ? cause : null };
-  return { kind: 'decision', round, by, answers, ...decision };
+  const { amend } = decision;
+  const shown = amend?.env && { amend: { ...amend, env: maskedVariables(amend.env) } };
+  return { kind: 'decision', round, by, answers, ...decision, ...shown };
 }

@@ -1,6 +1,8 @@
 // The ledger is the state of a session's argument. This file has its types, and the queries that the rules share.
 
 import type { Budget, Decision, Mode } from '../api/request.ts';
+import type { Service, Variables } from '../api/surroundings.ts';
+import type { Secret } from '../secrets.ts';
 import type { CrossCheck } from './cross-check.ts';
 import type { StoredEscalation } from './escalations.ts';
 import type { StatedFinding } from './exchange.ts';
@@ -70,6 +72,10 @@ export interface Terms {
   /** The worker's own install commands, which follow `setup` in every checkout. */
   installs: string[];
   checks: string[];
+  env?: Variables;
+  /** The secrets of an `env` that was replaced. They stay hidden. */
+  formerSecrets?: Secret[];
+  services?: Service[];
   protect: string[];
   checkTimeoutSeconds: number;
   engines: Record<Side, string>;

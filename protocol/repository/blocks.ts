@@ -14,4 +14,4 @@ export interface DiskExcess {
   maxMegabytes: number;
 }
 
-export type SandboxProblem = 'not_installed' | 'apparmor' | 'no_user_namespaces' | 'unknown';
+export type SandboxProblem = 'not_installed' | 'no_nsenter' | 'apparmor' | 'no_user_namespaces' | 'unknown';

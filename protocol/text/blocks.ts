@@ -4,6 +4,7 @@ import type { Block, EngineBlock } from '../ledger/blocks.ts';
 import { engineBlockText } from './engine-blocks.ts';
 import { agentBlockText } from './outside.ts';
 import { workspaceBlockText } from './repository-blocks.ts';
+import { serviceFailureText } from './services.ts';
 
 export function blockText(block: Block): string {
   if (isAboutEngine(block)) return engineBlockText(block);
@@ -23,6 +24,8 @@ export function blockText(block: Block): string {
       );
     case 'setup_failed':
       return `The set-up command \`${block.command}\` failed (${block.ending}):\n${block.output}\n\nMend the cause and try again, or amend \`setup\`.`;
+    case 'service_failed':
+      return `${serviceFailureText(block)}\n\nMend the cause and try again, or amend \`services\`, \`env\` or \`setup\`.`;
     case 'repeated_fault':
       return `A step failed ${block.count} times: ${block.message}\n\nMend the cause and try again. No work is lost.`;
     default:

@@ -5,6 +5,7 @@ import { failureOf } from './repository-failures.ts';
 export const SANDBOX_REMEDIES: Record<SandboxProblem, string> = {
   not_installed:
     'Install bubblewrap: `sudo apt-get install bubblewrap` or `sudo dnf install bubblewrap`. Without root, install micromamba and start Hubo again, which then fetches it.',
+  no_nsenter: 'Services need nsenter: `sudo apt-get install util-linux` or `sudo dnf install util-linux`.',
   apparmor:
     'AppArmor keeps bubblewrap from making a user namespace. Give it a profile as docs/sandbox.md shows, or run `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`.',
   no_user_namespaces:

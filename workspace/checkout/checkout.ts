@@ -1,7 +1,7 @@
 // One checkout of the project (the author's, challenger's or referee's): a tree, its dependencies, and set-up's output.
 
 import { mkdirSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { Mutex } from 'async-mutex';
 import type { Limits } from '../../protocol/api/config.ts';
@@ -72,6 +72,8 @@ export class SessionCheckout implements Checkout {
   private newFiles: NewFiles;
   /** When the last call ended. Whatever has changed since then, a role changed. */
   private idleSinceMs = Date.now();
+  /** The tree of the last `prepare`, whose services may still be running. */
+  private served: string | null = null;
 
   constructor(
     private readonly checkoutName: CheckoutName,
@@ -91,6 +93,7 @@ export class SessionCheckout implements Checkout {
       home: made('home'),
       readable: [store.objects],
       hidden,
+      owner: { sessionId: basename(store.folder), checkout: checkoutName },
     };
     this.checkoutGit = new CheckoutGit(baseline);
     this.state = loadState(this.folder);
@@ -100,6 +103,8 @@ export class SessionCheckout implements Checkout {
   prepare({ tree, setup, keep, freshSetup, signal }: Preparation): Promise<void> {
     return this.exclusively(signal, async () => {
       this.newFiles = new NewFiles(this.context.baseline.startTree, tree);
+      if (keep === 'nothing' || (tree !== this.served && keep === 'built')) await this.stopServices();
+      this.served = tree;
       const usable = freshSetup && !this.hasSetupOf(tree) ? null : await this.stateUsableFor(tree);
       if (usable && (await this.isSetUp(usable, setup, tree))) {
         if (await this.restore(tree, await withEffect(this.files.store, usable.effect, tree), keep)) return;
@@ -177,6 +182,11 @@ export class SessionCheckout implements Checkout {
   async close(): Promise<void> {
     this.closing.abort(new Error("The session's checkouts have been removed."));
     await this.mutex.waitForUnlock();
+    await this.stopServices();
+  }
+
+  private stopServices(): Promise<void> {
+    return this.context.sandbox.stopServices(this.sandboxPaths);
   }
 
   private exclusively<T>(signal: AbortSignal | undefined, work: () => Promise<T>): Promise<T> {
@@ -260,6 +270,7 @@ export class SessionCheckout implements Checkout {
   private async startOver(tree: string): Promise<void> {
     const { baseline } = this.context;
     const { root, temp, home } = this.sandboxPaths;
+    await this.stopServices();
     this.state = null;
     this.indexed = null;
     forgetState(this.folder);

@@ -7,6 +7,9 @@ import { SEVERITIES } from '../exit.ts';
 export interface TermFlags {
   check?: string[] | false;
   setup?: string[] | false;
+  env?: string[] | false;
+  service?: string[] | false;
+  ready?: string[];
   protect?: string[] | false;
   checkTimeout?: number;
   engine?: string;
@@ -41,6 +44,15 @@ export function addTermOptions(command: Command): void {
     .optionsGroup('Set-up:')
     .option('--setup <command>', 'prepares a checkout; repeatable', collect)
     .option('--no-setup', 'run no set-up, whatever hubo.json says')
+    .option(
+      '--env <name[=value]>',
+      "a variable for every command, by default with your shell's value; repeatable",
+      collect,
+    )
+    .option('--no-env', 'set no variables, whatever hubo.json says')
+    .option('--service <command>', 'a server that commands need; repeatable', collect)
+    .option('--ready <command>', 'passes once that server is ready; one for each --service', collect)
+    .option('--no-service', 'start no services, whatever hubo.json says')
     .optionsGroup('Budget (a number or "none"; reaching it pauses the session):')
     .option('--usd <n>', 'cost in all; 25 at the start', limit)
     .option('--minutes <n>', 'time at work in all; 240 at the start', limit)

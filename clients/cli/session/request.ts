@@ -6,6 +6,7 @@ import type { Decision, SessionRequest, Target } from '../../../protocol/api/req
 import type { Limit, TermFlags } from '../commands/options.ts';
 import { CommandError } from '../exit.ts';
 import { argumentOrInput, readProse, readText } from './input.ts';
+import { servicesOf, variablesOf } from './surroundings.ts';
 
 interface RequestFlags extends TermFlags {
   file?: string;
@@ -61,6 +62,8 @@ export function termsOf(flags: TermFlags): NonNullable<Decision['amend']> {
   return {
     setup: list(flags.setup),
     checks: list(flags.check),
+    env: variablesOf(flags),
+    services: servicesOf(flags),
     protect: list(flags.protect),
     checkTimeoutSeconds: flags.checkTimeout,
     engines: unlessEmpty({ author: flags.author ?? flags.engine, challenger: flags.challenger ?? flags.engine }),
