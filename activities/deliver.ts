@@ -6,7 +6,7 @@ import type { Limitation } from '../protocol/ledger/limitations.ts';
 import { limitationsOf } from '../protocol/ledger/limitations.ts';
 import { MODES } from '../protocol/ledger/modes.ts';
 import type { ApplyConflict } from '../protocol/repository/plans.ts';
-import { oneLine } from '../protocol/text/shorten.ts';
+import { messageFromTask } from '../protocol/text/commit-message.ts';
 import { unmatchedProtection } from '../referee/protection.ts';
 import { Moved, messageOf } from '../service/errors.ts';
 import { outageOf } from '../service/outages.ts';
@@ -17,8 +17,6 @@ import { requireFiles } from './cluster/session-files.ts';
 import { leftOutLimitations } from './left-out.ts';
 import type { Attempt } from './runtime/attempt.ts';
 import { treeBeforeEarlier } from './runtime/diffs.ts';
-
-const SUBJECT_CHARACTERS = 70;
 
 type Handover = Omit<StoredResult, 'tree' | 'summary' | 'commitMessage' | 'crossCheck'>;
 
@@ -93,7 +91,9 @@ async function makeBranch(
 ): Promise<{ branch: string | null; limitations: Limitation[] }> {
   const { workspace, ledger, state } = attempt;
   try {
-    const message = await attempt.services.redact(commitMessage(attempt.id, spec));
+    const message = await attempt.services.redact(
+      ledger.commitMessage ?? `${messageFromTask(spec.task)}\n\nHubo-Session: ${attempt.id}`,
+    );
     const plan = state.plans.branch ?? (await workspace.planBranch(ledger.tree, message));
     if (!plan) return { branch: null, limitations: [] };
     // A follow-up on another worker builds on this very commit.
@@ -106,13 +106,6 @@ async function makeBranch(
   } catch (error) {
     return { branch: null, limitations: [{ kind: 'branch_failed', message: reasonOf(attempt, error) }] };
   }
-}
-
-function commitMessage(sessionId: string, { task }: SessionSpec): string {
-  const body = task.replaceAll('\0', '').trim();
-  const [firstLine = ''] = body.split('\n');
-  const subject = oneLine(firstLine, SUBJECT_CHARACTERS);
-  return [subject, ...(subject === body ? [] : [body]), `Hubo-Session: ${sessionId}`].join('\n\n');
 }
 
 /** A delivery that cannot succeed still ends in agreement, but one that was merely held up is tried again. */

@@ -15,11 +15,11 @@ import { printSessionLink } from '../clients/cli/session/watch.ts';
 import { catchInterruption } from '../clients/cli/terminal/interruption.ts';
 import { print } from '../clients/cli/terminal/layout.ts';
 import { canAsk, prompter } from '../clients/cli/terminal/prompt.ts';
+import { printOutcome } from '../clients/cli/terminal/reports.ts';
 import type { Client } from '../clients/client.ts';
 import type { Mode, SessionRequest } from '../protocol/api/request.ts';
 import type { Escalation } from '../protocol/api/session.ts';
 import { MODES } from '../protocol/ledger/modes.ts';
-import { asPlainText, outcomeText } from '../protocol/text/transcript.ts';
 import { implementStory } from './implement-story.ts';
 import { isolatedVariables } from './isolation.ts';
 import { createRepository } from './repository.ts';
@@ -85,7 +85,7 @@ async function play(client: Client, request: SessionRequest, signal: AbortSignal
   const latest = await follow(client, session, { answer: canAsk() ? askUser : answerAutomatically, signal });
   signal.throwIfAborted();
 
-  print(process.stdout, outcomeText(latest, asPlainText));
+  printOutcome(process.stdout, latest);
   process.exitCode = latest.status === 'agreed' ? EXIT.agreed : EXIT.failed;
   if (latest.status !== 'agreed') return;
   if (MODES[latest.mode].delivers) {

@@ -8,7 +8,7 @@ import type { RedactAll } from './draft.ts';
 import type { Database } from './tables.ts';
 import { wordsOfDocument, wordsOfQuery } from './words.ts';
 
-export type Heading = Pick<Session, 'task' | 'repo' | 'title' | 'from'>;
+export type Heading = Pick<Session, 'task' | 'repo' | 'title' | 'from' | 'github'>;
 
 export interface Listing {
   heading: Heading;
@@ -28,7 +28,7 @@ export async function listingOf({ mode, earlier, ...spec }: SessionSpec, redact:
   const title = titleOf({ mode, task, target, earlier });
   const targetTexts = Object.values(target ?? {}).filter((value) => typeof value !== 'boolean');
   return {
-    heading: { task, repo, title, from: earlier?.id },
+    heading: { task, repo, title, from: earlier?.id, github: spec.github },
     words: wordsOfDocument([title, task, ...targetTexts.flat()].join('\n')),
   };
 }

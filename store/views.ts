@@ -103,6 +103,7 @@ function bareView(row: { id: string; status: Status; state: string; heading: str
     findings: [],
     critiques: [],
     checks: [],
+    checkCommands: ledger.terms.checks,
     escalation: ledger.escalation && escalationOf(ledger.escalation),
     decisionPending: ledger.claim !== null,
     result: result && {

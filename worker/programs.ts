@@ -114,7 +114,7 @@ export function condaForge(packageName: string): Source {
   };
 }
 
-function debian(packageName: string): Source {
+export function debian(packageName: string): Source {
   return {
     client: 'apt-get',
     async install(folder) {

@@ -34,6 +34,18 @@ export type Target = z.infer<typeof targetSchema>;
 
 const REPO_FORMS = /^(\/|(file|https|ssh):\/\/|\w[\w.-]*@\w[\w.-]*:)/;
 
+export const githubSchema = z.strictObject({
+  url: z
+    .url({ protocol: /^https?$/ })
+    .max(500)
+    .regex(/^[\w:/.-]+$/, 'must be the address of an issue or a pull request'),
+  commit: z
+    .string()
+    .regex(/^[0-9a-f]{40,64}$/)
+    .optional()
+    .describe("The pull request's commit that is reviewed."),
+});
+
 export const requestSchema = z
   .strictObject({
     mode: modeSchema.describe('Default: implement.'),
@@ -41,6 +53,7 @@ export const requestSchema = z
     ref: revision.describe('Start from this commit. Default: the working tree as it stands.'),
     from: argument.describe('The id of an ended session to follow up.'),
     task: text.describe('What to do, or what to look at.'),
+    github: githubSchema.describe('The issue or pull request that the task came from. The service never contacts it.'),
     criteria: list.describe('Acceptance or review criteria.'),
     setup: list.describe('Shell commands that prepare a checkout.'),
     checks: list.describe('Shell commands that must pass for agreement.'),

@@ -7,7 +7,7 @@ import type { Limitation } from '../ledger/limitations.ts';
 import { severitySchema } from '../ledger/reports.ts';
 import type { FailureCause } from '../repository/failures.ts';
 import { FAILURE_CODES } from '../repository/failures.ts';
-import { budgetSchema, modeSchema } from './request.ts';
+import { budgetSchema, githubSchema, modeSchema } from './request.ts';
 
 /** One of the unions in `protocol/`. Hubo makes these values itself, so the schema need not repeat every case. */
 function tagged<T extends { kind: string }>(description: string): z.ZodType<T> {
@@ -129,12 +129,16 @@ export const sessionSchema = z.object({
   title: z.string().describe("One line that tells it from other sessions. A review's names its target."),
   repo: z.string().nullable(),
   from: z.string().optional().describe('The session that this one follows up.'),
+  github: githubSchema.optional(),
   round: z.int(),
   status: statusSchema,
   progress: progressSchema.nullable(),
   findings: z.array(findingSchema),
   critiques: z.array(critiqueSchema),
   checks: z.array(checkSchema),
+  checkCommands: z
+    .array(z.string())
+    .describe("The session's checks as they stand, without those that the worker names."),
   escalation: escalationSchema.nullable(),
   decisionPending: z.boolean().describe('A decision on the escalation is stored, and no worker has taken it yet.'),
   result: resultSchema.nullable(),

@@ -19,6 +19,7 @@ export interface SessionSpec {
   repo?: string;
   ref?: string;
   target?: Target;
+  github?: SessionRequest['github'];
   deliver: 'branch' | 'apply' | 'none';
   /** The fields that take the place of `hubo.json`'s. */
   overrides: Omit<RepoConfig, 'copy' | 'decisions'>;
@@ -68,6 +69,7 @@ export function specOf(
       repo,
       ref,
       target,
+      github: given.github,
       deliver,
       overrides: { criteria, setup, checks, protect, env, services },
       earlier: earlier && {

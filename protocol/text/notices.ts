@@ -3,11 +3,13 @@
 import type { Config } from '../api/config.ts';
 import type { Escalation, Session } from '../api/session.ts';
 import { MODES } from '../ledger/modes.ts';
-import { cut } from './shorten.ts';
+import { accountOf } from './account.ts';
+import { cut, oneLine } from './shorten.ts';
 import { asPlainText } from './transcript.ts';
 
 /** ntfy turns a message over 4,096 bytes into an attachment, and a character can take three. */
 const MAX_DETAIL_CHARACTERS = 900;
+const MAX_PART_CHARACTERS = 130;
 
 type Format = Config['webhooks'][number]['format'];
 
@@ -35,9 +37,16 @@ export function noticeOf(
   return { type: 'application/json', body: JSON.stringify(message) };
 }
 
-function outcomeOf({ mode, result, findings }: Session): string {
+/** The account, with each part cut short so that the limitations at its end still fit. */
+function outcomeOf(session: Session): string {
+  const { mode, result, findings } = session;
   if (!result) return '';
   const open = findings.filter(({ status }) => status === 'open').length;
   const first = MODES[mode].delivers ? result.branch && `Branch: ${result.branch}` : `Findings: ${open}.`;
-  return [first, ...result.limitations].filter(Boolean).join('\n');
+  const parts = accountOf(session).map(({ kind, title, rows }) => {
+    if (kind === 'findings') return '';
+    if (kind === 'limitations') return [`${title}:`, ...rows.map((row) => oneLine(row.join()))].join('\n');
+    return kind === 'files' ? title : oneLine(`${title}: ${rows.join('; ')}`, MAX_PART_CHARACTERS);
+  });
+  return [first, oneLine(result.summary, MAX_PART_CHARACTERS), ...parts].filter(Boolean).join('\n');
 }

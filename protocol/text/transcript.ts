@@ -3,7 +3,7 @@
 
 import type { ExchangeEntry, Section, Session } from '../api/session.ts';
 import { MODES } from '../ledger/modes.ts';
-import { findingRow } from './entries.ts';
+import { accountOf } from './account.ts';
 
 /** Makes foreign text harmless in the medium that it is shown in. */
 export type Escape = (text: string) => string;
@@ -28,37 +28,36 @@ export function transcriptText(session: Session, entries: ExchangeEntry[]): stri
   return `${[...parts, `## ${pair} EXCHANGE TRANSCRIPT`, ...exchange].join('\n\n')}\n`;
 }
 
-export function entryText({ label, heading, verdict, summary, sections }: ExchangeEntry, escaped: Escape): string {
-  const body = sections.map((section) => sectionText(section, escaped));
+type Layout = (section: Section, escaped: Escape) => string;
+
+export function entryText(
+  { label, heading, verdict, summary, sections }: ExchangeEntry,
+  escaped: Escape,
+  layout: Layout = sectionText,
+): string {
+  const body = sections.map((section) => layout(section, escaped));
   return [`[${label}]`, heading, verdict, summary && quote(summary, escaped), ...body].filter(Boolean).join('\n\n');
 }
 
 /** How the session stands: for a review, the canonical review. */
-export function outcomeText(session: Session, escaped: Escape): string {
+export function outcomeText(session: Session, escaped: Escape, layout: Layout = sectionText): string {
   const { mode, status, round, result, failure, escalation } = session;
   const open = session.findings.filter((finding) => finding.status === 'open');
   const parts = [`Outcome: ${status}${status === 'failed' ? '' : `, in round ${round}`}.`];
   if (failure) parts.push(`Cause: ${failure.code}\n${quote(failure.message, escaped)}`);
   if (escalation) parts.push(`Waiting for a decision (${escalation.kind}):\n${quote(escalation.question, escaped)}`);
+  if (result?.summary.trim()) parts.push(quote(result.summary, escaped));
+  if (!MODES[mode].delivers && status === 'agreed' && !open.length) parts.push('Canonical review: no findings.');
+  parts.push(...accountOf(session).map((section) => layout(section, escaped)));
   if (result?.branch) parts.push(`Branch: ${escaped(result.branch)}`);
   if (result?.applied) parts.push('The change is applied to the working tree.');
-
-  const { delivers } = MODES[mode];
-  const title = delivers ? 'Open findings' : status === 'agreed' ? 'Canonical review' : 'Review so far, not agreed';
-  if (!delivers && status === 'agreed' && !open.length) parts.push(`${title}: no findings.`);
-  const sections: Section[] = [
-    { kind: 'findings', title, rows: open.map(findingRow) },
-    { kind: 'files', title: 'Changed files', rows: delivers ? (result?.files ?? []).map((path) => [path]) : [] },
-    { kind: 'limitations', title: 'Limitations', rows: (result?.limitations ?? []).map((text) => [text]) },
-  ];
-  for (const section of sections) if (section.rows.length) parts.push(sectionText(section, escaped));
   return parts.join('\n\n');
 }
 
 /** Their rows begin with an id, so each can be a paragraph. Other rows may begin with foreign text, and are bullets. */
 const LEDGER_SECTIONS = ['responses', 'rulings', 'findings', 'critiques', 'review', 'proofs'];
 
-function sectionText({ kind, title, rows }: Section, escaped: Escape): string {
+export function sectionText({ kind, title, rows }: Section, escaped: Escape): string {
   const cell = (text: string): string => escaped(text).replaceAll('|', '\\|').replaceAll('\n', '\n  > ');
   const lines = rows.map((row) => row.map(cell).join(' | '));
   return LEDGER_SECTIONS.includes(kind)

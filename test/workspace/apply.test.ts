@@ -17,7 +17,7 @@ test('apply makes the working tree what the checkout is, and touches nothing of 
   expect(await session.apply(tree)).toBeNull();
   expect(fingerprint(repo)).toEqual({ ...before, files: filesOf(session.author.root) });
   expect(existsSync(join(repo, 'old'))).toBe(false);
-  expect(await session.workspace.planApply(tree)).toEqual({ files: [] });
+  expect(await session.workspace.planApply(tree)).toMatchObject({ files: [] });
 });
 
 const compatibleEdits = {
@@ -28,10 +28,7 @@ const compatibleEdits = {
   'adds and ignores files': [(repo) => put(repo, { 'b.txt': 'b', '.gitignore': '*.txt' }), { 'b.txt': '644 b' }],
   'makes the file private': [(repo) => chmodSync(join(repo, 'a.txt'), 0o600), { 'a.txt': '600 one\n2\n3\n4\n5\n' }],
   'makes the same new file': [(repo) => put(repo, { 'sub/new.txt': 'new\n' }), {}],
-  'commits on another branch': [
-    (repo) => [git(repo, 'switch', '--quiet', '--create', 'other'), commit(repo, { 'a.txt': `${lines}6\n` })],
-    { 'a.txt': '644 one\n2\n3\n4\n5\n6\n' },
-  ],
+  commits: [(repo) => commit(repo, { 'a.txt': `${lines}6\n` }), { 'a.txt': '644 one\n2\n3\n4\n5\n6\n' }],
 };
 
 const CHANGE = 'sed -i s/1/one/ a.txt; mkdir sub; echo new > sub/new.txt; rm gone.txt';
@@ -105,7 +102,7 @@ test('two sessions that apply at once to one file both arrive', async () => {
 test('a file that the user saves in the middle of an apply is kept, and the rest is undone', async () => {
   const repo = project();
   const session = await begin(repo);
-  const tree = await session.work(`${CHANGE}; touch m{1..30}`);
+  const tree = await session.work(`${CHANGE}; touch m{1..2500}`);
   const before = filesOf(repo);
   const watcher = watch(repo, () => {
     watcher.close();
@@ -148,4 +145,80 @@ test('with no working tree left, apply says so and makes none', async () => {
   rmSync(repo, { recursive: true });
   expect(await session.apply(tree)).toEqual({ conflict: { kind: 'repository_gone', location: repo } });
   expect(existsSync(repo)).toBe(false);
+});
+
+const fails = (repo, ...args) => expect(() => git(repo, ...args)).toThrow();
+const diverge = (repo) => {
+  git(repo, 'switch', '--quiet', '--create', 'side');
+  commit(repo, { 'c.txt': 'side\n' });
+  git(repo, 'switch', '--quiet', 'trunk');
+  commit(repo, { 'c.txt': 'trunk\n' });
+};
+const operations = {
+  rebase: [
+    ['rebase', 'side'],
+    ['rebase', '--abort'],
+  ],
+  merge: [
+    ['merge', 'side'],
+    ['merge', '--abort'],
+  ],
+  'cherry-pick': [
+    ['cherry-pick', 'side'],
+    ['cherry-pick', '--abort'],
+  ],
+  bisect: [
+    ['bisect', 'start'],
+    ['bisect', 'reset'],
+  ],
+};
+
+test.each(Object.entries(operations))(
+  'nothing is applied during a %s, even on request',
+  async (operation, [start, end]) => {
+    const repo = project();
+    const { workspace, work } = await begin(repo);
+    const tree = await work(CHANGE);
+    const plan = await workspace.planApply(tree, true);
+    diverge(repo);
+    if (operation === 'bisect') git(repo, ...start);
+    else fails(repo, ...start);
+    const before = filesOf(repo);
+    const refused = { conflict: { kind: 'operation_under_way', operation } };
+    expect([await workspace.planApply(tree, true), await workspace.apply(plan)]).toEqual([refused, refused]);
+    expect(filesOf(repo)).toEqual(before);
+    git(repo, ...end);
+    expect(await workspace.apply(plan)).toBeNull();
+  },
+);
+
+const moves = {
+  another_branch: (repo) => git(repo, 'switch', '--quiet', '--create', 'other'),
+  another_clone: (repo) => {
+    const old = join(scratch(), 'old');
+    renameSync(repo, old);
+    git(old, 'clone', '--quiet', '.', repo);
+  },
+};
+
+test.each(Object.entries(moves))('on %s the change is applied only on request', async (kind, move) => {
+  const repo = project();
+  const session = await begin(repo);
+  const tree = await session.work(CHANGE);
+  move(repo);
+  expect(await session.apply(tree)).toMatchObject({ conflict: { kind } });
+  expect(git(repo, 'status', '--short')).toBe('');
+  expect(await session.workspace.apply(await session.workspace.planApply(tree, true))).toBeNull();
+  expect(filesOf(repo)).toEqual(filesOf(session.author.root));
+});
+
+test('another repository at the same path is never written to', async () => {
+  const repo = project();
+  const session = await begin(repo);
+  const tree = await session.work('touch new.txt');
+  rmSync(join(repo, '.git'), { recursive: true });
+  commit(emptyRepo(repo), { 'other.txt': 'other\n' });
+  expect(await session.workspace.planApply(tree, true)).toEqual({
+    conflict: { kind: 'another_repository', location: repo },
+  });
 });

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
-import { chmodSync, readFileSync, rmSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { execa } from 'execa';
 import { afterEach, expect, test, vi } from 'vitest';
 import { commit, emptyRepo, git, gitBytes, makeRepo, put, scratch } from '../support/repo.ts';
 import { asStored, begin, textOf } from './sessions.ts';
@@ -32,12 +33,83 @@ test("with no user name, the commit is Hubo's", async () => {
   expect(git(repo, 'show', '--no-patch', '--format=%an', (await deliver(repo)).branch)).toBe('Hubo');
 });
 
-test('uncommitted work is one commit before the change, and its untracked files are named', async () => {
-  const repo = put(makeRepo({ 'a.txt': 'one\n', 'b.txt': 'b\n' }), { 'b.txt': 'edited\n', 'notes.txt': 'mine\n' });
-  const { branch, limitations } = await deliver(repo);
+const hasObject = (repo, content) =>
+  git(repo, 'cat-file', '--batch-all-objects', '--batch-check').includes(
+    gitBytes(repo, ['hash-object', '--stdin'], content).toString().trim(),
+  );
+const about = (kind, ...first) => ({ kind, paths: { first, count: first.length } });
+
+test('uncommitted work is one commit before the change, with only the untracked files that it touches', async () => {
+  const repo = makeRepo({ 'a.txt': 'one\n', 'b.txt': 'b\n', 'local.ini': 'shared\n' });
+  git(repo, 'rm', '--quiet', '--cached', 'local.ini');
+  put(repo, { 'b.txt': 'edited\n', 'draft.txt': 'draft\n', 'notes.txt': 'private\n', 'local.ini': 'secret\n' });
+  const { branch, limitations } = await deliver(repo, 'echo more >> draft.txt');
   expect(git(repo, 'rev-parse', `${branch}~2`)).toBe(git(repo, 'rev-parse', 'HEAD'));
-  expect(git(repo, 'diff', '--name-only', 'HEAD', `${branch}^`)).toBe('b.txt\nnotes.txt');
-  expect(limitations).toEqual([{ kind: 'untracked_files_committed', paths: { first: ['notes.txt'], count: 1 } }]);
+  expect(git(repo, 'diff', '--name-status', 'HEAD', `${branch}^`)).toBe('M\tb.txt\nA\tdraft.txt\nD\tlocal.ini');
+  expect(git(repo, 'diff', '--numstat', `${branch}^`, branch)).toBe('1\t0\tdraft.txt');
+  expect(['draft\n', 'private\n', 'secret\n'].map((text) => hasObject(repo, text))).toEqual([true, false, false]);
+  expect(limitations).toEqual([
+    about('untracked_files_committed', 'draft.txt'),
+    about('untracked_files_left_out', 'local.ini', 'notes.txt'),
+  ]);
+  expect(textOf(limitations)).toMatch(/clone of it lacks them: local.ini, notes.txt/);
+});
+
+test('an untracked file is not sent to Git LFS, and does not stop the branch if a filter would encrypt it', async () => {
+  for (const filter of ['lfs', 'git-crypt']) {
+    const repo = put(filtered(filter, 'cat'), { 'private.bin': 'private\n' });
+    const { branch, limitations } = await deliver(repo);
+    expect(git(repo, 'diff-tree', '--name-only', 'HEAD', branch)).toBe('a.txt');
+    expect(limitations).toEqual([about('untracked_files_left_out', 'private.bin')]);
+    expect(existsSync(join(repo, '.git/lfs'))).toBe(false);
+  }
+});
+
+test('an untracked attributes file still keeps what it encrypts off the branch', async () => {
+  const repo = put(makeRepo(), { '.gitattributes': '*.txt filter=git-crypt\n' });
+  git(repo, 'config', 'filter.git-crypt.clean', 'cat');
+  expect((await deliver(repo)).branch).toBeNull();
+});
+
+test('a change that only deletes an untracked file does not publish it', async () => {
+  const repo = put(makeRepo(), { 'notes.txt': 'private\n' });
+  expect([(await deliver(repo, 'rm notes.txt')).branch, hasObject(repo, 'private\n')]).toEqual([null, false]);
+});
+
+test('sessions begin and deliver while the user amends and prunes without a pause', async () => {
+  const repo = makeRepo();
+  const churn = `git config user.name U; git config user.email u@example.test; n=0
+    until test -e .git/stop; do
+      n=$((n + 1)); git commit --quiet --amend --no-verify --no-gpg-sign --message=$n
+      git reflog expire --expire=now --all; git gc --quiet --prune=now
+    done; true`;
+  const user = execa('sh', ['-c', churn], { cwd: repo });
+  const branches = [];
+  try {
+    for (let n = 0; n < 12; n++) {
+      const { branch, limitations } = await deliver(repo, `echo ${n} > a.txt`);
+      expect(limitations).toEqual([]);
+      branches.push(branch);
+    }
+  } finally {
+    put(repo, { '.git/stop': '' });
+    await user;
+  }
+  git(repo, 'fsck', '--no-dangling');
+  expect(branches.map((branch) => blob(repo, `${branch}:a.txt`))).toEqual(branches.map((_, n) => `${n}\n`));
+  expect(readdirSync(join(repo, '.git/objects/pack')).filter((name) => name.endsWith('.keep'))).toEqual([]);
+});
+
+test("another repository at the same path does not get the first one's history", async () => {
+  const repo = makeRepo();
+  const session = await begin(repo);
+  const tree = await session.work('echo two > a.txt');
+  rmSync(join(repo, '.git'), { recursive: true });
+  commit(emptyRepo(repo), { 'other.txt': 'other\n' });
+  expect(await session.deliver(tree)).toMatchObject({
+    branch: null,
+    limitations: [{ cause: { kind: 'another_repository' } }],
+  });
 });
 
 test('no change needs no branch', async () => {

@@ -89,3 +89,39 @@ test("a review that follows a session is of that session's change, under the ear
   expect(baseline).toMatchObject({ tree: first.baseline.tree, startTree: tree });
   expect(baseline.config).toEqual({});
 });
+
+test('an untracked file joins the branch only in the follow-up that touches it', async () => {
+  const repo = put(makeRepo(), { 'draft.txt': 'draft\n', 'notes.txt': 'private\n' });
+  const first = await begin(repo);
+  const tree = await first.work('echo two > a.txt');
+  const second = await begin({ repo, from: after(first, tree, await first.deliver(tree)) });
+  const { branch, limitations } = await second.deliver(await second.work('echo more >> draft.txt'));
+  expect(git(repo, 'log', '--format=', '--name-status', `HEAD..${branch}`)).toBe(
+    'M\tdraft.txt\nA\tdraft.txt\nM\ta.txt',
+  );
+  expect(limitations.map(({ kind, paths }) => [kind, ...paths.first])).toEqual([
+    ['untracked_files_committed', 'draft.txt'],
+    ['untracked_files_left_out', 'notes.txt'],
+  ]);
+});
+
+const afterApplying = {
+  'undid it': [(repo) => git(repo, 'checkout', '--', '.'), { 'a.txt': '644 two\n', 'b.txt': '644 two\n' }],
+  'stashed it': [(repo) => git(repo, 'stash', '--include-untracked'), { 'a.txt': '644 two\n', 'c.txt': '644 two\n' }],
+  'edited its lines': [(repo) => put(repo, { 'a.txt': 'mine\n' }), { 'a.txt': '644 mine\n' }],
+  'took back one file of it': [(repo) => git(repo, 'checkout', '--', 'a.txt'), { 'a.txt': '644 one\n' }],
+};
+
+test.each(Object.entries(afterApplying))(
+  'a follow-up is applied as the user expects when they applied the earlier change and %s',
+  async (_, [act, expected]) => {
+    const repo = makeRepo({ 'a.txt': 'one\n', 'b.txt': 'one\n' });
+    const first = await begin(repo);
+    const tree = await first.work('echo two | tee a.txt b.txt > c.txt');
+    await first.apply(tree);
+    const second = await begin({ repo, from: after(first, tree, { applied: true }) });
+    act(repo);
+    expect(await second.apply(await second.work('touch d.txt'))).toBeNull();
+    expect(filesOf(repo)).toMatchObject({ ...expected, 'd.txt': '644 ' });
+  },
+);

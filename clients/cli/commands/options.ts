@@ -24,6 +24,7 @@ export type Limit = number | 'none';
 export interface OutputFlags {
   json?: boolean;
   sarif?: boolean;
+  post?: boolean;
   failOn?: Severity;
   /** False if no question may be asked, even at a terminal. */
   input?: boolean;
@@ -74,6 +75,7 @@ export function addReviewOutputOptions(command: Command): void {
   const failOn = new Option('--fail-on <severity>', 'a review exits 1 from this severity up');
   command
     .addOption(new Option('--sarif', "print an agreed review's findings as SARIF").conflicts('json'))
+    .option('--post', 'put the findings of a review with --pr on the pull request')
     .addOption(failOn.choices(SEVERITIES).default('low'));
 }
 
@@ -89,6 +91,11 @@ export function positive(text: string): number {
   const value = Number(text);
   if (!(value > 0 && Number.isFinite(value))) throw new InvalidArgumentError('Give a number above 0.');
   return value;
+}
+
+export function issueNumber(text: string): number {
+  if (!/^#?[1-9]\d{0,9}$/.test(text)) throw new InvalidArgumentError('Give its number, such as 12.');
+  return Number(text.replace('#', ''));
 }
 
 function limit(text: string): Limit {

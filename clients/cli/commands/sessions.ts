@@ -60,9 +60,9 @@ export function addSessionCommands(program: Command): void {
     .option(...AS_JSON)
     .action(async (id, text, flags) => (await steering()).note(id, text, flags));
 
-  add('diff <id>', 'print the change so far', 'hubo diff 3f9a', 'hubo diff 3f9a | git apply').action(async (id) =>
-    (await reading()).diff(id),
-  );
+  add('diff <id>', 'print the change so far', 'hubo diff 3f9a', 'hubo diff 3f9a | git apply')
+    .option('--own', 'in a follow-up, leave out the earlier changes that were not applied')
+    .action(async (id, flags) => (await reading()).diff(id, flags));
 
   add('transcript <id>', 'print the whole exchange as Markdown', 'hubo transcript 3f9a | less').action(async (id) =>
     (await reading()).transcript(id),
@@ -76,6 +76,15 @@ export function addSessionCommands(program: Command): void {
     .option(...AS_JSON)
     .action(async (id, flags) => (await steering()).apply(id, flags));
 
+  addCommitOptions(
+    add('commit <id>', 'commit the change on a new branch, with your own git', 'hubo commit 3f9a --branch fix-dates'),
+  ).action(async (id, flags) => (await import('../merge/commit.ts')).commit(id, flags));
+
+  addCommitOptions(add('pr <id>', 'commit, push, and open a pull request with gh', 'hubo pr 3f9a --draft'))
+    .option('--base <branch>', 'merge into this branch in place of the one that you are on')
+    .option('--draft', 'open it as a draft')
+    .action(async (id, flags) => (await import('../merge/pull-request.ts')).pullRequest(id, flags));
+
   add('cancel <id>', 'end a session, and keep its diff', 'hubo cancel 3f9a')
     .option(...AS_JSON)
     .action(async (id, flags) => (await steering()).cancel(id, flags));
@@ -83,6 +92,17 @@ export function addSessionCommands(program: Command): void {
   add('delete <id>', 'delete an ended session and all its data', 'hubo delete 3f9a')
     .option('-y, --yes', 'do not ask first at a terminal')
     .action(async (id, flags) => (await steering()).remove(id, flags));
+}
+
+function addCommitOptions(command: Command): Command {
+  return command
+    .option('-b, --branch <name>', "in place of a name from the commit's subject")
+    .option('-y, --yes', 'run your hooks without asking, even if the change touches them')
+    .addHelpText(
+      'after',
+      '\nYour working tree, index and HEAD stay as they are, and uncommitted work is left out.\n' +
+        'Run it again, also for a follow-up, to update what it made.',
+    );
 }
 
 function addDecide(command: Command): void {

@@ -6,6 +6,7 @@ import {
   addReviewOutputOptions,
   addTermOptions,
   collect,
+  issueNumber,
 } from './options.ts';
 
 const starting = () => import('../session/start.ts');
@@ -28,6 +29,7 @@ function addRun(command: Command): void {
     .summary('implement a task, with a worker and a reviewer')
     .description('Have a worker implement the task until a reviewer agrees. The change lands on the branch hubo/ID.')
     .argument('[task]', 'what to do; - reads standard input')
+    .addOption(new Option('--issue <n>', 'take the task from this GitHub issue, through gh').argParser(issueNumber))
     .addOption(new Option('--apply', 'also merge the change into the working tree').conflicts('deliver'))
     .addOption(new Option('--deliver <how>', 'none leaves only the diff').choices(['branch', 'apply', 'none']))
     .action(async (task, flags) => (await starting()).run(task, flags));
@@ -39,7 +41,7 @@ function addRun(command: Command): void {
     command,
     'hubo run "Fix the date parser" --check "npm test" --apply',
     'hubo run --file task.md --protect "test/**" --usd 5',
-    'gh issue view 12 | hubo run -',
+    'hubo run --issue 12',
     'hubo run "Also accept ISO weeks" --from 3f9a',
   );
 }
@@ -53,6 +55,11 @@ function addReview(command: Command): void {
     .option('--head <ref>', 'with --base, the last commit in place of HEAD')
     .option('--commit <ref>', 'review this one commit')
     .option('--staged', 'review what is staged for the next commit')
+    .addOption(
+      new Option('--pr <n>', 'review this GitHub pull request, through gh')
+        .argParser(issueNumber)
+        .conflicts(['base', 'commit', 'staged', 'patch', 'text', 'ref']),
+    )
     .option('--patch <file>', 'review this patch; - reads standard input')
     .option('--text <file>', 'review this text, such as a plan; - as above')
     .option('-t, --task <text>', 'what to look at')
@@ -65,6 +72,7 @@ function addReview(command: Command): void {
     command,
     'hubo review',
     'hubo review --staged',
+    'hubo review --pr 34 --post',
     'hubo review --base main --fail-on high',
     'hubo review src/auth --task "Look for ways past the login"',
     'hubo review --text plan.md --repo .',
@@ -79,5 +87,5 @@ function addRequestOptions(command: Command): void {
     .option('--ref <ref>', 'start from this commit, not the working tree')
     .option('--from <id>', 'follow up a session that has ended')
     .option('--criteria <text>', 'what the work must meet; repeatable', collect)
-    .addOption(new Option('-d, --detach', "print the session's id and return").conflicts('sarif'));
+    .addOption(new Option('-d, --detach', "print the session's id and return").conflicts(['sarif', 'post']));
 }

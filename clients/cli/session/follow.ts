@@ -1,12 +1,14 @@
 // Shows a session's exchange as it grows, and has its escalations answered.
-
+import { randomUUID } from 'node:crypto';
 import type { Decision } from '../../../protocol/api/request.ts';
 import type { Escalation, Session } from '../../../protocol/api/session.ts';
 import { hasEnded } from '../../../protocol/api/status.ts';
-import { asPlainText, entryText } from '../../../protocol/text/transcript.ts';
+import { asPlainText, quote } from '../../../protocol/text/transcript.ts';
 import { ApiError, type Client } from '../../client.ts';
 import { print } from '../terminal/layout.ts';
-import { ProgressView } from './progress.ts';
+import { printEntry } from '../terminal/reports.ts';
+import { ownsKeyboard, Typing } from '../terminal/typing.ts';
+import { ProgressView, planOf } from './progress.ts';
 import { retryThroughOutage } from './retry.ts';
 
 /** `leave` stops following, and the session goes on waiting. */
@@ -17,6 +19,8 @@ export interface FollowOptions {
   answer?: (escalation: Escalation, signal: AbortSignal) => Promise<Answer>;
   /** How many entries the user has already seen. */
   shownEntries?: number;
+  /** Whether a line that is typed at the terminal meanwhile is sent as a note. */
+  takesNotes?: boolean;
   /** Stops following, and leaves the session as it is. */
   signal: AbortSignal;
 }
@@ -27,15 +31,34 @@ const POLL_SECONDS = 1;
 export async function follow(
   client: Client,
   session: Session,
-  { answer, shownEntries = 0, signal }: FollowOptions,
+  { answer, shownEntries = 0, takesNotes, signal }: FollowOptions,
 ): Promise<Session> {
   const { id } = session;
   const progress = new ProgressView();
   let latest = session;
+  let hasToldPlan = false;
+  let sending = Promise.resolve();
+  const typing =
+    takesNotes && progress.isLive && ownsKeyboard() && !hasEnded(session.status)
+      ? new Typing(
+          (draft) => progress.showDraft(draft),
+          (text) => {
+            sending = sending.then(() => sendNote(client, id, text, signal));
+          },
+        )
+      : undefined;
+  if (typing) print(process.stderr, 'Type a note and press Enter to steer the roles. Ctrl-C detaches.\n');
+
+  async function stopProgress(): Promise<void> {
+    const draft = typing?.stop();
+    progress.hide();
+    if (draft) print(process.stderr, `This note was not sent:\n${quote(draft, asPlainText)}\n`);
+    await sending;
+  }
 
   async function showEntries(waitSeconds?: number): Promise<void> {
     const entries = await retryThroughOutage(() => client.exchange(id, shownEntries, waitSeconds, signal), signal);
-    for (const entry of entries) print(process.stderr, `${entryText(entry, asPlainText)}\n`);
+    for (const entry of entries) printEntry(process.stderr, entry);
     shownEntries += entries.length;
   }
 
@@ -43,10 +66,14 @@ export async function follow(
     for (;;) {
       latest = await retryThroughOutage(() => client.get(id, undefined, signal), signal);
       if (latest.status !== 'running' && !latest.decisionPending) break;
+      const plan = hasToldPlan || shownEntries ? undefined : planOf(latest);
+      if (plan) print(process.stderr, `${plan}\n`);
+      hasToldPlan ||= !!plan;
+      typing?.start();
       progress.update(latest);
       await showEntries(POLL_SECONDS);
     }
-    progress.hide();
+    await stopProgress();
     await showEntries();
   }
 
@@ -62,9 +89,16 @@ export async function follow(
   } catch (error) {
     if (!signal.aborted) throw error;
   } finally {
-    progress.hide();
+    await stopProgress();
   }
   return latest;
+}
+
+async function sendNote(client: Client, id: string, text: string, signal: AbortSignal): Promise<void> {
+  const key = randomUUID();
+  await retryThroughOutage(() => client.note(id, text, key), signal).catch((error: Error) => {
+    print(process.stderr, `This note was not sent. ${asPlainText(error.message)}\n${quote(text, asPlainText)}\n`);
+  });
 }
 
 /** The web page, Temporal's Web UI or another terminal may answer first. The prompt is then closed. */

@@ -60,9 +60,18 @@ function decisions(session: Session, escalation: Escalation): Step[] {
 }
 
 function afterChange({ id, status, repo, result }: Session): Step[] {
-  if (status === 'agreed' && !result?.files.length) return [];
+  if (status === 'agreed' && !(result?.diffstat ?? result?.files)?.length) return [];
   const apply: Step[] = repo?.startsWith('/') && !result?.applied ? [['Apply it', `hubo apply ${id}`]] : [];
-  return [['See the change', `hubo diff ${id}`], ...apply, ['Follow up', `hubo run "…" --from ${id}`]];
+  const merge: Step[] = [
+    ['Commit it', `hubo commit ${id}`],
+    ['Open a pull request', `hubo pr ${id}`],
+  ];
+  return [
+    ['See the change', `hubo diff ${id}`],
+    ...apply,
+    ...(status === 'agreed' ? merge : []),
+    ['Follow up', `hubo run "…" --from ${id}`],
+  ];
 }
 
 function afterReview({ id, repo, findings }: Session): Step[] {

@@ -1,8 +1,10 @@
 // The commands that only look at a session.
-import { asPlainText, outcomeText, quote } from '../../../protocol/text/transcript.ts';
+
+import { asPlainText, quote } from '../../../protocol/text/transcript.ts';
 import type { OutputFlags } from '../commands/options.ts';
 import { connect } from '../service/connect.ts';
 import { print } from '../terminal/layout.ts';
+import { printOutcome } from '../terminal/reports.ts';
 import { oneLine, paint, printJson, type Style } from '../terminal/style.ts';
 import { find, open } from './find.ts';
 import { printNextSteps } from './next-steps.ts';
@@ -24,13 +26,14 @@ export async function show(id: string, flags: OutputFlags): Promise<void> {
   ];
   process.stdout.write(`${facts.filter(Boolean).join('\n')}\n\n`);
   if (task) print(process.stdout, `Task:\n${quote(task, asPlainText)}\n`);
-  print(process.stdout, `${outcomeText(session, asPlainText)}\n`);
+  printOutcome(process.stdout, session);
+  console.log();
   printNextSteps(session);
 }
 
-export async function diff(id: string): Promise<void> {
+export async function diff(id: string, { own }: { own?: boolean }): Promise<void> {
   const { client, session } = await open(id);
-  const bytes = await client.diff(session.id);
+  const bytes = await client.diff(session.id, !own);
   if (!bytes.length) console.error('The session has changed nothing.');
   printDiff(bytes);
 }

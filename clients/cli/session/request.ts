@@ -17,6 +17,7 @@ interface RequestFlags extends TermFlags {
 }
 
 export interface RunFlags extends RequestFlags {
+  issue?: number;
   apply?: boolean;
   deliver?: SessionRequest['deliver'];
 }
@@ -27,6 +28,7 @@ export interface ReviewFlags extends RequestFlags {
   head?: string;
   commit?: string;
   staged?: boolean;
+  pr?: number;
   patch?: string;
   text?: string;
 }
@@ -36,16 +38,21 @@ const URL_FORM = /^[^/]*:/;
 
 export async function runRequest(argument: string | undefined, flags: RunFlags): Promise<SessionRequest> {
   const task = await taskOf(argument, flags);
-  if (task === undefined && flags.from === undefined) {
-    throw new CommandError('Give the task as an argument, as --file FILE, or as - to read standard input.');
+  if (task === undefined && flags.from === undefined && !flags.issue) {
+    throw new CommandError(
+      'Give the task as an argument, as --file FILE, as --issue N, or as - to read standard input.',
+    );
   }
   return { mode: 'implement', ...common(flags, true), task, deliver: flags.apply ? 'apply' : flags.deliver };
 }
 
 export async function reviewRequest(paths: string[], flags: ReviewFlags): Promise<SessionRequest> {
   const { base, head, patch, text } = flags;
-  if ([paths[0], base, flags.commit, flags.staged, patch, text].filter((target) => target !== undefined).length > 1) {
-    throw new CommandError('Give only one target: paths, --base, --commit, --staged, --patch or --text.');
+  if (
+    [paths[0], base, flags.commit, flags.staged, flags.pr, patch, text].filter((target) => target !== undefined)
+      .length > 1
+  ) {
+    throw new CommandError('Give only one target: paths, --base, --commit, --staged, --pr, --patch or --text.');
   }
   if (head !== undefined && base === undefined) throw new CommandError('--head needs --base.');
   if ([flags.task, flags.file, patch, text].filter((source) => source === '-').length > 1) {

@@ -1,7 +1,10 @@
 // `hubo run` and `hubo review`.
+
 import { randomUUID } from 'node:crypto';
 import type { SessionRequest } from '../../../protocol/api/request.ts';
 import type { OutputFlags } from '../commands/options.ts';
+import { CommandError } from '../exit.ts';
+import { withIssue, withPullRequest } from '../merge/sources.ts';
 import { connect } from '../service/connect.ts';
 import { printJson } from '../terminal/style.ts';
 import { find } from './find.ts';
@@ -12,11 +15,14 @@ import { watchSession } from './watch.ts';
 type StartFlags = OutputFlags & { detach?: boolean };
 
 export async function run(task: string | undefined, flags: RunFlags & StartFlags): Promise<void> {
-  await start(await runRequest(task, flags), flags);
+  const request = await runRequest(task, flags);
+  await start(flags.issue ? withIssue(request, flags.issue) : request, flags);
 }
 
 export async function review(paths: string[], flags: ReviewFlags & StartFlags): Promise<void> {
-  await start(await reviewRequest(paths, flags), flags);
+  if (flags.post && !flags.pr) throw new CommandError('--post needs --pr.');
+  const request = await reviewRequest(paths, flags);
+  await start(flags.pr ? withPullRequest(request, flags.pr) : request, flags);
 }
 
 async function start(request: SessionRequest, flags: StartFlags): Promise<void> {

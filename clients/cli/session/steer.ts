@@ -4,6 +4,7 @@ import { randomUUID } from 'node:crypto';
 import type { Decision } from '../../../protocol/api/request.ts';
 import type { Session } from '../../../protocol/api/session.ts';
 import { hasEnded } from '../../../protocol/api/status.ts';
+import { MODES } from '../../../protocol/ledger/modes.ts';
 import { ApiError } from '../../client.ts';
 import type { OutputFlags, TermFlags } from '../commands/options.ts';
 import { CommandError, EXIT } from '../exit.ts';
@@ -30,6 +31,7 @@ const CANCEL_WAIT_SECONDS = 10;
 
 export async function decide(id: string, argument: string | undefined, flags: DecideFlags): Promise<void> {
   if (flags.sarif && !flags.watch) throw new CommandError('--sarif needs --watch.');
+  if (flags.post && !flags.watch) throw new CommandError('--post needs --watch.');
   const text = argument === undefined ? undefined : await argumentOrInput(argument);
   const { client, session } = await open(id);
   const escalationId = flags.escalation ?? session.escalation?.id;
@@ -69,7 +71,7 @@ export async function note(id: string, argument: string, flags: OutputFlags): Pr
   confirm(
     await retryThroughOutage(() => client.note(session.id, text, key)),
     flags,
-    'Both roles will see the note at their next turn.',
+    'The role at work sees the note in its next call, and the other at its next turn.',
   );
 }
 
@@ -95,6 +97,8 @@ export async function remove(id: string, { yes }: { yes?: boolean }): Promise<vo
   const { client, session } = await open(id);
   if (!yes && canAsk() && hasEnded(session.status)) {
     console.error(`${session.id}: ${oneLine(session.title)}`);
+    if (MODES[session.mode].delivers && !session.result?.branch && session.status !== 'failed')
+      console.error(`It has no branch, so any work that is not applied is lost. \`hubo diff ${session.id}\` shows it.`);
     const answer = await prompter().line('Delete its diff, transcript and all other data? (y/N)');
     if (!/^y(es)?$/i.test(answer)) throw new CommandError('Nothing was deleted.', EXIT.failed);
   }

@@ -2,13 +2,15 @@
 
 import type { Session } from '../../../protocol/api/session.ts';
 import { hasEnded } from '../../../protocol/api/status.ts';
-import { asPlainText, outcomeText } from '../../../protocol/text/transcript.ts';
+import { asPlainText } from '../../../protocol/text/transcript.ts';
 import type { Client } from '../../client.ts';
 import type { OutputFlags } from '../commands/options.ts';
 import { CommandError, EXIT, exitCodeOfSession } from '../exit.ts';
+import { postReview, pullRequestOf } from '../merge/post.ts';
 import { catchInterruption } from '../terminal/interruption.ts';
 import { print } from '../terminal/layout.ts';
 import { canAsk } from '../terminal/prompt.ts';
+import { printOutcome } from '../terminal/reports.ts';
 import { printJson } from '../terminal/style.ts';
 import { askUser } from './ask.ts';
 import { open } from './find.ts';
@@ -28,17 +30,19 @@ export async function watchSession(
   flags: OutputFlags,
   resume?: Pick<FollowOptions, 'shownEntries'>,
 ): Promise<void> {
+  if (flags.post) pullRequestOf(session);
   const { signal, release } = catchInterruption();
   await printSessionLink(client, session);
   const answer = canAsk() && flags.input !== false ? askUser : undefined;
-  const latest = await follow(client, session, { ...resume, answer, signal }).catch((error: Error) => {
-    throw new CommandError(`${error.message} The session is kept: hubo watch ${session.id}`, EXIT.failed);
-  });
+  const latest = await follow(client, session, { ...resume, answer, takesNotes: !!answer, signal }).catch(
+    (error: Error) => {
+      throw new CommandError(`${error.message} The session is kept: hubo watch ${session.id}`, EXIT.failed);
+    },
+  );
   release();
   const detached = signal.aborted && !hasEnded(latest.status);
   process.exitCode = detached ? EXIT.detached : exitCodeOfSession(latest, flags.failOn);
 
-  const outcome = outcomeText(latest, asPlainText);
   if (flags.json) printJson(latest);
   if (flags.sarif && latest.status === 'agreed') {
     // Only then: an upload of a review that did not finish would close the alerts that it never got to.
@@ -46,9 +50,12 @@ export async function watchSession(
   }
 
   if (detached) print(process.stderr, '\nDetached. The session goes on without this terminal.');
-  else print(flags.json || flags.sarif ? process.stderr : process.stdout, outcome);
+  else printOutcome(flags.json || flags.sarif ? process.stderr : process.stdout, latest);
   print(process.stderr, `\n${spendingOf(latest)}`);
   printNextSteps(latest);
+  if (flags.post && latest.status === 'agreed') postReview(latest);
+  else if (flags.post && !hasEnded(latest.status))
+    console.error(`To post it once it is agreed: hubo watch ${latest.id} --post`);
 }
 
 export async function printSessionLink(client: Client, { id, links }: Session): Promise<void> {

@@ -4,10 +4,7 @@ import { paint, type Style } from './style.ts';
 
 const MAX_COLUMNS = 120;
 const MIN_COLUMNS = 20;
-/** A row of the ledger gets a margin too, for the lines that it is wrapped into. */
-const BEFORE_ID = /^(?=[RHFC][\d.]+ \| )/;
-/** In a row that does not fit, a claim, its evidence and the like each begin a line. */
-const BEFORE_LONG_CELL = / (?=\| [^|]{24})/;
+const ITEM_HEADING = /^[RHFC][\d.]+( · |$)/;
 
 // Text from a user or a model never begins a line, so these match only what Hubo wrote.
 const LINE_STYLES: [RegExp, Style][] = [
@@ -17,7 +14,9 @@ const LINE_STYLES: [RegExp, Style][] = [
   [/^(CLEAR|Outcome: agreed)/, ['bold', 'green']],
   [/^(FINDINGS|Outcome: waiting|Waiting for|Limitations:)/, ['bold', 'yellow']],
   [/^Outcome: (failed|cancelled)/, ['bold', 'red']],
-  [/^[A-Z][A-Z ]+ \d+$/, 'dim'],
+  [/^[RHFC][\d.]+ · (critical|high)/, ['bold', 'red']],
+  [ITEM_HEADING, 'bold'],
+  [/^Files read/, 'dim'],
 ];
 
 /** Writes text that is already sanitised, such as that of `entryText`, and ends the line. */
@@ -37,14 +36,19 @@ export function columnsOf(stream: NodeJS.WriteStream): number {
   return Math.max(stream.columns || 80, MIN_COLUMNS);
 }
 
+/** The width that `print` wraps text to. */
+export function widthOf(stream: NodeJS.WriteStream): number {
+  return Math.min(columnsOf(stream), MAX_COLUMNS);
+}
+
 // A line that the terminal itself wrapped could put a model's text in the first column, where it looks like a label.
 function fitLine(stream: NodeJS.WriteStream, line: string): string {
   const style = LINE_STYLES.find(([pattern]) => pattern.test(line))?.[1];
-  const [, margin = '', body = ''] = /^( *> |- | {2}[a-z]\) |)(.*)$/s.exec(line.replace(BEFORE_ID, '- ')) ?? [];
-  const width = Math.min(columnsOf(stream), MAX_COLUMNS) - margin.length;
-  const pieces = margin === '- ' && body.length > width ? body.split(BEFORE_LONG_CELL) : [body];
-  const rows = pieces.flatMap((piece) => wrap(piece.replaceAll('\t', '  '), width));
-  const text = margin + rows.join(`\n${margin.includes('>') ? margin : ' '.repeat(margin.length)}`);
+  const [, margin = '', body = ''] = /^( *> |- | {2}[a-z]\) |)(.*)$/s.exec(line) ?? [];
+  const indent = margin.includes('>') ? margin : ' '.repeat(margin.length || (ITEM_HEADING.test(line) ? 2 : 0));
+  const width = widthOf(stream) - indent.length;
+  const rows = wrap(body.replaceAll('\t', '  '), width);
+  const text = margin + rows.join(`\n${indent}`);
   return style ? paint(stream, style, text) : text;
 }
 

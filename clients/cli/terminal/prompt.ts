@@ -56,6 +56,6 @@ export function prompter(signal?: AbortSignal): Prompter {
 }
 
 /** Handlers are called at once, as a real signal would reach them only after the question had failed. */
-function interrupt(): void {
+export function interrupt(): void {
   if (!process.emit('SIGINT', 'SIGINT')) process.kill(process.pid, 'SIGINT');
 }

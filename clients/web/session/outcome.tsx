@@ -6,6 +6,7 @@ import { counted } from '../format.ts';
 import { Problem, useAction } from '../parts/action.tsx';
 import { Paged } from '../parts/lazy.tsx';
 import { Text } from '../parts/text.tsx';
+import { Account } from './account.tsx';
 import { Item } from './ledger.tsx';
 
 /** How an ended session stands, and what the user can do with it. */
@@ -20,6 +21,7 @@ export function Outcome({ session, onChange }: { session: Session; onChange: () 
     <section class="card notice" data-kind={result?.delivered === false ? 'waiting' : status} aria-label="Outcome">
       <h2>{headlineOf(session, review.length)}</h2>
       {failure && <Text>{failure.message}</Text>}
+      {result?.summary && <Text>{result.summary}</Text>}
       {result?.branch && (
         <p>
           The change is on the branch <code>{result.branch}</code>.
@@ -29,18 +31,7 @@ export function Outcome({ session, onChange }: { session: Session; onChange: () 
       <Paged items={review} size={50}>
         {(finding) => <Item key={finding.id} item={finding} mode={mode} />}
       </Paged>
-      {!!result?.limitations.length && (
-        <div>
-          <h3>Limitations</h3>
-          <ul>
-            {result.limitations.map((limitation) => (
-              <li key={limitation}>
-                <Text>{limitation}</Text>
-              </li>
-            ))}
-          </ul>
-        </div>
-      )}
+      {result && <Account session={session} />}
       <Problem text={action.error} />
       {!failure && (
         <div class="buttons">

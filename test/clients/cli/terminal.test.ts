@@ -18,7 +18,8 @@ test('a question is answered by a letter, and never by a bare Enter or by what w
   const asking = held(question);
   const terminal = open(['run', script([asking, ...change]).tag]);
   await terminal.waitFor('Round 0 · worker');
-  terminal.press('git status\rls');
+  terminal.press('b');
+  await terminal.waitFor('Note: b');
   asking.release();
   await terminal.answer('Choose a or b', '');
   await terminal.answer('Choose a or b', 'b');
@@ -44,6 +45,18 @@ test('the prompt closes when its question is answered elsewhere', async () => {
   await shared.service.client.decide(id, { escalationId: escalation.id, text: 'Three.' });
   expect(await terminal.exitCode()).toBe(0);
   expect(terminal.text()).toContain('settled elsewhere');
+});
+
+test('a line typed while watching is a note, and the checks are named before any has run', async () => {
+  const thinking = held(write('a.txt', 'two\n'));
+  const roles = script([thinking, report(), report()]);
+  const terminal = open(['run', roles.tag, '--check', 'grep -q two a.txt || test -e a.txt']);
+  await terminal.waitFor('grep -q two a.txt');
+  await terminal.answer('Round 0 · worker', 'Use a lookup tablw\x7fe');
+  await terminal.waitFor('[User · note]');
+  thinking.release();
+  expect(await terminal.exitCode()).toBe(0);
+  expect(await decisionAt(terminal)).toBe('Use a lookup table');
 });
 
 test('a stalemate shows both positions, and takes a ruling', async () => {
