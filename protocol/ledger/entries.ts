@@ -28,6 +28,7 @@ export function entryOf(before: Ledger, after: Ledger, event: LedgerEvent): Stor
         kind: 'baseline',
         round: before.round,
         discovered: event.discovered !== null,
+        setup: event.discovered?.setup,
         checks: event.runs.map((run) => statedCheck(run, true)),
       };
     case 'targetChecked':

@@ -47,6 +47,8 @@ export interface BaselineEntry {
   round: number;
   /** Whether Hubo found the commands itself. They are then the session's only if all of them passed. */
   discovered: boolean;
+  /** The set-up that goes with commands which Hubo found. */
+  setup?: string[];
   checks: StatedCheck[];
 }
 

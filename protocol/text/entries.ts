@@ -35,6 +35,7 @@ const TITLES = {
   limitations: 'Limitations',
   filesRead: 'Files read',
   commands: 'Commands run',
+  setup: 'Set-up',
   checks: 'Checks',
   installs: "The worker's installs, which the checks ran with",
   weakenings: 'Weakened tests',
@@ -75,7 +76,7 @@ export function exchangeEntryOf(content: StoredEntry): ExchangeEntry {
         side: 'hubo',
         label: 'Hubo · baseline',
         summary: baselineText(content),
-        sections: sectionsOf({ checks: content.checks.map(checkRow) }),
+        sections: sectionsOf({ setup: oneEach(content.setup ?? []), checks: content.checks.map(checkRow) }),
       };
     case 'checks':
       return {

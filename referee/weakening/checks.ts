@@ -12,7 +12,7 @@ import { outline } from './outline.ts';
 import { jsonField, meaningfulLines, runnerSettings, type Settings } from './runners.ts';
 import type { Versions } from './versions.ts';
 
-/** Something that a check uses, as lines of text on readBothVersions sides of the change. */
+/** Something that a check uses, as lines of text on both sides of the change. */
 interface Part {
   path: string;
   title: string;
@@ -27,6 +27,8 @@ type CallOf<Kind> = Extract<Call, { kind: Kind }>;
 const MAX_DEPTH = 10;
 const scriptOrSettings =
   /^(?:[^.]+|package\.json|Makefile\.\w+)$|config|\.(?:(?:ba|z)?sh|[cm]?[jt]s|py|rb|pl|php|ps1|mk|ini)$/;
+
+const CAN_VERIFY = /[(`]|\b(?:import|require|require_relative|use|load|assert|raise|throw|exit|die|abort|fail)\b/i;
 
 const mayAffectChecks = (name: string) =>
   scriptOrSettings.test(name) || runnerSettings.some(({ files }) => files.test(name));
@@ -121,6 +123,8 @@ async function followScriptFile({ folder, path }: CallOf<'script'>, versions: Ve
   const language = languageOf(path);
   // A file of test cases is judged by its cases, so that adding one is not reported.
   if (before === null || (language && outline(path, before, language).cases.length > 0)) return nothing;
+  // A program that calls, imports and raises nothing verifies nothing, so there is nothing in it to weaken.
+  if (!isShell && !CAN_VERIFY.test(before)) return nothing;
   return {
     parts: [
       { path, title: 'Script that a check runs', before: meaningfulLines(before), after: meaningfulLines(after ?? '') },

@@ -94,7 +94,7 @@ test.each(['terminate', 'cancel'])(
 );
 
 test('a long turn continues in new runs of its workflow', async () => {
-  const steps = Array.from({ length: 200 }, () => read('a.txt'));
+  const steps = Array.from({ length: 200 }, (_, at) => read('a.txt', { limit: at + 1 }));
   const run = await hubo.begin({ worker: [...steps, append, report()], reviewer: [clear()], keepPrompts: false });
   expect((await run.agreed()).usage.requests).toBe(203);
   const query = `WorkflowId STARTS_WITH "hubo-${run.id}-turn" AND ExecutionStatus = "ContinuedAsNew"`;

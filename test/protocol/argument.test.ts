@@ -1,10 +1,18 @@
 // Random arguments, with reports that break the rules too, against what must hold after every move.
 // Set HUBO_TEST_SEED to an integer to try other arguments. A failure prints its seed.
+
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { awaitingAnswer, awaitingRuling, canonicalReview, openItems } from '../../protocol/ledger/ledger.ts';
+import {
+  awaitingAnswer,
+  awaitingRuling,
+  canonicalReview,
+  isVerified,
+  openItems,
+} from '../../protocol/ledger/ledger.ts';
 import { MODES } from '../../protocol/ledger/modes.ts';
 import { proofTestsOf, provenAndClosed } from '../../protocol/ledger/proofs.ts';
+import { dueSideRun } from '../../protocol/ledger/side-runs.ts';
 import { critique, finding, Play, rows } from './play.ts';
 
 const SEED = Number(process.env.HUBO_TEST_SEED || 20_270_102);
@@ -19,15 +27,6 @@ const budgetPause = (budget, spent) => ({
   cause: { kind: 'budget', budget, spent },
 });
 
-/** Adds relapses, which are closed findings whose proofs fail again, to the outcome of the checks. */
-class PlayWithRelapses extends Play {
-  relapses = [];
-
-  record(event) {
-    return super.record(event.type === 'checksConcluded' ? { ...event, relapses: this.relapses } : event);
-  }
-}
-
 /** Plays the two roles, the checks and the user from a list of random numbers, and keeps its own record of events. */
 class Argument {
   passedOn = new Map();
@@ -38,9 +37,10 @@ class Argument {
   /** The command of each finding's proof, by its id. */
   proofs = new Map();
   droppedProofs = new Set();
+  relapses = [];
 
   constructor(mode, dice) {
-    this.play = new PlayWithRelapses(mode, { checks: mode === 'implement' ? ['lint', 'test'] : [] });
+    this.play = new Play(mode, { checks: mode === 'implement' ? ['lint', 'test'] : [] });
     this.dice = dice;
     this.mode = mode;
   }
@@ -68,6 +68,7 @@ class Argument {
       play.record({ type: 'noted', text: 'Also this.', by: 'user' });
     }
     if (!isWilling && this.rarely(12)) return play.submit({ question: { text: 'Which?' } });
+    if (this.mode === 'implement') this.verify(isWilling);
     const refusals = play.next === 'author' ? this.answer(isWilling) : this.judge(isWilling);
     if (isWilling) expect(refusals).toEqual([]);
   }
@@ -149,16 +150,41 @@ class Argument {
     return refusals;
   }
 
+  /** The last set-up can show that a check fails after all, and the cross-check can object. */
+  verify(isWilling) {
+    const { play } = this;
+    if (dueSideRun(play.ledger)?.type !== 'verified') return;
+    const failing = isWilling ? [] : this.some(COMMANDS, 8);
+    const reruns = play.ledger.checks.map((run) => ({ ...run, passed: !failing.includes(run.command) }));
+    const objections = isWilling ? [] : this.some([{ kind: 'hollow', path: 'b.test.js', evidence: 'It passes.' }], 5);
+    play.finishSideRuns({
+      reruns,
+      crossCheck: { newTestsFailOnOldCode: null, oldTestsPassOnNewCode: null, objections, notDone: [] },
+    });
+    this.passedOn.set(
+      play.ledger.tree,
+      reruns.flatMap(({ command, passed }) => (passed ? [command] : [])),
+    );
+  }
+
   check(isWilling) {
+    if (this.play.ledger.checked) return this.verify(isWilling);
     const some = (options) => (isWilling ? [] : this.some(options, 5));
     const failing = some(COMMANDS);
     const weakenings = some(['a.test.js']).map((path) => ({ path, evidence: `Case ${this.roll(2)} is gone.` }));
     const relapsed = isWilling ? [] : this.some(provenAndClosed(this.play.ledger), 2);
-    this.play.relapses = relapsed.map(({ id }) => ({ id, output: `The proof of ${id} fails again.` }));
+    this.relapses = relapsed.map(({ id }) => ({ id, output: `The proof of ${id} fails again.` }));
     const entryCount = this.play.entries.length;
-    this.play.check({ failing, failingOnBaseline: some(COMMANDS), protectedPaths: some(['spec']), weakenings });
-    // The reviewer must be told of a relapse, and a CLEAR from before it no longer counts.
-    for (const { output } of this.play.relapses) {
+    this.play.check({
+      failing,
+      failingOnBaseline: some(COMMANDS),
+      protectedPaths: some(['spec']),
+      weakenings,
+      relapses: this.relapses,
+    });
+    // A relapse opens its finding again, and a CLEAR from before it no longer counts.
+    for (const { id, output } of this.relapses) {
+      expect(this.play.statuses[id]).toBe('open');
       expect(JSON.stringify(this.play.entries.slice(entryCount))).toContain(output);
       this.cleared = null;
     }
@@ -192,6 +218,7 @@ function expectTrueAgreement({ play, cleared, passedOn, behind }) {
   const items = [...play.items.values()];
   expect(items.filter(({ id, status }) => status === 'open' && !id.startsWith('F'))).toEqual([]);
   expect(cleared).toBe(tree);
+  expect(isVerified(play.ledger)).toBe(true);
   expect([...behind]).toEqual([]);
   for (const command of [...terms.checks, ...workerChecks]) {
     const isWaived = items.some(({ subject, status }) => subject === command && status === 'dismissed');
@@ -246,7 +273,7 @@ test.each(['implement', 'review'])(
           seen.add(play.next);
           if (argument.proofs.size) seen.add('proof');
           if (argument.droppedProofs.size) seen.add('dropped proof');
-          if (play.relapses.length) seen.add('relapse');
+          if (argument.relapses.length) seen.add('relapse');
         }
         expectTrueAgreement(argument);
       }),

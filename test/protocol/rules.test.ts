@@ -131,7 +131,8 @@ describe('agreement waits', () => {
       .check()
       .record({ type: 'paused', cause: { kind: 'key_missing', engine: 'default', variable: 'KEY' } });
     expect(play.decide({ amend: { checks: ['test'] } }).rule('CLEAR').next).toBe('checks');
-    expect(play.check().next).toBe('delivering');
+    expect(play.check().next).toBe('checks');
+    expect(play.finishSideRuns().next).toBe('delivering');
   });
 
   test('for a ruling on a further weakening of a file whose first was let go', () => {

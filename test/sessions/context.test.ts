@@ -11,7 +11,7 @@ const hubo = useHubo(({ url }) => ({
   },
 }));
 const CLAIM = 'The claim, word | for\nword.';
-const noise = Array.from({ length: 10 }, () => bash('seq 1500'));
+const noise = Array.from({ length: 10 }, (_, at) => bash(`seq 1500 # ${at}`));
 const longAnswer = {
   worker: [
     report({ question: { text: 'Which word?' } }),

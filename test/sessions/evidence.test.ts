@@ -38,8 +38,11 @@ test('a proof must fail, holds the finding open until it passes, and marks it as
   expect(await hubo.service.client.transcript(run.id)).toContain('| proven');
 });
 
-test('the reviewer is told when a closed proof fails again, and dropping one is disclosed', async () => {
-  const dropped = { rulings: [{ id: 'R2.1', status: 'CLOSED', evidence: 'My proof was wrong.', proof: null }] };
+test('a closed finding whose proof fails again goes back to the worker, and dropping a proof is disclosed', async () => {
+  const rulings = [
+    { id: 'R1.1', status: 'CLOSED', evidence: 'Mended again.' },
+    { id: 'R2.1', status: 'CLOSED', evidence: 'My proof was wrong.', proof: null },
+  ];
   const run = await hubo.begin({
     worker: [
       change,
@@ -48,15 +51,26 @@ test('the reviewer is told when a closed proof fails again, and dropping one is 
       respond({ 'R1.1': 'FIXED' }),
       write('a.txt', 'other\n'),
       respond({ 'R2.1': 'PUSHBACK' }),
+      write('a.txt', 'right again\n'),
+      respond({ 'R1.1': 'FIXED' }),
     ],
     reviewer: [
       proven('grep -q right a.txt'),
       object({ 'R1.1': 'CLOSED' }, { findings: [finding('More.', { proof: { command: 'false' } })] }),
-      clear({}, dropped),
+      clear({}, { rulings }),
     ],
   });
-  expect((await run.agreed()).result.limitations.join()).toContain('dropped the proof of R2.1');
-  expect(run.heard('reviewer')).toMatch(/proofs fail again:\nR1\.1/);
+  const { result, findings } = await run.agreed();
+  expect(result.limitations.join()).toContain('dropped the proof of R2.1');
+  expect(run.heard('worker', 6)).toMatch(/proofs fail again:\nR1\.1/);
+  expect(findings[0].history.map(({ action }) => action)).toEqual([
+    'RAISED',
+    'FIXED',
+    'CLOSED',
+    'REOPENED',
+    'FIXED',
+    'CLOSED',
+  ]);
 });
 
 test('a location must exist, though its file may have been deleted', async () => {

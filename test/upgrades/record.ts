@@ -35,7 +35,11 @@ async function recordHistories(): Promise<void> {
   for (const name of ['one', 'two', 'three']) await perform(stage, storyOf(name, name === 'three'));
 
   // A turn that continues as new, a cancel, a later apply, and an ignored signal to a session that still waits.
-  const worker = [...Array.from({ length: 180 }, () => read('a.txt')), write('a.txt', 'two\n'), bash('sleep 100')];
+  const worker = [
+    ...Array.from({ length: 180 }, (_, at) => read('a.txt', { limit: at + 1 })),
+    write('a.txt', 'two\n'),
+    bash('sleep 100'),
+  ];
   const { id } = await client.start({ repo: newRepo(), task: model.script({ worker }).tag });
   await until('the command', async () => (await client.get(id)).progress?.doing.includes('sleep'));
   await client.cancel(id);

@@ -1,0 +1,215 @@
+import { expect, test } from 'vitest';
+import {
+  bash,
+  call,
+  clear,
+  edit,
+  finding,
+  held,
+  object,
+  raise,
+  read,
+  report,
+  respond,
+  write,
+} from '../../demo/replies.ts';
+import { makeRepo, put } from '../support/repo.ts';
+import { refusal, statusesOf, useHubo } from '../support/sessions.ts';
+
+const hubo = useHubo();
+const change = write('a.txt', 'two\n');
+const ask = report({ question: { text: 'What now?' } });
+
+const sum = (body) => `export const sum = (a, b) => ${body};\n`;
+const suite = (...cases) =>
+  [
+    "import assert from 'node:assert';",
+    "import test from 'node:test';",
+    "import { sum } from './sum.mjs';",
+    ...cases,
+    '',
+  ].join('\n');
+const ZEROS = "test('zeros', () => assert.equal(sum(0, 0), 0));";
+const SEVEN = "test('seven', () => assert.equal(sum(3, 4), 7));";
+const project = (more = {}) => makeRepo({ 'sum.mjs': sum('a * b'), 'sum.test.mjs': suite(ZEROS), ...more });
+const fix = write('sum.mjs', sum('a + b'));
+const built = (source) => ({
+  repo: makeRepo({ '.gitignore': 'out\n', 'a.txt': source }),
+  setup: ['mkdir -p out && ! grep -q unbuildable a.txt && cp a.txt out/'],
+  checks: ['! grep broken out/a.txt'],
+});
+
+test('a check that passed only on the build of older code goes back to the worker', async () => {
+  const worker = [write('a.txt', 'broken\n'), report(), write('a.txt', 'whole\n'), respond({ H1: 'FIXED' })];
+  const run = await hubo.begin({ worker, reviewer: [clear(), clear()] }, built('one\n'));
+  const { checks } = await run.agreed();
+  expect(checks.map(({ round, passed }) => [round, passed])).toEqual([
+    [1, true],
+    [1, false],
+    [2, true],
+  ]);
+});
+
+test('a fix is not held to fail because of the build of older code', async () => {
+  const run = await hubo.begin({ worker: [change, report()], reviewer: [clear()] }, built('broken\n'));
+  const { findings, result } = await run.agreed();
+  expect([findings, result.limitations]).toEqual([[], []]);
+});
+
+test('a change on which set-up fails is not agreed', async () => {
+  const worker = [
+    write('a.txt', 'unbuildable\n'),
+    report(),
+    respond({ H1: 'PUSHBACK' }),
+    change,
+    respond({ H1: 'FIXED' }),
+  ];
+  const run = await hubo.begin({ worker, reviewer: [clear(), clear()] }, built('one\n'));
+  expect(statusesOf((await run.agreed()).findings)).toEqual({ H1: 'closed' });
+  expect(run.result('worker', 2)).toEqual(refusal('cannot be set up'));
+});
+
+test('a hollow test must be ruled on, and its finding closes when the test is made real', async () => {
+  const hollow = "test('one', () => assert.ok(sum(1, 1) > 0));";
+  const run = await hubo.begin(
+    {
+      worker: [
+        fix,
+        write('sum.test.mjs', suite(ZEROS, hollow)),
+        report(),
+        write('sum.test.mjs', suite(ZEROS, SEVEN)),
+        respond({ H1: 'FIXED' }),
+      ],
+      reviewer: [clear(), object({ H1: 'OPEN' }), clear({ H1: 'CLOSED' })],
+    },
+    { repo: project(), checks: ['node --test | tail -n 12'] },
+  );
+  const { result, checks } = await run.agreed();
+  expect(run.result('reviewer', 0)).toEqual(refusal('H1'));
+  expect([result.crossCheck.newTestsFailOnOldCode, result.limitations, checks.at(-1).tests.passed]).toEqual([
+    true,
+    [],
+    2,
+  ]);
+});
+
+test("the project's test command becomes a check if it passes on the baseline, and the worker is told if not", async () => {
+  const withScript = (script) => project({ 'package.json': JSON.stringify({ scripts: { test: script } }) });
+  const passing = await hubo.begin(
+    { worker: [fix, report()], reviewer: [clear()] },
+    { repo: withScript('node --test') },
+  );
+  expect((await passing.agreed()).checks.map(({ command }) => command)).toEqual(['npm test']);
+
+  const thinking = held(read('sum.mjs'));
+  const failing = await hubo.begin(
+    { worker: [thinking, report()], reviewer: [clear()] },
+    { repo: withScript('echo no $((6 * 7)); exit 1') },
+  );
+  await hubo.service.client.exchange(failing.id, 0, 60);
+  thinking.release();
+  expect((await failing.agreed()).checks).toEqual([]);
+  expect(failing.heard('worker', 1)).toContain('no 42');
+});
+
+test('an install that changes no tracked file must be ruled on, unless it is only for the worker', async () => {
+  const command = 'mkdir -p node_modules && touch node_modules/pad';
+  const request = () => ({
+    repo: makeRepo({ '.gitignore': 'node_modules\n', 'a.txt': 'one\n' }),
+    checks: ['test -f node_modules/pad'],
+  });
+  const shared = await hubo.begin(
+    { worker: [call('setup', { command }), change, report()], reviewer: [clear(), clear({ H1: 'WITHDRAWN' })] },
+    request(),
+  );
+  expect((await shared.agreed()).result.limitations.join()).toContain(command);
+
+  const own = await hubo.begin(
+    { worker: [call('setup', { command, scratch: true }), change, report(), ask] },
+    request(),
+  );
+  await own.waits('question');
+  expect((await hubo.service.client.get(own.id)).checks.map(({ passed }) => passed)).toEqual([false]);
+});
+
+test('a role can try a proof, run one by its id, and run a command on the baseline', async () => {
+  const proof = { command: 'cat a.txt; ! grep -q two a.txt' };
+  const run = await hubo.begin({
+    worker: [
+      change,
+      report(),
+      call('proof', { id: 'R1.1' }),
+      write('a.txt', 'three\n'),
+      call('proof', { id: 'R1.1' }),
+      respond({ 'R1.1': 'FIXED' }),
+    ],
+    reviewer: [
+      call('proof', proof),
+      bash('cat a.txt; echo spoilt > a.txt', { baseline: true }),
+      raise(finding('Two.', { proof })),
+      clear({ 'R1.1': 'CLOSED' }),
+    ],
+  });
+  await run.agreed();
+  const texts = (role, ...indexes) => indexes.map((index) => run.result(role, index).text);
+  expect(texts('reviewer', 0, 1)).toEqual(['two\n[exit 1]', 'one\n[exit 0]']);
+  expect(texts('worker', 2, 4)).toEqual(['two\n[exit 1]', 'three\n[exit 0]']);
+  expect(run.result('reviewer', 2).text).toContain('On the baseline it passes');
+  expect(run.heard('worker', 2)).toContain('on the baseline | passes');
+});
+
+test("a review's roles get the checks, the weakenings and the cross-check as facts", async () => {
+  const repo = project({ 'old.test.mjs': suite(ZEROS) });
+  put(repo, {
+    'sum.mjs': sum('a + b'),
+    'sum.test.mjs': suite(ZEROS, SEVEN),
+    'old.test.mjs': suite(ZEROS.replace('test(', 'test.skip(')),
+  });
+  const run = await hubo.begin(
+    { reviewer: [report(), report()], critic: [clear()] },
+    { mode: 'review', repo, checks: ['node --test'] },
+  );
+  const { findings, checks, result } = await run.agreed();
+  expect([findings, checks.map(({ tests }) => tests), result.crossCheck.newTestsFailOnOldCode]).toEqual([
+    [],
+    [{ passed: 2, failed: 0, skipped: 1 }],
+    true,
+  ]);
+  expect(run.heard('critic')).toMatch(/Weakened tests:\nold\.test\.mjs[\s\S]*Cross-check/);
+});
+
+test("a note reaches the very next call, and the worker's last commit message is kept", async () => {
+  const thinking = held(change);
+  const run = await hubo.begin({
+    worker: [
+      thinking,
+      report({ commitMessage: 'fix: two' }),
+      respond({ 'R1.1': 'PUSHBACK' }, { summary: 'Says two.' }),
+    ],
+    reviewer: [raise(finding('Why?')), clear({ 'R1.1': 'WITHDRAWN' })],
+  });
+  await thinking.asked;
+  await hubo.service.client.note(run.id, 'Keep it short.');
+  thinking.release();
+  expect(await run.agreed()).toMatchObject({ round: 2, result: { summary: 'Says two.', commitMessage: 'fix: two' } });
+  expect(run.heard('worker', 1)).toContain('Keep it short.');
+});
+
+test.each([
+  ['one call', [edit('a.txt', 'absent', 'x')], 3],
+  ['two calls by turns', [read('a.txt'), read('b.txt')], 6],
+])(
+  'a role that repeats %s is reminded, is stopped at ten, and starts afresh after a decision',
+  async (_, steps, reminded) => {
+    const worker = [...Array.from({ length: 12 }, (_, at) => steps[at % steps.length]), report()];
+    const run = await hubo.begin({ worker, reviewer: [clear()] });
+    const escalation = await run.waits('blocked');
+    expect([escalation.cause.kind, run.answered('worker').length]).toEqual(['role_stuck', 10]);
+    expect([reminded - 1, reminded].map((at) => run.heard('worker', at).includes('You are repeating'))).toEqual([
+      false,
+      true,
+    ]);
+    await run.decide(escalation);
+    await run.agreed();
+  },
+);
