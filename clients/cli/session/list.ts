@@ -106,7 +106,9 @@ function detailOf({ mode, status, round, escalation, failure, result, findings, 
 
 /** A check that passed may have been a linter, or a run of no test. */
 function testedness(checks: Session['checks']): string {
-  return checks.some((check) => check.passed) ? 'checked' : 'untested';
+  const passed = checks.filter((check) => check.passed);
+  if (passed.some(({ tests }) => tests?.passed)) return 'tested';
+  return passed.some(({ tests }) => !tests) ? 'checked' : 'untested';
 }
 
 /** A tab-separated line, for `cut` and `awk`. New columns go at the end, so that scripts keep working. */
