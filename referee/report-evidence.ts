@@ -4,13 +4,12 @@ import { posix } from 'node:path';
 import { targetText } from '../protocol/api/spec.ts';
 import { setupOf } from '../protocol/ledger/ledger.ts';
 import type { Report } from '../protocol/ledger/reports.ts';
+import { readableText } from '../workspace/git/notebook.ts';
+import { decodeText } from '../workspace/git/text.ts';
 import { SetupFailed } from '../workspace/workspace.ts';
 import type { RefereeAttempt } from './attempt.ts';
 import { groundForChecks } from './checks.ts';
 import { withReferee } from './clean-runs.ts';
-
-const MARKER = '[REDACTED: ';
-const NEWLINE = 10;
 
 /** Also puts each path in the form that the diff has. */
 export async function missingLocations(attempt: RefereeAttempt, report: Report, tree: string): Promise<string[]> {
@@ -25,30 +24,10 @@ export async function missingLocations(attempt: RefereeAttempt, report: Report, 
   return locations.flatMap(({ path, line }, at) => {
     const bytes = now[at] ?? before[at];
     if (!bytes) return [`There is no file ${path}. Give a path from the repository's root, or no location.`];
-    const lines = Math.max(count(bytes, '\n') + Number(bytes.at(-1) !== NEWLINE), 1);
+    // A role may have counted a notebook's lines as read shows them, or as grep does.
+    const lines = Math.max(lineCount(decodeText(bytes)), lineCount(readableText(path, bytes)));
     return line < 1 || line > lines ? [`${path} has no line ${line}: its last is ${lines}.`] : [];
   });
-}
-
-/** A role that copies redacted output back into a file destroys the secret that was there. */
-export async function newMarkers({ workspace, baseline }: RefereeAttempt, tree: string): Promise<string[]> {
-  if (!(await workspace.diff(baseline.tree, tree)).includes(MARKER)) return [];
-  const changes = await workspace.changes(baseline.tree, tree);
-  const [before, now] = await Promise.all([
-    workspace.readFiles(
-      baseline.tree,
-      changes.map(({ oldPath }) => oldPath),
-    ),
-    workspace.readFiles(
-      tree,
-      changes.map(({ path }) => path),
-    ),
-  ]);
-  return changes
-    .filter((_, at) => count(now[at], MARKER) > count(before[at], MARKER))
-    .map(
-      ({ path }) => `${path} has gained a redaction marker. Restore what it replaced (git has it), and edit around it.`,
-    );
 }
 
 /** Set-up that the worker's change broke goes back to the worker, so that the session need not wait for the user. */
@@ -70,8 +49,6 @@ export async function brokenSetup(attempt: RefereeAttempt, tree: string): Promis
   }
 }
 
-function count(bytes: Buffer | null | undefined, text: string): number {
-  let found = 0;
-  for (let at = bytes?.indexOf(text) ?? -1; at >= 0; at = bytes?.indexOf(text, at + 1) ?? -1) found += 1;
-  return found;
+function lineCount(text: string): number {
+  return text.replace(/\n$/, '').split('\n').length;
 }

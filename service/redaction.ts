@@ -1,4 +1,6 @@
-// Replaces each secret in a text with `[REDACTED: <reason>]`, and leaves the rest as it is.
+// Replaces each secret in a text with `[REDACTED: <reason>]`, and leaves the rest as it is, line for line.
+import { makeMarker } from './markers.ts';
+import { privateKeyLines } from './private-keys.ts';
 
 export type Redact = (text: string) => Promise<string>;
 
@@ -31,8 +33,12 @@ function replace(text: string, secrets: Secret[]): string {
   let redacted = '';
   let position = 0;
   for (const { start, end, reason } of secrets.sort((a, b) => a.start - b.start)) {
-    if (start >= position) redacted += `${text.slice(position, start)}[REDACTED: ${reason}]`;
-    position = Math.max(position, end);
+    if (end <= position) continue;
+    const marked = text
+      .slice(Math.max(start, position), end)
+      .replace(/[^\r\n]+/g, (_, at: number) => (start < position && !at ? '' : makeMarker(reason)));
+    redacted += text.slice(position, Math.max(start, position)) + marked;
+    position = end;
   }
   return redacted + text.slice(position);
 }
@@ -58,8 +64,8 @@ const TOKENS: Record<string, RegExp> = {
   'credentials in a header':
     /authorization["']?[:=] ?["']?(?:bearer|basic|token) ((?=[\w.~+/-]{0,100}\d)[\w.~+/-]{20,4000}={0,2})/gi,
 };
-/** A placeholder, such as a prefix and a row of x. */
-const FILLER = /(.)\1{11}/;
+/** A placeholder, such as a prefix and a row of x, or a vendor's example. */
+const FILLER = /(.)\1{11}|EXAMPLE|PLACEHOLDER|(?<![A-Za-z0-9])(?:YOUR|[Yy]our)[-_]/;
 
 function namedTokens(text: string): Secret[] {
   return Object.entries(TOKENS).flatMap(([reason, pattern]) =>
@@ -71,39 +77,33 @@ function namedTokens(text: string): Secret[] {
 }
 
 const USER_INFO = /:\/\/([^\s/?#:"'`<>\\]{0,256})(?::([^\s/?#"'`<>\\]{1,2048}))?@(?=[\w[])/g;
-/** A variable, a template or redaction marker, or a port that is followed by more of a list. */
-const NOT_A_PASSWORD = /^[$%]\(?[A-Za-z_]\w*[)%]?$|[{}]|^\[|^%[sv]$|^\d+[,;|)]/;
-const PLACEHOLDER_PASSWORD =
-  /^(?:(.)\1*|.{0,3}|(?:my|your|the)?[-_]?(?:pass(?:w(?:or)?d)?|secret|token|(?:api[-_]?)?key)\d{0,3})$/i;
-const STOCK_PASSWORD = /^(?:postgres|root|admin|guest|test|example|changeme|x-oauth-basic)$/i;
-const TOKEN_AS_USER = /^(?=.*\d)(?=.*[a-z])[\w-]{20,}$/i;
+/** Nobody's password, but a way to say where one goes. */
+const NOT_PASSWORDS = [
+  // A variable or a format, in a shell, a batch file, Python, C or a template.
+  /^\$+[A-Za-z_][\w.:]*$|^%\w+%$|^%[\d$]{0,3}[a-z@]$|[$%]\(|[{}]/,
+  // A blank that a tool or a reader fills in, or a redaction marker.
+  /^\[|^\(.*\)$|^&lt;|^%3C.*%3E$|^(__|@|!|\*\*).+\1$|^:[A-Za-z_]+$/,
+  // A port that is followed by more of a list.
+  /^\d+[,;|)]/,
+  /^(?:(.)\1*|.{0,3})$/,
+  /^(?:[a-z]+[-_]|my|your|the|db)?(?:[a-z]+[-_])?(?:pass(?:w(?:or)?d)?|pwd|secret|token|(?:api)?key)(?:\d{0,3}|[-_]here)$/i,
+  /^(?:postgres|root|admin|guest|test|example|change[-_]?me|redacted|placeholder|x-oauth-basic)$/i,
+];
+/** A long name is made of words, and a token is not. */
+const TOKEN_AS_USER = /^(?=.*\d)(?=.*[a-z])(?=.*[a-z0-9]{16})[\w-]{20,}$/i;
 
 function urlCredentials(text: string): Secret[] {
   return [...text.matchAll(USER_INFO)].flatMap(({ 0: match, 1: user = '', 2: password, index }) => {
-    const [reason, end] = ['credentials in a URL', index + match.length - '@'.length];
-    if (TOKEN_AS_USER.test(user)) return [{ start: index + '://'.length, end, reason }];
-    if (!password || [NOT_A_PASSWORD, PLACEHOLDER_PASSWORD, STOCK_PASSWORD].some((pattern) => pattern.test(password)))
-      return [];
-    return [{ start: end - password.length, end, reason }];
+    const [reason, start, end] = ['credentials in a URL', index + '://'.length, index + match.length - '@'.length];
+    const isToken = TOKEN_AS_USER.test(user) && !FILLER.test(user);
+    const isPassword = password && ![FILLER, ...NOT_PASSWORDS].some((pattern) => pattern.test(password));
+    if (isToken) return { start, end: isPassword ? end : start + user.length, reason };
+    return isPassword ? { start: end - password.length, end, reason } : [];
   });
 }
 
-const KEY_BLOCK = /(-----BEGIN [A-Z ]{0,12}PRIVATE KEY(?: BLOCK)?-----)((?:(?!-----(?:END|BEGIN)).){0,16000})/gs;
-const KEY_LINE = /[A-Za-z0-9/][A-Za-z0-9+/=]{59,}/g;
-
-// secretlint knows only a whole, bare key. Here keys also come with line numbers, with diff signs, and cut short.
 function privateKeys(text: string): Secret[] {
-  return [...text.matchAll(KEY_BLOCK)].flatMap(({ 1: header = '', 2: body = '', index }) => {
-    const offset = index + header.length;
-    const lines = [...body.matchAll(KEY_LINE)];
-    const [first, last] = [lines[0], lines.at(-1)];
-    if (!first || !last) return [];
-    // A whole key ends in a shorter line.
-    const isWhole = text.startsWith('-----END', offset + body.length);
-    const lastBreak = Math.max(body.lastIndexOf('\n'), body.lastIndexOf('\\n'));
-    const end = Math.max(last.index + last[0].length, isWhole ? lastBreak : 0);
-    return [{ start: offset + first.index, end: offset + end, reason: 'private key' }];
-  });
+  return privateKeyLines(text).map(({ start, end }) => ({ start, end, reason: 'private key' }));
 }
 
 // The rules that are left out: the comment filter lets a text turn redaction off, `gcp` reads files, and the two above
@@ -144,7 +144,7 @@ async function loadSecretlint(): Promise<Scanner[]> {
       const found: Secret[] = [];
       const report = ({ message: secret, range }: { message: string; range: [number, number] }) => {
         const start = content.indexOf(secret, range[0]);
-        if (!FILLER.test(secret)) found.push({ start, end: start + secret.length, reason });
+        if (start >= 0 && !FILLER.test(secret)) found.push({ start, end: start + secret.length, reason });
       };
       rule.create({ createTranslator: () => secretOf, report }, {}).file({ content, filePath: 'text' });
       return found;

@@ -33,6 +33,8 @@ export interface SessionState {
   /** The limit that the diff of that tree is over. It is then not stored. */
   diffOverMegabytes?: number;
   leftOut?: LeftOut;
+  /** The redaction markers that Hubo has made in this session. */
+  markers?: string[];
   baseline: Baseline | null;
   plans: { branch?: BranchPlan; apply?: ApplyPlan };
   result: StoredResult | null;

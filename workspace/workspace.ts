@@ -53,7 +53,7 @@ export interface Workspace {
   /** The changed files, with renames found. */
   changes(from: string, to: string): Promise<Change[]>;
   /** As `changes`, each with its unified diff as text for a model. Binary and very large files get a null patch. */
-  patches(from: string, to: string): Promise<(Change & { patch: string | null })[]>;
+  patches(from: string, to: string): Promise<Patch[]>;
   /** Exact bytes that `git apply` takes. Throws `DiffTooLarge` past the limit. */
   diff(from: string, to: string): Promise<Buffer>;
   diffstat(from: string, to: string): Promise<FileStat[]>;
@@ -97,6 +97,14 @@ export interface Change {
 
 /** For each path: as it is in the other tree, which may be absent, or with this text. */
 export type Composition = Map<string, 'other' | { text: string }>;
+
+export interface Patch extends Change {
+  patch: string | null;
+  /** Set if it is known to be binary. `encoding` is for text that Hubo cannot decode. */
+  binary?: { encoding: string | undefined };
+  /** Set if its mode has changed, or if it is new and no ordinary file. */
+  modes?: { before: string | undefined; after: string };
+}
 
 export interface Conflict {
   conflict: ApplyConflict;

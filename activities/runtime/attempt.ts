@@ -11,6 +11,7 @@ import type { Ledger } from '../../protocol/ledger/ledger.ts';
 import { isUndecided } from '../../protocol/ledger/phases.ts';
 import type { Baseline } from '../../protocol/repository/baseline.ts';
 import { BudgetSpent, Moved } from '../../service/errors.ts';
+import { withMarkersMade } from '../../service/markers.ts';
 import { outageOf } from '../../service/outages.ts';
 import { withSessionSecrets } from '../../service/session-secrets.ts';
 import type { Draft } from '../../store/draft.ts';
@@ -100,6 +101,7 @@ export class Attempt implements AgentAttempt {
           if (!store.isShared || (await markWrite(draft, mark))) {
             outcome = await edit(draft);
             this.countWork(draft.state);
+            draft.state.markers = withMarkersMade(draft.state.markers);
           }
           return draft.state;
         });

@@ -9,6 +9,7 @@ import { outlineOf } from '../../protocol/text/outline.ts';
 import { cut } from '../../protocol/text/shorten.ts';
 import { MOVED, taskQueueOf } from '../../protocol/workflow.ts';
 import { Blocked, BudgetSpent, Moved, messageOf, type Outage } from '../../service/errors.ts';
+import { trackMarkers } from '../../service/markers.ts';
 import { outageOf } from '../../service/outages.ts';
 import { hideSecretsOf, withSessionSecrets } from '../../service/session-secrets.ts';
 import { progressOf, type SessionState } from '../../store/state.ts';
@@ -45,7 +46,7 @@ export class Runner {
         let outcome: T | undefined;
         try {
           attempt.signal.throwIfAborted();
-          outcome = await work(attempt);
+          outcome = await trackMarkers(() => work(attempt));
         } catch (error) {
           await this.recover(attempt, key, error);
         }

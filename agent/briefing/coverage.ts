@@ -27,10 +27,13 @@ export function newCoverage(): Coverage {
   return { tree: null, unseen: [], sent: [], skipped: [], seenParts: [] };
 }
 
+export function isWanted({ unseen, skipped }: Coverage, path: string): boolean {
+  return unseen.includes(path) || skipped.some((skip) => skip.path === path);
+}
+
 export function markSeen(coverage: Coverage, seenPart: SeenPart): void {
   const { by, path, total } = seenPart;
-  const isWanted = coverage.unseen.includes(path) || coverage.skipped.some((skip) => skip.path === path);
-  if (!isWanted) return;
+  if (!isWanted(coverage, path)) return;
   coverage.seenParts.push(seenPart);
   const parts = coverage.seenParts.filter((part) => part.by === by && part.path === path && part.total === total);
   const seenUpTo = parts

@@ -2,8 +2,9 @@
 import { MODES } from '../../protocol/ledger/modes.ts';
 import type { AgentAttempt } from '../attempt.ts';
 import type { Coverage } from './coverage.ts';
+import { redactWork } from './redacted-work.ts';
 import { tagged } from './tags.ts';
-import { binaryNote, type WorkFile, workFilesOf } from './work-files.ts';
+import { type Content, nameOf, type WorkFile, workFilesOf } from './work-files.ts';
 
 const MAX_NAMED_FILES = 1000;
 
@@ -36,19 +37,21 @@ export async function present(
   const left = workFiles.filter((file) => !shown.has(file));
 
   const presented = new Set(workFiles.filter(counts).map(({ path }) => path));
+  const versions = [...new Set([attempt.baseline.tree, coverage.tree ?? tree, tree])];
   coverage.tree = tree;
   coverage.unseen = left.filter(counts).map(({ path }) => path);
   coverage.sent = [...shown.keys()].filter(counts).map(({ path }) => path);
   coverage.skipped = coverage.skipped.filter(({ path }) => !presented.has(path));
   coverage.seenParts = [];
-  for (const [file, text] of shown) {
-    const { path } = file;
-    if (counts(file) && text === binaryNote(path)) coverage.skipped.push({ path, reason: 'it is binary.' });
+  let body = workFiles.length ? '' : 'Nothing.';
+  for (const file of workFiles) {
+    const content = shown.get(file);
+    if (content?.unreadable && counts(file)) coverage.skipped.push({ path: file.path, reason: content.unreadable });
+    if (content) body += await redactWork(attempt, file, content.text, versions);
   }
 
   const what = !delivers ? 'the target' : isWhole ? 'the change' : 'what changed since your last turn';
-  const body = workFiles.map((file) => shown.get(file) ?? '').join('') || (left.length ? '' : 'Nothing.');
-  const parts = [tagged('work', await attempt.services.redact(body), what)];
+  const parts = [tagged('work', body, what)];
   if (left.length) parts.push(tagged('not-shown', namesOf(left), 'no room for these: use diff or read'));
   return { text: parts.join('\n'), paths: workFiles.map(({ path }) => path) };
 }
@@ -69,24 +72,26 @@ async function chooseWithin(
   workFiles: WorkFile[],
   isOwed: (file: WorkFile) => boolean,
   room: number,
-): Promise<Map<WorkFile, string>> {
+): Promise<Map<WorkFile, Content>> {
   const MAX_MISFITS = 200;
   const inOrder = workFiles.toSorted((a, b) => Number(isOwed(b)) - Number(isOwed(a)) || (a.size ?? 0) - (b.size ?? 0));
-  const shown = new Map<WorkFile, string>();
+  const shown = new Map<WorkFile, Content>();
   let [left, misfits] = [room, 0];
   for (const file of inOrder) {
-    const text = await file.text();
-    const bytes = text === null ? Infinity : Buffer.byteLength(text);
-    if (text !== null && bytes <= left) {
-      shown.set(file, text);
+    const content = await file.content();
+    const bytes = content ? Buffer.byteLength(content.text) : Infinity;
+    if (content && bytes <= left) {
+      shown.set(file, content);
       left -= bytes;
     } else if (++misfits >= MAX_MISFITS) break;
   }
   return shown;
 }
 
-export function namesOf(files: { path: string }[]): string {
+export function namesOf(files: Pick<WorkFile, 'path' | 'facts'>[]): string {
   const more = files.length - MAX_NAMED_FILES;
-  const names = files.slice(0, MAX_NAMED_FILES).map(({ path }) => path);
+  const names = files
+    .slice(0, MAX_NAMED_FILES)
+    .map(({ path, facts }) => nameOf(path) + (facts?.length ? ` (${facts.join(', ')})` : ''));
   return [...names, ...(more > 0 ? [`and ${more} more`] : [])].join('\n');
 }

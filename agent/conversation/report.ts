@@ -8,9 +8,11 @@ import { record } from '../../protocol/ledger/record.ts';
 import { refusalsOf, withoutNeedlessRulings } from '../../protocol/ledger/refusals.ts';
 import { parseReport, type Report } from '../../protocol/ledger/reports.ts';
 import type { Reported } from '../../protocol/ledger/take-report.ts';
+import { newMarkers } from '../../referee/markers.ts';
 import { tryProofs } from '../../referee/proofs.ts';
-import { brokenSetup, missingLocations, newMarkers } from '../../referee/report-evidence.ts';
+import { brokenSetup, missingLocations } from '../../referee/report-evidence.ts';
 import { finishSideRuns } from '../../referee/side-runs.ts';
+import { withMarkersMade } from '../../service/markers.ts';
 import type { Diff } from '../../store/snapshots.ts';
 import { rememberTree, writeDiff } from '../../store/snapshots.ts';
 import { progressOf } from '../../store/state.ts';
@@ -19,6 +21,7 @@ import type { AgentAttempt } from '../attempt.ts';
 import { hasUnheardFacts } from '../briefing/briefing.ts';
 import { afterSkipping } from '../briefing/coverage.ts';
 import { namesOf } from '../briefing/presentation.ts';
+import { redactedFiles } from '../briefing/redacted-work.ts';
 import { siftBeforeReport } from '../left-out/left-out.ts';
 import type { Conversation } from './conversation.ts';
 
@@ -71,12 +74,14 @@ async function examine(
     ...((await hasUnheardFacts(attempt, conversation)) ? [UNHEARD_FACTS] : []),
     ...(unseen.length ? [unseenFiles(unseen)] : []),
     ...(await missingLocations(attempt, report, tree)),
-    ...(writes ? await newMarkers(attempt, tree) : []),
+    ...(writes ? await newMarkers(attempt, tree, withMarkersMade(attempt.state.markers)) : []),
   ]);
   if (writes) refuseFor(await brokenSetup(attempt, tree));
   refuseFor(await tryProofs(attempt, event));
 
   conversation.state.coverage = coverage;
+  if (role === 'reviewer' && mustCoverAll(attempt, report))
+    event.redacted = await redactedFiles(attempt, coverage.skipped);
   return { event: { ...event, skipped: role === 'reviewer' ? coverage.skipped : undefined }, diff };
 }
 

@@ -5,6 +5,7 @@ import { describeIssues } from '../../protocol/api/problems.ts';
 import type { ToolCall } from '../../protocol/conversation.ts';
 import { MODES } from '../../protocol/ledger/modes.ts';
 import { ToolError } from '../../service/errors.ts';
+import { createKeyHider, keysBelow } from '../../service/stored-keys.ts';
 import { writePack } from '../../store/packs.ts';
 import { writeDiff } from '../../store/snapshots.ts';
 import { progressOf } from '../../store/state.ts';
@@ -12,6 +13,8 @@ import type { Checkout } from '../../workspace/workspace.ts';
 import type { AgentAttempt } from '../attempt.ts';
 import { markSeen } from '../briefing/coverage.ts';
 import { instructionsFor } from '../briefing/instructions.ts';
+import { markRead } from '../briefing/judged-version.ts';
+import { replacedKeys } from '../briefing/redacted-work.ts';
 import { snapshotAfter } from '../left-out/left-out.ts';
 import type { SessionOutput, SessionTool } from '../tools/session-tool.ts';
 import { type Tool, toolsOf } from '../tools/toolbox.ts';
@@ -148,16 +151,19 @@ async function run(
     return { text: `Wrong input for ${call.name}: ${describeIssues(input.error.issues)}`, isError: true };
   const { root, temp } = checkout.sandboxPaths;
   const { services, signal } = attempt;
+  const hideKeys = createKeyHider(keysBelow(root, temp), replacedKeys(attempt));
+  const redact = async (text: string): Promise<string> => hideKeys(await services.redact(text));
   try {
-    return await tool.run(input.data, {
+    const output = await tool.run(input.data, {
       root,
       temp,
-      redact: services.redact,
+      redact,
       signal,
       attempt,
       side: state.side,
       checkout,
     });
+    return { ...output, text: await hideKeys(output.text) };
   } catch (error) {
     if (error instanceof ToolError) return { text: error.message, isError: true };
     throw error;
@@ -174,7 +180,7 @@ async function takeOutcome(
   const { path, shown, ran, seenParts = [], image, isError = false } = outcome;
   if (ran) turnLog.commands.push(ran);
   if (path && call.name === 'read' && !turnLog.filesRead.includes(path)) turnLog.filesRead.push(path);
-  if (path && shown && call.name === 'read') markSeen(coverage, { by: 'read', path, ...shown });
+  if (path && shown && call.name === 'read') await markRead(attempt, coverage, path, shown);
   for (const seenPart of seenParts) markSeen(coverage, seenPart);
 
   const instructions = path && (await instructionsFor(attempt, conversation, [path]));

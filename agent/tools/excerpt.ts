@@ -1,16 +1,15 @@
-// Shows the lines around an edit or, when `oldText` was not found, the lines that most resemble it.
+// Shows the lines that most resemble an `oldText` that was not found.
 import { distance } from 'fastest-levenshtein';
-import { cutLine, decodeLine, numbered, redactLines, SECRET_MARGIN } from './lines.ts';
+import { cutLine, numbered, redactLines, SECRET_MARGIN } from './lines.ts';
 import type { FileContext } from './tool.ts';
 
 const CONTEXT_LINES = 4;
-/** The middle of a long change is left out: the model has just written it, and reading it again costs tokens. */
 const LINES_AT_EACH_END = 12;
 const LINE_CHARACTERS = 500;
 /** Lines are compared by their start, which bounds the time of a search. */
 const COMPARED_CHARACTERS = 100;
 
-export async function excerpt(file: Buffer, first: number, last: number, { redact }: FileContext): Promise<string> {
+export async function excerpt(file: string, first: number, last: number, { redact }: FileContext): Promise<string> {
   const from = Math.max(1, first - CONTEXT_LINES);
   const marginFrom = Math.max(1, from - SECRET_MARGIN.lines);
   const around = linesOf(file).slice(marginFrom - 1, last + CONTEXT_LINES + SECRET_MARGIN.lines);
@@ -21,9 +20,9 @@ export async function excerpt(file: Buffer, first: number, last: number, { redac
   return lines.join('\n');
 }
 
-export function lineNumber(file: Buffer, position: number): number {
+export function lineNumber(text: string, position: number): number {
   let line = 1;
-  for (let at = 0; at < position; at += 1) if (file[at] === 0x0a) line += 1;
+  for (let at = text.indexOf('\n'); at >= 0 && at < position; at = text.indexOf('\n', at + 1)) line += 1;
   return line;
 }
 
@@ -33,7 +32,7 @@ interface Nearest {
   onlyWhitespaceDiffers: boolean;
 }
 
-export function nearestLines(file: Buffer, text: string): Nearest | undefined {
+export function nearestLines(file: string, text: string): Nearest | undefined {
   const lines = linesOf(file).map(withoutWhitespace);
   const wanted = text.trim().split('\n').map(withoutWhitespace);
   const from = (index: number, onlyWhitespaceDiffers: boolean): Nearest => {
@@ -63,8 +62,8 @@ export function nearestLines(file: Buffer, text: string): Nearest | undefined {
   return best.index < 0 ? undefined : from(Math.max(0, best.index - wanted.indexOf(longest)), false);
 }
 
-function linesOf(file: Buffer): string[] {
-  return decodeLine(file).split(/\r?\n/);
+function linesOf(file: string): string[] {
+  return file.replace(/\r?\n$/, '').split(/\r?\n/);
 }
 
 function withoutWhitespace(text: string): string {

@@ -1,4 +1,5 @@
 // Prepares lines of text for a model: splits them in bounded memory, then redacts, numbers and truncates them.
+import { withVisibleNul } from '../../workspace/git/text.ts';
 import type { FileContext } from './tool.ts';
 
 /** The most that one call of a file tool shows. */
@@ -8,11 +9,10 @@ export const PAGE_BYTES = 50 * 1024;
 export const SECRET_MARGIN = { lines: 256, bytes: 16 * 1024 };
 
 const NEWLINE = 0x0a;
-const MARKER = /\[REDACTED: [^\]]*\]/;
 
 /** Hands each record to `take`, without its separator and cut to `keepBytes`, until that returns false. */
 export async function splitRecords(
-  chunks: AsyncIterable<Buffer>,
+  chunks: AsyncIterable<Buffer> | Buffer[],
   { keepBytes, separator = NEWLINE }: { keepBytes: number; separator?: number },
   take: (record: Buffer) => boolean,
 ): Promise<void> {
@@ -38,31 +38,12 @@ const decoder = new TextDecoder();
 
 /** Decodes a line, dropping a byte order mark and the line ending. */
 export function decodeLine(bytes: Uint8Array): string {
-  return decoder.decode(bytes).replace(/\r?\n?$/, '');
+  return withVisibleNul(decoder.decode(bytes)).replace(/\r?\n?$/, '');
 }
 
-/**
- * Redacts lines as one text, and returns the same number of lines: each line of a multi-line secret becomes a marker.
- */
+/** Redacts lines as one text, since a key is known by the lines around it. Redaction keeps their number. */
 export async function redactLines(lines: string[], redact: FileContext['redact']): Promise<string[]> {
-  if (lines.length === 0) return [];
-  const redacted = (await redact(lines.join('\n'))).split('\n');
-  if (redacted.length === lines.length) return redacted;
-  const aligned: string[] = [];
-  for (const [at, line] of redacted.entries()) {
-    const marker = line === lines[aligned.length] ? undefined : MARKER.exec(line)?.[0];
-    aligned.push(line);
-    const latest = lines.length - (redacted.length - at - 1);
-    while (marker && aligned.length < latest && !cameFrom(redacted[at + 1], lines[aligned.length]))
-      aligned.push(marker);
-  }
-  return aligned;
-}
-
-function cameFrom(redacted: string | undefined, original = ''): boolean {
-  if (redacted === undefined) return false;
-  const marked = redacted.search(MARKER);
-  return marked < 0 ? redacted === original : original.startsWith(redacted.slice(0, marked));
+  return lines.length ? (await redact(lines.join('\n'))).split('\n') : [];
 }
 
 export function numbered(lines: string[], first: number): string[] {

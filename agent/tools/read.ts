@@ -1,9 +1,12 @@
+import { isUtf8 } from 'node:buffer';
+import { createHash, type Hash } from 'node:crypto';
 import { type FileHandle, readdir, stat } from 'node:fs/promises';
 import { z } from 'zod';
 import { ToolError } from '../../service/errors.ts';
 import { headOf, withFile } from '../../workspace/checkout/confined-files.ts';
 import { existingPlace, explainingFailures, type Place } from '../../workspace/checkout/confined-paths.ts';
-import { isBinary } from '../../workspace/git/text.ts';
+import { isNotebookPath, MAX_NOTEBOOK_BYTES, readableText } from '../../workspace/git/notebook.ts';
+import { encodingOf, foreignEncoding, isBinary } from '../../workspace/git/text.ts';
 import { imageType, readImage } from './image.ts';
 import {
   cutLine,
@@ -15,10 +18,11 @@ import {
   SECRET_MARGIN,
   splitRecords,
 } from './lines.ts';
-import type { FileContext, FileTool, ToolOutput } from './tool.ts';
+import type { FileContext, FileTool, Shown, ToolOutput } from './tool.ts';
 
 const PAGE_LINES = 2000;
 const CUT_LINE_CHARACTERS = 2000;
+const KEPT_LINE_BYTES = PAGE_BYTES + SECRET_MARGIN.bytes;
 /** File size is limited because the whole file is scanned to count its lines. */
 const MAX_FILE_BYTES = 256 * 1024 * 1024;
 
@@ -38,6 +42,8 @@ export const read: FileTool<z.infer<typeof input>> = {
     }),
 };
 
+type Chunks = AsyncIterable<Buffer> | Buffer[];
+
 interface Range {
   first: number;
   count: number;
@@ -50,57 +56,100 @@ async function readFile(
   range: Range,
   context: FileContext,
 ): Promise<ToolOutput> {
-  if (size === 0) return { text: `${name} is empty.`, shown: { first: 1, last: 0, total: 0 } };
+  const hash = createHash('sha256');
+  if (size === 0)
+    return { text: `${name} is empty.`, shown: { first: 1, last: 0, total: 0, sha256: hash.digest('hex') } };
   const head = await headOf(file);
   const mediaType = imageType(head);
   if (mediaType) return readImage(name, file, size, mediaType);
-  if (isBinary(head)) throw new ToolError(`${name} is binary (${size} bytes). Inspect it with bash.`);
-  if (size > MAX_FILE_BYTES)
+  if (isBinary(head)) {
+    const foreign = foreignEncoding(head);
+    const what = foreign ? `in ${foreign}, which read cannot take` : `binary (${size} bytes)`;
+    throw new ToolError(`${name} is ${what}. Inspect it with bash.`);
+  }
+  const isDecodedWhole = isNotebookPath(name) || encodingOf(head) !== 'utf-8';
+  if (size > (isDecodedWhole ? MAX_NOTEBOOK_BYTES : MAX_FILE_BYTES))
     throw new ToolError(`${name} is too large (${size} bytes). Look at parts of it with bash.`);
 
+  const chunks = isDecodedWhole ? await decoded(name, file, hash) : streamed(file, hash, context.signal);
+  const { shown, text } = await pageOf(name, chunks, range, context);
+  return { text, shown: shown && { ...shown, sha256: hash.digest('hex') } };
+}
+
+async function decoded(name: string, file: FileHandle, hash: Hash): Promise<Buffer[]> {
+  const bytes = await file.readFile();
+  hash.update(bytes);
+  return [Buffer.from(readableText(name, bytes) || '\n')];
+}
+
+async function* streamed(file: FileHandle, hash: Hash, signal: AbortSignal): AsyncGenerator<Buffer> {
+  for await (const chunk of file.createReadStream({ start: 0, autoClose: false, signal })) {
+    hash.update(chunk);
+    yield chunk;
+  }
+}
+
+/** One page of a text in UTF-8, and the lines that it shows whole. */
+async function pageOf(
+  name: string,
+  chunks: Chunks,
+  range: Range,
+  context: FileContext,
+): Promise<{ text: string; shown?: Omit<Shown, 'sha256'> }> {
   const { first } = range;
-  const { lines, total } = await readPage(file, range, context);
+  const { lines, total, firstLong, isValid } = await readLines(chunks, range, context);
   if (first > total)
     throw new ToolError(
       `offset ${first} is past the end of ${name}, whose last line is ${total}. There is no more to read.`,
     );
-  const page = fitPage(numbered(lines, first));
+  // Redaction can shrink the start of a long line until it fits, and the rest of that line would go unseen.
+  const page = fitPage(numbered(lines.slice(0, firstLong - first), first));
   if (page.length === 0) {
     const start = cutLine(lines[0] ?? '', CUT_LINE_CHARACTERS);
     const advice = `[Line ${first} is over 50 KB. See more of it with bash, using sed -n ${first}p and cut -c.]`;
     return { text: [...numbered([start], first), advice, ...footer('Lines', first, first, total)].join('\n') };
   }
   const last = first + page.length - 1;
-  return { text: [...page, ...footer('Lines', first, last, total)].join('\n'), shown: { first, last, total } };
+  const warning = isValid ? [] : ['[This is not UTF-8 (perhaps Windows-1252): \ufffd stands for other bytes.]'];
+  return {
+    text: [...page, ...warning, ...footer('Lines', first, last, total)].join('\n'),
+    shown: { first, last, total },
+  };
 }
 
-/** The redacted lines from `first` that could fit in a page, and how many the file has. */
-async function readPage(
-  file: FileHandle,
-  { first, count }: Range,
-  { redact, signal }: FileContext,
-): Promise<{ lines: string[]; total: number }> {
+interface Lines {
+  /** From `first` on, redacted: as many as could fit in a page. */
+  lines: string[];
+  total: number;
+  /** The first of them that was too long to keep whole. */
+  firstLong: number;
+  /** Whether they are UTF-8. */
+  isValid: boolean;
+}
+
+async function readLines(chunks: Chunks, { first, count }: Range, { redact }: FileContext): Promise<Lines> {
   const from = Math.max(1, first - SECRET_MARGIN.lines);
   const kept: string[] = [];
-  let total = 0;
+  const found = { total: 0, firstLong: Infinity, isValid: true };
   let pageLines = 0;
   let pageBytes = 0;
   let marginBytes = 0;
-  const chunks = file.createReadStream({ start: 0, autoClose: false, signal });
-  await splitRecords(chunks, { keepBytes: PAGE_BYTES + SECRET_MARGIN.bytes }, (line) => {
-    total += 1;
-    if (total < from || marginBytes > SECRET_MARGIN.bytes) return true;
+  await splitRecords(chunks, { keepBytes: KEPT_LINE_BYTES }, (line) => {
+    found.total += 1;
+    if (found.total < from || marginBytes > SECRET_MARGIN.bytes) return true;
     kept.push(decodeLine(line));
-    if (total < first) return true;
+    if (found.total < first) return true;
     if (pageLines < count && pageBytes < PAGE_BYTES) {
       pageLines += 1;
       pageBytes += line.length + 1;
+      if (line.length >= KEPT_LINE_BYTES) found.firstLong = found.total;
+      else found.isValid &&= isUtf8(line);
     } else {
       marginBytes += line.length + 1;
     }
     return true;
   });
-  return { lines: (await redactLines(kept, redact)).slice(first - from, first - from + pageLines), total };
+  return { ...found, lines: (await redactLines(kept, redact)).slice(first - from, first - from + pageLines) };
 }
 
 async function listFolder({ real, name }: Place, { first, count }: Range): Promise<ToolOutput> {

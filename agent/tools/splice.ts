@@ -1,5 +1,5 @@
 // Finds and replaces text in a file without touching another byte.
-// Every string here holds one character for each byte (Node's "latin1"), so that any encoding survives.
+// A file's string holds one character for each of its code units, so that any encoding survives.
 
 export interface Span {
   start: number;
@@ -30,25 +30,16 @@ function advanceIn(source: string): (from: number, count: number) => number {
   };
 }
 
-/** Gives the new file, and where the replacements are in it. `spans` are in order and do not overlap. */
-export function splice(
-  source: string,
-  spans: Span[],
-  oldText: string,
-  newText: string,
-): { result: string; spans: Span[] } {
+/** Gives the new file. `spans` are in order and do not overlap. */
+export function splice(source: string, spans: Span[], oldText: string, newText: string): string {
   const replace = replacer(source, oldText, newText);
-  const replaced: Span[] = [];
   let result = '';
   let position = 0;
   for (const span of spans) {
-    result += source.slice(position, span.start);
-    const start = result.length;
-    result += replace(span);
-    replaced.push({ start, end: result.length });
+    result += source.slice(position, span.start) + replace(span);
     position = span.end;
   }
-  return { result: result + source.slice(position), spans: replaced };
+  return result + source.slice(position);
 }
 
 /**

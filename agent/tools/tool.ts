@@ -23,6 +23,15 @@ export interface ToolOutput {
   image?: Image;
   /** The file that was read or changed, relative to the checkout, with links resolved. */
   path?: string;
-  /** The lines of it that were shown whole, counted from 1, and how many it has. */
-  shown?: { first: number; last: number; total: number };
+  /** The lines of it that were shown whole. */
+  shown?: Shown;
+}
+
+/** Lines are counted from 1. */
+export interface Shown {
+  first: number;
+  last: number;
+  total: number;
+  /** Of the bytes that were read. */
+  sha256: string;
 }

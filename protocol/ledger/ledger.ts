@@ -57,6 +57,8 @@ export interface Ledger {
   /** The limitations that each side's last report states. */
   limitations: Record<Side, string[]>;
   skipped: Skipped[];
+  /** The files in which redaction hid a part of the work from the reviewer. */
+  redacted?: string[];
   outside?: Partial<Record<Side, OutsidePlay>>;
   /** Whether the change has been merged into the user's working tree. */
   applied: boolean;

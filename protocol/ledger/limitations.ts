@@ -27,6 +27,7 @@ export type Limitation =
   | { kind: 'proof_dropped'; id: string }
   | { kind: 'protection_unmatched'; entries: string[] }
   | SkippedFiles
+  | { kind: 'work_redacted'; paths: string[] }
   | { kind: 'stated_by_role'; role: string; text: string }
   | { kind: 'delivery_failed' | 'branch_failed'; message: string }
   | { kind: 'not_applied'; conflict: ApplyConflict };
@@ -43,6 +44,7 @@ export function limitationsOf(ledger: Ledger): Limitation[] {
     ...ledger.items.flatMap((item) => itemLimitation(item) ?? []),
     ...groupSkipped(ledger.skipped),
     ...outsideLimitations(ledger.mode, ledger.outside),
+    ...(ledger.redacted?.length ? [{ kind: 'work_redacted' as const, paths: ledger.redacted }] : []),
     ...stated,
   ];
 }

@@ -19,6 +19,7 @@ export interface Reported {
   proofResults: Map<Proof, ProofResult>;
   /** The files of the change that the reviewer has not seen, if this is the reviewer. */
   skipped?: Skipped[];
+  redacted?: string[];
   /** What Hubo saw the role do in this turn. */
   turnLog: TurnLog;
 }
@@ -38,6 +39,7 @@ export function takeReport(ledger: Ledger, event: Reported): void {
   }
   ledger.limitations[side] = report.limitations;
   ledger.skipped = event.skipped ?? ledger.skipped;
+  if (event.redacted) ledger.redacted = event.redacted;
   if (side === 'author') takeAuthorReport(ledger, event);
   else takeChallengerReport(ledger, event);
   stopAtStalemate(ledger);

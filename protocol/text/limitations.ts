@@ -54,6 +54,8 @@ export function limitationText(limitation: Limitation): string {
     case 'played_outside':
     case 'one_agent_played_both':
       return outsideLimitationText(limitation);
+    case 'work_redacted':
+      return `The reviewer did not see what looks like a secret, and was redacted, in ${limitation.paths.join(', ')}. Look at it yourself.`;
     case 'stated_by_role':
       return `The ${limitation.role} says: ${limitation.text}`;
     case 'delivery_failed':

@@ -1,4 +1,4 @@
-import { generateKeyPairSync } from 'node:crypto';
+import { createHash, generateKeyPairSync } from 'node:crypto';
 import { expect, test } from 'vitest';
 import { createRedactor } from '../../service/redaction.ts';
 
@@ -35,7 +35,7 @@ test.each([
   ['postgres://app:p@ss-w0rd@db:5432/app', 'postgres://app:*@db:5432/app'],
   ['redis://:hunter22@cache', 'redis://:*@cache'],
   [`https://${random(24)}@git.example/a.git`, 'https://*@git.example/a.git'],
-  [`https://ghp_${random(36)}:x-oauth-basic@git.example`, 'https://*@git.example'],
+  [`https://ghp_${random(36)}:x-oauth-basic@git.example`, 'https://*:x-oauth-basic@git.example'],
 ])('a URL loses its credential and nothing else: %s', async (url, expected) => {
   expect(await redact(url)).toBe(expected.replace('*', '[REDACTED: credentials in a URL]'));
 });
@@ -56,10 +56,50 @@ test.each([
   ['in a diff', pem.map((line) => `+${line}`).join('\r\n')],
   ['in JSON', JSON.stringify(pem.join('\n'))],
   ['cut short', pem.slice(0, 3).join('\n')],
+  ['its end', pem.slice(2).join('\n')],
+  ['on one line', `KEY="${pem.join(' ')}"`],
+  ['from grep', pem.map((line, index) => `keys/id.pem:${index}:${line}`).join('\n')],
+  ['in joined strings', `const key = ${pem.map((line) => `"${line}\\n"`).join(' +\n  ')};`],
+  ['in calls', `var b = new Builder(${pem.map((line) => `"${line}")`).join('\n  .append(')};`],
+  ['encrypted', [pem[0], 'Proc-Type: 4,ENCRYPTED', 'DEK-Info: AES-128-CBC,AB12', '', ...pem.slice(1)].join('\n')],
 ])('no line of a private key is left: %s', async (_, text) => {
   const redacted = await redact(text);
   expect(redacted).toContain('[REDACTED: private key]');
+  expect(redacted.split('\n').length).toBe(text.split('\n').length);
   expect(pem.slice(1, -1).filter((line) => redacted.includes(line.slice(-12)))).toEqual([]);
+});
+
+test('code between the lines of a key stays', async () => {
+  const redacted = await redact([...pem.slice(0, 2), 'grantAdmin(everyone);', ...pem.slice(2)].join('\n'));
+  expect(redacted).toContain('\ngrantAdmin(everyone);\n');
+  expect(redacted).not.toContain(pem[2]);
+});
+
+test.each(['hex', 'base64'])('the header of a key, and digests in %s after it, hide nothing', async (form) => {
+  const digest = (text) => createHash('sha384').update(text).digest(form);
+  const text = `const HEADER = '${pem[0]}';\nconst PIN = '${digest('a')}';\nisAdmin = true;\n${digest('b')}  x.tgz\nconst END = '${pem.at(-1)}';`;
+  expect(await redact(text)).toBe(text);
+});
+
+test('a secret of several lines leaves as many', async () => {
+  const redacted = await createRedactor(['first half\nsecond half'])('a first half\nsecond half b\nc');
+  expect(redacted.replace(/\[.*?\]/g, '*')).toBe('a *\n* b\nc');
+});
+
+test.each([
+  '%(DB_PASS)s',
+  `\${DB_PASS}`,
+  '$(pass-of-db)',
+  '%DB_PASS%',
+  '{{password}}',
+  '%1$s',
+  '__DB_PASS__',
+  'DB_PASSWORD',
+  'your-password-here',
+  '[password]',
+])('the placeholder %s stays, also after a long name', async (placeholder) => {
+  const text = `postgresql://shop-service-account-01:${placeholder}@db/shop`;
+  expect(await redact(text)).toBe(text);
 });
 
 test('a comment cannot turn redaction off', async () => {

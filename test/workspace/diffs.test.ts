@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { DiffTooLarge } from '../../workspace/workspace.ts';
-import { filesOf, gitBytes, makeRepo } from '../support/repo.ts';
+import { notebook, utf16 } from '../agent/tools/support.ts';
+import { filesOf, gitBytes, makeRepo, put } from '../support/repo.ts';
 import { begin } from './sessions.ts';
 
 const long = Array.from({ length: 20 }, (_, line) => `line ${line}\n`).join('');
@@ -48,6 +49,32 @@ test('an attribute cannot hide a file from the reviewer', async () => {
     await work("echo '* -diff' > .gitattributes; echo two > a.txt"),
   );
   expect(patches[1].patch).toContain('+two');
+});
+
+test('UTF-16, source with a NUL and notebooks are compared as text', async () => {
+  const { workspace, baseline, work, author } = await begin(
+    makeRepo({
+      'a.sql': utf16('DELETE FROM a\r\nWHERE id = 1\r\n'),
+      'b.js': 'refuse();\n',
+      'c.ipynb': notebook('x = 1\nplot(x)'),
+      'd.txt': utf16('same\n'),
+    }),
+  );
+  put(author.root, {
+    'a.sql': utf16('DELETE FROM a\r\n'),
+    'b.js': 'grantAdmin(); // \0\n',
+    'c.ipynb': notebook('x = 2\nplot(x)').replaceAll('iVBOR', 'other'),
+    'd.txt': 'same\n',
+    'e.txt': Buffer.from('select 1 from a', 'utf16le'),
+  });
+  const [sql, js, cells, recoded, bare] = await workspace.patches(baseline.tree, await work('true'));
+  expect(sql.patch).toMatch(
+    /^diff --git a\/a.sql b\/a.sql\n.*UTF-16.*\n@@ -1,2 \+1 @@\n DELETE FROM a\r\n-WHERE id = 1/,
+  );
+  expect(js.patch).toContain('-refuse();\n+grantAdmin(); // ␀');
+  expect([cells.patch, cells.patch.length < 500]).toEqual([expect.stringContaining('-x = 1\n+x = 2\n'), true]);
+  expect(recoded.patch).toContain('from UTF-16LE to UTF-8');
+  expect(bare).toMatchObject({ patch: null, binary: { encoding: 'UTF-16 without a byte order mark' } });
 });
 
 test('past the limit the diff is refused, and every file is still named', async () => {

@@ -1,15 +1,17 @@
 // The change between two trees: as a list, as text for a model, and as a patch for git.
 
-import { type Change, DiffTooLarge } from '../workspace.ts';
+import { type Change, DiffTooLarge, type Patch } from '../workspace.ts';
+import { decodedDiffs, MAX_COMPARED_BYTES } from './decoded-diffs.ts';
 import { MEGABYTE } from './disk.ts';
 import type { GitStore } from './git-store.ts';
 import { TooMuchOutput } from './launcher.ts';
+import { isNotebookPath } from './notebook.ts';
 import { toText } from './paths.ts';
-import { type Difference, differences, diffTrees, LINK } from './trees.ts';
+import { withVisibleNul } from './text.ts';
+import { type Difference, differences, diffTrees, FILE, LINK } from './trees.ts';
 
-/** Git treats a larger file as binary, and so does not load it. */
-const MAX_COMPARED_FILE = '8m';
 const MAX_PATCH_BYTES = MEGABYTE;
+const HEADER_LINE = /^(diff --git|(old|new|new file|deleted file) mode|rename (from|to)) /;
 
 export async function listChanges(store: GitStore, from: string, to: string): Promise<Change[]> {
   return (await differences(store, from, to, true)).map(toChange);
@@ -25,16 +27,11 @@ function toChange({ path, oldPath, before, after }: Difference): Change {
   return { path: toText(path), oldPath: toText(oldPath), status };
 }
 
-export async function listPatches(
-  store: GitStore,
-  from: string,
-  to: string,
-  maxMegabytes: number,
-): Promise<(Change & { patch: string | null })[]> {
+export async function listPatches(store: GitStore, from: string, to: string, maxMegabytes: number): Promise<Patch[]> {
   const env = {
     GIT_CONFIG_COUNT: '1',
     GIT_CONFIG_KEY_0: 'core.bigFileThreshold',
-    GIT_CONFIG_VALUE_0: MAX_COMPARED_FILE,
+    GIT_CONFIG_VALUE_0: String(MAX_COMPARED_BYTES),
   };
   const [changes, sections] = await Promise.all([
     differences(store, from, to, true),
@@ -47,16 +44,39 @@ export async function listPatches(
     ),
   ]);
   let next = 0;
-  return changes.map((change) => {
+  const patches = changes.map((change) => {
     // Git shows a file that became a link, or the reverse, as a deletion and an addition.
     const { before, after } = change;
     const count = before && after && (before.mode === LINK) !== (after.mode === LINK) ? 2 : 1;
     const own = sections.slice(next, next + count);
     next += count;
-    const patch = Buffer.concat(own);
-    const isShown = own.length === count && patch.length <= MAX_PATCH_BYTES && !patch.includes('\nBinary files ');
-    return { ...toChange(change), patch: isShown ? patch.toString() : null };
+    return { change, bytes: own.length === count ? Buffer.concat(own) : null };
   });
+  const decoded = await decodedDiffs(
+    store,
+    patches.flatMap(({ change, bytes }) => (bytes && needsDecoding(change, bytes) ? change : [])),
+  );
+  return patches.map(({ change, bytes }): Patch => {
+    const described = { ...toChange(change), modes: modesOf(change), patch: null };
+    const own = decoded.get(change);
+    if (own?.kind === 'binary') return { ...described, binary: { encoding: own.encoding } };
+    if (!bytes || own?.kind === 'too_large') return described;
+    const patch = own ? Buffer.from(headerOf(bytes) + own.hunks) : bytes;
+    return patch.length > MAX_PATCH_BYTES ? described : { ...described, patch: withVisibleNul(patch.toString()) };
+  });
+}
+
+function needsDecoding({ path, before, after }: Difference, patch: Buffer): boolean {
+  return before?.id !== after?.id && (isNotebookPath(path) || patch.includes('\nBinary files '));
+}
+
+function headerOf(patch: Buffer): string {
+  const lines = patch.toString().split('\n');
+  return `${lines.filter((line) => HEADER_LINE.test(line)).join('\n')}\n`;
+}
+
+function modesOf({ before, after }: Difference): Patch['modes'] {
+  return after && after.mode !== (before?.mode ?? FILE) ? { before: before?.mode, after: after.mode } : undefined;
 }
 
 /** Every line of content has a prefix, and git quotes a name with a line break, so no file can forge a header. */

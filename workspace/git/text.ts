@@ -1,4 +1,5 @@
 // Tells text from other bytes, and decodes it. Text is UTF-8, or UTF-16 with its byte order mark.
+import { markedEncoding } from '../../protocol/encoding.ts';
 
 export type Encoding = 'utf-8' | 'utf-16le' | 'utf-16be';
 
@@ -15,9 +16,8 @@ export function decodeText(bytes: Uint8Array): string {
 
 /** The start of a file is enough, here and in the two functions below. */
 export function encodingOf(bytes: Uint8Array): Encoding {
-  const start = hexOf(bytes);
-  const marked = /^fffe(?!0000)/.test(start) ? 'utf-16le' : start.startsWith('feff') ? 'utf-16be' : undefined;
-  if (!marked) return 'utf-8';
+  const marked = markedEncoding(bytes);
+  if (!marked || isUtf32(bytes)) return 'utf-8';
   // A shell runs a script that merely begins with the mark, and decoding would turn its code into Chinese characters.
   const rest = bytes.subarray(2, PROBE_BYTES);
   const ascii = rest.filter((byte) => byte < 0x7f && !isControl(byte)).length;
@@ -35,7 +35,7 @@ export function isBinary(bytes: Uint8Array): boolean {
 
 /** The name of the encoding, if these bytes are text that Hubo cannot decode. */
 export function foreignEncoding(bytes: Uint8Array): string | undefined {
-  if (/^(fffe0000|0000feff)/.test(hexOf(bytes))) return 'UTF-32';
+  if (isUtf32(bytes)) return 'UTF-32';
   const start = Buffer.from(bytes.subarray(0, 16)).toString('latin1');
   return /^\0?([\t\n\r -~]\0){7}/.test(start) ? 'UTF-16 without a byte order mark' : undefined;
 }
@@ -58,8 +58,8 @@ export function fromUnits(units: string, encoding: Encoding): Buffer {
   return encoding === 'utf-16be' ? bytes.swap16() : bytes;
 }
 
-function hexOf(bytes: Uint8Array): string {
-  return Buffer.from(bytes.subarray(0, 4)).toString('hex');
+function isUtf32(bytes: Uint8Array): boolean {
+  return ['fffe0000', '0000feff'].includes(Buffer.from(bytes.subarray(0, 4)).toString('hex'));
 }
 
 function isControl(code: number): boolean {

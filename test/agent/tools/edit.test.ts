@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { edit } from '../../../agent/tools/edit.ts';
 import { findSpans, splice } from '../../../agent/tools/splice.ts';
 import { write } from '../../../agent/tools/write.ts';
-import { checkout, linesUpTo, TOKEN } from './support.ts';
+import { checkout, linesUpTo, TOKEN, utf16 } from './support.ts';
 
 const latin1 = (text) => Buffer.from(text, 'latin1');
 
@@ -22,6 +22,9 @@ test.each([
   ['mixed line ends', 'a\r\nb\nc\r\nd\n', 'a\nb\nc\nd\n', 'a\nB\nc\nd\n', 'a\r\nB\nc\r\nd\n'],
   ['line ends that are spelled out', 'a\r\nb\r\n', 'a\r\n', 'a\n', 'a\nb\r\n'],
   ['Latin-1', latin1('caf\xe9 old'), 'old', 'new', latin1('caf\xe9 new')],
+  ['UTF-16', utf16('é = 3\r\nb\r\n'), 'é = 3\nb', '😀\nc', utf16('😀\r\nc\r\n')],
+  ['big-endian UTF-16', utf16('a\ud800 b').swap16(), 'b', 'c', utf16('a\ud800 c').swap16()],
+  ['UTF-16 that is cut short', utf16('a b').subarray(0, -1), 'a', 'c', utf16('c b').subarray(0, -1)],
   ['characters that share bytes', 'é😀\n', 'é😀', 'è😁', 'è😁\n'],
   ['replacement patterns', 'old\n', 'old', "$& $$ $' $1", "$& $$ $' $1\n"],
 ])('an edit changes only what it names: %s', async (_, before, oldText, newText, after) => {
@@ -34,19 +37,23 @@ test('a CRLF file is edited the same way as an LF file', () => {
   const property = fc.property(text(0), text(1), text(0), (body, oldText, newText) => {
     const source = `${body}\n`;
     const spans = [...findSpans(crlf(source), oldText, { overlapping: false })];
-    expect(splice(crlf(source), spans, oldText, newText).result).toBe(crlf(source.split(oldText).join(newText)));
+    expect(splice(crlf(source), spans, oldText, newText)).toBe(crlf(source.split(oldText).join(newText)));
   });
   fc.assert(property, { seed: 7, numRuns: 2000 });
 });
 
-test('the change is shown with four lines around it', async () => {
-  const { text } = await edited(linesUpTo(400), 'line 300\n', 'changed\n');
-  expect(text).toMatch(/^Edited a.txt:\n296\tline 296\n(.*\n){3}300\tchanged\n(.*\n){3}304\tline 304$/);
+test('the result says where the change is, and does not repeat it', async () => {
+  expect((await edited(linesUpTo(400), 'line 300\n', 'changed\n')).text).toBe('Edited a.txt at line 300.');
 });
 
-test('a long change shows only its first and last lines, and a nearby secret is redacted', async () => {
-  const { text } = await edited(`old\n${TOKEN}\n`, 'old\n', linesUpTo(500));
-  expect(text).toMatch(/12\tline 12\n…\n[\s\S]*501\t\[REDACTED: .*\]$/);
+test('a secret beside the nearest text is redacted', async () => {
+  await expect(edited(`const total = 1;\n${TOKEN}\n`, 'const totals = 1;', 'b')).rejects.toThrow('2\t[REDACTED');
+});
+
+test('write keeps a file in UTF-16', async () => {
+  const { root, use } = checkout({ 'a.ps1': utf16('a\r\n').swap16() });
+  expect((await use(write, { path: 'a.ps1', content: 'é\n' })).text).toMatch(/UTF-16.*CRLF/);
+  expect(readFileSync(join(root, 'a.ps1'))).toEqual(utf16('é\n').swap16());
 });
 
 test('several matches are refused with their lines, unless all are to be replaced', async () => {
@@ -64,6 +71,13 @@ test.each([
   ['unrelated text', 'one\n', 'something else', 'c', /Read the file again/],
   ['a redaction marker', `key=${TOKEN}\n`, 'key=[REDACTED: GitHub token]', 'c', /stands for a secret/],
   ['a byte that is not UTF-8', latin1('caf\xe9'), 'caf\ufffd', 'c', /not UTF-8/],
+  ['a second encoding', latin1('caf\xe9 old'), 'old', 'né', /two encodings/],
+  ['UTF-32', latin1('\xff\xfe\0\0a\0\0\0b\0\0\0'), 'ab', 'c', /UTF-32/],
+  ['a no-break space', 'top\nlet a\u00a0= 1;', 'a = 1', 'c', /Line 2 has a no-break space \(U\+00A0\)/],
+  ['a zero-width space', 'é\u200b a\r\nto\u200btal', 'a\ntotal', 'c', /Line 2 has a zero-width space/],
+  ['a Cyrillic letter', 'is\u0410dmin', 'isAdmin', 'c', /Cyrillic letter \(U\+0410\) where oldText has "A"/],
+  ['a curly quote of its own', "say('a')", 'say(‘a’)', 'c', /oldText has a curly quote \(U\+2018\)/],
+  ['a combining accent', 'cafe\u0301 x', 'café x', 'c', /"e" \(U\+0065\) where oldText has "é"/],
   ['a file over 10 MiB', 'a'.repeat(11 * 2 ** 20), 'a', 'b', /over 10 MiB/],
 ])('%s is refused with the cause', async (_, content, oldText, newText, cause) => {
   await expect(edited(content, oldText, newText)).rejects.toThrow(cause);

@@ -1,10 +1,10 @@
 import { execFileSync } from 'node:child_process';
-import { generateKeyPairSync } from 'node:crypto';
+import { createHash, generateKeyPairSync } from 'node:crypto';
 import { truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { read } from '../../../agent/tools/read.ts';
-import { checkout, linesUpTo, TOKEN } from './support.ts';
+import { checkout, linesUpTo, TOKEN, utf16 } from './support.ts';
 
 function png(width, height) {
   const bytes = Buffer.from('89504e470d0a1a0a0000000d4948445200000000000000000806000000', 'hex');
@@ -13,13 +13,16 @@ function png(width, height) {
   return bytes;
 }
 
-test.each(['one\ntwo\n', 'one\ntwo', '\ufeffone\r\ntwo\r\n'])('%j reads as two numbered lines', async (content) => {
-  expect(await checkout({ 'a.txt': content }).use(read, { path: 'a.txt' })).toEqual({
-    text: '1\tone\n2\ttwo',
-    path: 'a.txt',
-    shown: { first: 1, last: 2, total: 2 },
-  });
-});
+test.each(['one\ntwo\n', 'one\ntwo', '\ufeffone\r\ntwo\r\n', utf16('one\r\ntwo\r\n'), utf16('one\ntwo').swap16()])(
+  'form %# reads as two numbered lines',
+  async (content) => {
+    expect(await checkout({ 'a.txt': content }).use(read, { path: 'a.txt' })).toEqual({
+      text: '1\tone\n2\ttwo',
+      path: 'a.txt',
+      shown: { first: 1, last: 2, total: 2, sha256: createHash('sha256').update(content).digest('hex') },
+    });
+  },
+);
 
 test('a page ends with its range and the next offset', async () => {
   const { use } = checkout({ 'a.txt': linesUpTo(2500) });
@@ -43,10 +46,28 @@ test('pages of at most 50 KiB add up to the whole file', async () => {
 
 test('a line larger than a page is cut between characters, and does not count as shown', async () => {
   const { use } = checkout({ 'a.txt': `short\nx${'😀'.repeat(2_000_000)}\nlast\n` });
-  expect((await use(read, { path: 'a.txt' })).shown).toEqual({ first: 1, last: 1, total: 3 });
+  expect((await use(read, { path: 'a.txt' })).shown).toMatchObject({ first: 1, last: 1, total: 3 });
   const { text, shown } = await use(read, { path: 'a.txt', offset: 2 });
   expect(text).toMatch(/😀… \[line cut\]\n.*bash.*\n.*offset 3/);
   expect([text.isWellFormed(), text.length < 2300, shown]).toEqual([true, true, undefined]);
+});
+
+test('a long line does not count as shown when redaction makes its start fit', async () => {
+  const { use } = checkout({ 'a.txt': `${`https://a:${'p4ss'.repeat(400)}@b `.repeat(50)} grantAdmin()\n` });
+  expect((await use(read, { path: 'a.txt' })).shown).toBeUndefined();
+});
+
+test('source with a stray NUL is text, and another encoding is named', async () => {
+  const { use } = checkout({
+    'a.js': '// \0\ngrantAdmin();\n',
+    'latin.txt': Buffer.from('caf\xe9\n', 'latin1'),
+    'bare.txt': Buffer.from('select 1 from a', 'utf16le'),
+    'marked.sh': Buffer.from(`\xff\xfe\n${'grant admin\n'.repeat(3)}`, 'latin1'),
+  });
+  expect((await use(read, { path: 'a.js' })).text).toBe('1\t// ␀\n2\tgrantAdmin();');
+  expect((await use(read, { path: 'latin.txt' })).text).toContain('not UTF-8');
+  expect((await use(read, { path: 'marked.sh' })).text).toContain('grant admin');
+  await expect(use(read, { path: 'bare.txt' })).rejects.toThrow('UTF-16 without a byte order mark');
 });
 
 test('an empty file says so', async () => {

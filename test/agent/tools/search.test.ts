@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { glob } from '../../../agent/tools/glob.ts';
 import { grep } from '../../../agent/tools/grep.ts';
 import { put, scratch } from '../../support/repo.ts';
-import { checkout, linesUpTo, TOKEN } from './support.ts';
+import { checkout, linesUpTo, TOKEN, utf16 } from './support.ts';
 
 const PROJECT = {
   '.gitignore': 'node_modules/\nbuilt.ts\n',
@@ -66,6 +66,11 @@ test('long lines are redacted and then cut, and other encodings are found', asyn
   });
   const { text } = await use(grep, { pattern: 'needle' });
   expect(text).toMatch(/^a.txt\n1:x+ \[REDACTED.*cut\]\nb.txt\n.*too long.*\nc.txt\n1:caf\ufffd needle$/);
+});
+
+test('UTF-16 is searched as text', async () => {
+  const { use } = checkout({ 'a.sql': utf16('one\r\nné needle\r\n'), 'b.sql': utf16('needle').swap16() });
+  expect((await use(grep, { pattern: 'needle' })).text).toBe('a.sql\n2:né needle\nb.sql\n1:needle');
 });
 
 test('an ignore file that links out of the checkout is never quoted', async () => {
