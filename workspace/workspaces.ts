@@ -11,6 +11,7 @@ import { packSnapshot, rebuildStore } from './baseline/packs.ts';
 import { commitMessages } from './baseline/review-targets.ts';
 import type { StartContext } from './baseline/start-types.ts';
 import { type CheckoutContext, SessionCheckout } from './checkout/checkout.ts';
+import { CheckoutRefs } from './checkout/checkout-refs.ts';
 import { forgetState } from './checkout/checkout-state.ts';
 import { apply, planApply } from './delivery/apply.ts';
 import { makeBranch, planBranch } from './delivery/branch.ts';
@@ -130,6 +131,7 @@ export function createWorkspaces({ home: givenHome, sandbox, limits, mayUse = as
         sandbox,
         limits,
         meter: new DiskMeter(store.folder, limits.sessionDiskMegabytes),
+        refs: new CheckoutRefs(store, baseline.origin),
       };
       const workspace = createWorkspace(sessionId, context, (name) => {
         if (!has(sessionId) || lastChanges.has(sessionId))

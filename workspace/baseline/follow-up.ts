@@ -3,8 +3,9 @@ import { existsSync, linkSync, mkdirSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { CannotBegin } from '../../service/errors.ts';
 import { commitSnapshot, signatureFor } from '../git/commits.ts';
-import { createYielder } from '../git/disk.ts';
+import { copyTree, createYielder } from '../git/disk.ts';
 import { GitStore } from '../git/git-store.ts';
+import { cloneRefsFolder } from '../git/refs.ts';
 import { orNull } from '../git/repository.ts';
 import type { Source } from '../workspace.ts';
 import type { Start, StartContext } from './start-types.ts';
@@ -22,6 +23,7 @@ export async function followUp(
   }
   const store = new GitStore(folder, baseline.origin.format, signal).initialize();
   await shareObjects(earlier, store);
+  if (existsSync(cloneRefsFolder(earlier))) await copyTree(cloneRefsFolder(earlier), cloneRefsFolder(store), signal);
 
   const stored = await commitSnapshot(
     store,

@@ -4,6 +4,7 @@ import type { Baseline } from '../../protocol/repository/baseline.ts';
 import { Blocked, CannotBegin } from '../../service/errors.ts';
 import { GitStore } from '../git/git-store.ts';
 import { copyHistory } from '../git/history.ts';
+import { keepCloneRefs } from '../git/refs.ts';
 import { validateTree } from './committed-tree.ts';
 import { withRepository } from './start.ts';
 import type { StartContext } from './start-types.ts';
@@ -51,6 +52,7 @@ export async function rebuildStore(startContext: StartContext, baseline: Baselin
   try {
     await withRepository(startContext, location, history, async (importContext) => {
       await copyHistory(store, importContext.repository, history);
+      await keepCloneRefs(importContext, history);
       await unpack();
       for (const tree of new Set([baseline.tree, baseline.startTree])) await validateTree(importContext, tree);
     });

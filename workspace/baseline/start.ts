@@ -9,6 +9,7 @@ import { remove, waitForAll } from '../git/disk.ts';
 import { GitStore } from '../git/git-store.ts';
 import { copyHistory, unreadable } from '../git/history.ts';
 import { aboutPaths } from '../git/paths.ts';
+import { keepCloneRefs } from '../git/refs.ts';
 import { cloneRepository, localPath, publicUrl } from '../git/remote.ts';
 import {
   openRepository,
@@ -141,6 +142,7 @@ async function commitStart(
 ): Promise<Start> {
   const history = [...new Set([base ?? tip, tip])];
   await copyHistory(importContext.store, importContext.repository, history);
+  await keepCloneRefs(importContext, history);
   return startBetween(importContext, { ...place, history }, base, tip);
 }
 

@@ -1,12 +1,13 @@
 // The `.git` in a checkout, which is there for the role's own `git diff` and `git log`. Hubo never runs git on it.
-import { existsSync, readFileSync, renameSync } from 'node:fs';
+import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Baseline } from '../../protocol/repository/baseline.ts';
-import { hasContent, isAccessibleFolder, remove, statOf } from '../git/disk.ts';
-import { gitConfig, NO_CONVERSION, writeGitDir } from '../git/git-store.ts';
+import { hasContent, isAccessibleFolder, remove, statOf, waitForAll } from '../git/disk.ts';
+import { type GitStore, gitConfig, NO_CONVERSION, writeGitDir } from '../git/git-store.ts';
 import { escapeGlob } from '../git/paths.ts';
 import { copyIndex, differences, editIndex } from '../git/trees.ts';
 import type { CheckoutFiles } from './checkout-files.ts';
+import type { CheckoutRefs } from './checkout-refs.ts';
 
 /** `git diff` shows a new file only if it is marked, and `git stash` takes it only if it is staged. */
 export type NewFileMark = 'marked' | 'staged';
@@ -15,7 +16,10 @@ export class CheckoutGit {
   /** The new files that were last written to its index. */
   private shownFiles: string | null = null;
 
-  constructor(private readonly baseline: Baseline) {}
+  constructor(
+    private readonly baseline: Baseline,
+    private readonly refs: CheckoutRefs,
+  ) {}
 
   /** Whether it still works, and has the baseline as its `HEAD`. */
   isIntact({ root, store }: CheckoutFiles): boolean {
@@ -23,7 +27,7 @@ export class CheckoutGit {
     return (
       isAccessibleFolder(gitDir) &&
       hasContent(join(gitDir, 'HEAD'), `${this.baseline.origin.head}\n`) &&
-      hasContent(join(gitDir, 'objects/info/alternates'), `${store.objects}\n`) &&
+      hasContent(join(gitDir, 'objects/info/alternates'), this.alternates(store)) &&
       !statOf(join(gitDir, 'index.lock'))
     );
   }
@@ -32,15 +36,22 @@ export class CheckoutGit {
     const { head, settings } = this.baseline.origin;
     const gitDir = join(root, '.git');
     this.shownFiles = null;
-    await remove(gitDir);
+    const [refs] = await waitForAll(this.refs.load(store), remove(gitDir));
+    const { 'packed-refs': packedRefs = '', ...otherRefFiles } = refs ?? {};
     writeGitDir(gitDir, {
       config: `${gitConfig(store.format, ['bare = false'])}[user]\nname = Hubo\nemail = hubo@localhost\n[gc]\nauto = 0\n`,
-      'objects/info/alternates': `${store.objects}\n`,
+      'objects/info/alternates': this.alternates(store),
       'info/attributes': NO_CONVERSION,
       'info/exclude': settings.excludes + dependencies.map((path) => `/${escapeGlob(path)}\n`).join(''),
-      ...(existsSync(store.shallowFile) && { shallow: readFileSync(store.shallowFile, 'utf8') }),
+      ...otherRefFiles,
+      ...(!refs && existsSync(store.shallowFile) && { shallow: readFileSync(store.shallowFile, 'utf8') }),
       HEAD: `${head}\n`,
     });
+    writeFileSync(join(gitDir, 'packed-refs'), packedRefs, 'latin1');
+  }
+
+  private alternates(store: GitStore): string {
+    return `${store.objects}\n${this.refs.objects}\n`;
   }
 
   /** Adds the new files of `tree` to its index. `indexed` is the tree of Hubo's own index. */

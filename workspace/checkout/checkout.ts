@@ -32,6 +32,7 @@ import {
 } from './checkout-files.ts';
 import { CheckoutGit, type NewFileMark } from './checkout-git.ts';
 import { recordHome, restoreHome } from './checkout-home.ts';
+import type { CheckoutRefs } from './checkout-refs.ts';
 import { type CheckoutState, forgetState, loadState, saveState } from './checkout-state.ts';
 import { copyDependencies } from './dependencies.ts';
 import { restoreInventory, takeInventory } from './inventory.ts';
@@ -53,6 +54,7 @@ export interface CheckoutContext {
   sandbox: Sandbox;
   limits: Limits;
   meter: DiskMeter;
+  refs: CheckoutRefs;
 }
 
 export class SessionCheckout implements Checkout {
@@ -79,7 +81,7 @@ export class SessionCheckout implements Checkout {
     private readonly checkoutName: CheckoutName,
     private readonly context: CheckoutContext,
   ) {
-    const { store, baseline } = context;
+    const { store, baseline, refs } = context;
     this.folder = join(store.folder, 'checkouts', checkoutName);
     this.inventory = join(this.folder, 'inventory.json');
     const made = (name: string) => {
@@ -91,11 +93,11 @@ export class SessionCheckout implements Checkout {
       root: made('work'),
       temp: made('temp'),
       home: made('home'),
-      readable: [store.objects],
+      readable: [store.objects, refs.objects],
       hidden,
       owner: { sessionId: basename(store.folder), checkout: checkoutName },
     };
-    this.checkoutGit = new CheckoutGit(baseline);
+    this.checkoutGit = new CheckoutGit(baseline, refs);
     this.state = loadState(this.folder);
     this.newFiles = new NewFiles(baseline.startTree, baseline.startTree);
   }
@@ -268,7 +270,7 @@ export class SessionCheckout implements Checkout {
   }
 
   private async startOver(tree: string): Promise<void> {
-    const { baseline } = this.context;
+    const { baseline, refs } = this.context;
     const { root, temp, home } = this.sandboxPaths;
     await this.stopServices();
     this.state = null;
@@ -278,7 +280,10 @@ export class SessionCheckout implements Checkout {
     for (const file of [files.index, `${files.index}.lock`, this.inventory]) rmSync(file, { force: true });
     await waitForAll(makeEmpty(root), makeEmpty(temp), makeEmpty(home));
 
-    const { dependencies, displaced } = await copyDependencies(baseline, files, checkOut(files, tree), this.signal);
+    const [{ dependencies, displaced }] = await waitForAll(
+      copyDependencies(baseline, files, checkOut(files, tree), this.signal),
+      refs.load(files.store),
+    );
     this.indexed = tree;
     await this.checkoutGit.renew({ ...files, dependencies });
     await this.checkoutGit.showNewFiles(files, tree, tree);

@@ -15,7 +15,8 @@ const lastCopies = new LRUCache<string, { tips: string; folder: string; files: s
 /** Copies the latest commits that lead to each tip. It must be the first thing that goes into the store. */
 export async function copyHistory(store: GitStore, repository: Repository, tips: string[]): Promise<void> {
   if (!tips.length) return;
-  const boundary = await boundaryOf(repository, tips);
+  const listings = Promise.all(tips.map((tip) => commitsLeadingTo(repository, tip)));
+  const { boundary } = boundaryAmong(repository, await listings.catch(unreadable(repository)));
   if (boundary.length) writeFileSync(store.shallowFile, `${boundary.join('\n')}\n`, { flush: true });
 
   const folder = join(store.objects, 'pack');
@@ -26,23 +27,38 @@ export async function copyHistory(store: GitStore, repository: Repository, tips:
 }
 
 /** Copies every object that is reachable from these. Git reads them under the store's settings, and writes only in the store. */
-export async function copyObjects(store: GitStore, repository: Repository, ids: string[]): Promise<void> {
-  const args = ['pack-objects', '--quiet', '--revs', '--window=0', '--delta-base-offset', '--missing=allow-any'];
-  const source = `"${join(repository.commonDir, 'objects').replace(/["\\]/g, '\\$&')}"`;
-  const call = { input: `${ids.join('\n')}\n`, env: { GIT_ALTERNATE_OBJECT_DIRECTORIES: source } };
-  await store.git([...args, join(store.objects, 'pack/pack')], call).catch(unreadable(repository));
+export function copyObjects(store: GitStore, repository: Repository, ids: string[]): Promise<void> {
+  return packObjects(store, repository, ids, store);
 }
 
-/** The commits whose parents are not copied. */
-async function boundaryOf(repository: Repository, tips: string[]): Promise<string[]> {
-  const list = (tip: string) => repository.git(['rev-list', '--parents', `--max-count=${MAX_COMMITS}`, tip, '--']);
-  const lines = Buffer.concat(await Promise.all(tips.map(list)).catch(unreadable(repository)))
-    .toString()
-    .trim()
-    .split('\n');
+/** As `copyObjects`, into any folder of objects, and as far back as that list of shallow commits allows. */
+export async function packObjects(
+  store: GitStore,
+  repository: Repository,
+  revisions: string[],
+  { objects, shallowFile }: Pick<GitStore, 'objects' | 'shallowFile'>,
+): Promise<void> {
+  const args = ['pack-objects', '--quiet', '--revs', '--window=0', '--delta-base-offset', '--missing=allow-any'];
+  const source = `"${join(repository.commonDir, 'objects').replace(/["\\]/g, '\\$&')}"`;
+  const env = { GIT_ALTERNATE_OBJECT_DIRECTORIES: source, GIT_SHALLOW_FILE: shallowFile };
+  const call = { input: `${revisions.join('\n')}\n`, env };
+  await store.git([...args, join(objects, 'pack/pack')], call).catch(unreadable(repository));
+}
+
+export function commitsLeadingTo(repository: Repository, tip: string): Promise<Buffer> {
+  return repository.git(['rev-list', '--parents', `--max-count=${MAX_COMMITS}`, tip, '--']);
+}
+
+/** The commits in these outputs of `rev-list --parents`, and those of them whose parents are not all there. */
+export function boundaryAmong(
+  repository: Repository,
+  listings: Buffer[],
+): { commits: Set<string>; boundary: string[] } {
+  const lines = Buffer.concat(listings).toString().split('\n').filter(Boolean);
   const parents = new Map(lines.map((line) => line.split(' ')).map(([commit = '', ...rest]) => [commit, rest]));
   const isCut = (ids: string[]) => (ids.length ? ids.some((id) => !parents.has(id)) : repository.shallow);
-  return [...parents].flatMap(([commit, ids]) => (isCut(ids) ? commit : []));
+  const boundary = [...parents].flatMap(([commit, ids]) => (isCut(ids) ? commit : []));
+  return { commits: new Set(parents.keys()), boundary };
 }
 
 export function unreadable(repository: Repository): (error: unknown) => never {

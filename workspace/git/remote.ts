@@ -12,7 +12,7 @@ const SIZE_CHECK_MS = 1000;
 interface CloneOptions {
   url: string;
   folder: string;
-  /** The revisions that will be asked for. With none, only the default branch is fetched. */
+  /** The revisions that will be asked for. With none, only the default branch and its tags are fetched. */
   revisions: string[];
   maxMegabytes: number;
   signal: AbortSignal;
@@ -33,7 +33,7 @@ export async function cloneRepository({
   }, SIZE_CHECK_MS);
   const options = { signal: AbortSignal.any([signal, oversized.signal]), maxBytes: MEGABYTE };
   try {
-    const scope = revisions.length ? [] : ['--single-branch', '--no-tags'];
+    const scope = revisions.length ? [] : ['--single-branch'];
     await remoteGit(url, ['clone', '--bare', '--quiet', '--template=', ...scope, '--', url, folder], options).catch(
       (error) => {
         throw new CannotBegin({ kind: 'clone_failed', url: publicUrl(url), complaint: complaintOf(error) });
