@@ -4,6 +4,7 @@
 import { type StepOutcome, step } from '../agent/conversation/step.ts';
 import type { Outline } from '../protocol/ledger/outline.ts';
 import { isUndecided } from '../protocol/ledger/phases.ts';
+import { hideSecrets, secretsOf } from '../protocol/secrets.ts';
 import type { TurnInput } from '../protocol/workflow.ts';
 import { check } from '../referee/checks.ts';
 import { currentMove } from '../store/state.ts';
@@ -41,10 +42,19 @@ const MAIN = 'main';
 export function createActivities(services: Services, locks: SessionLocks, placement: Placement): Activities {
   const { store } = services;
   const runner = new Runner(services, locks);
+  /** For where a session begins on this worker, or goes on after a decision. The API may be another process. */
+  const reloading =
+    <Given extends unknown[], Result>(activity: (...given: Given) => Result) =>
+    (...given: Given) => {
+      services.reloadConfig();
+      return activity(...given);
+    };
   return {
-    load: (id) => runner.guard(id, async () => runner.outline(id, await placement.adopt(id))),
-    place: (id) => runner.guard(id, () => placement.place(id).then((state) => runner.outline(id, state), ifGone({}))),
-    prepare: (id) => runner.run(id, MAIN, prepare),
+    load: reloading((id) => runner.guard(id, async () => runner.outline(id, await placement.adopt(id)))),
+    place: reloading((id) =>
+      runner.guard(id, () => placement.place(id).then((state) => runner.outline(id, state), ifGone({}))),
+    ),
+    prepare: reloading((id) => runner.run(id, MAIN, prepare)),
     admit: (id) => runner.run(id, MAIN, admit),
     check: (id) => runner.run(id, MAIN, (attempt) => requireFiles(attempt).then(() => check(attempt))),
     deliver: (id) => runner.run(id, MAIN, deliver),
@@ -61,11 +71,15 @@ export function createActivities(services: Services, locks: SessionLocks, placem
       });
     },
 
-    decide: (id, signal) =>
+    decide: reloading((id, signal) =>
       runner.run(id, MAIN, async (attempt) => {
         const ignored = await decide(attempt, signal);
-        return { ...(await runner.outline(id, attempt.state)), ignored: await store.redact(ignored) };
+        return {
+          ...(await runner.outline(id, attempt.state)),
+          ignored: await store.redact(hideSecrets(ignored, secretsOf(attempt.ledger.terms))),
+        };
       }),
+    ),
 
     async cancel(id) {
       await runner.guard(id, async () => {

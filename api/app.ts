@@ -88,12 +88,11 @@ function syntaxProblem(body: string): HttpProblem {
 
 /** Counts per caller, after the token check, so that someone without a token cannot use up anyone's requests. */
 function limitRate(app: App, { config }: Context): ReturnType<App['rateLimit']> {
-  const max = config.limits.requestsPerMinute;
   return app.rateLimit({
-    max,
+    max: () => config.limits.requestsPerMinute,
     timeWindow: '1 minute',
     keyGenerator: (request) => request.caller,
-    errorResponseBuilder: (_, { after }) =>
+    errorResponseBuilder: (_, { after, max }) =>
       new HttpProblem(
         429,
         'too_many_requests',

@@ -1,6 +1,7 @@
 import { signInLink } from '../protocol/api/sign-in-link.ts';
 import { openContext } from '../service/context.ts';
-import { type Environment, isLoopback } from '../service/settings/environment.ts';
+import { requireRepositoriesIfExposed } from '../service/settings/config.ts';
+import type { Environment } from '../service/settings/environment.ts';
 
 export async function startApi(
   environment: Environment,
@@ -8,12 +9,7 @@ export async function startApi(
   const context = await openContext(environment);
   const { host, port, url } = environment;
   try {
-    if (!isLoopback(host) && !context.config.repositories) {
-      throw new Error(
-        `HUBO_HOST is ${host}, so other machines can reach the API. List the folders and URL prefixes that sessions may use ` +
-          `in ${environment.home}/config.json, such as {"repositories": ["/srv/repos", "https://github.com/acme/"]}.`,
-      );
-    }
+    requireRepositoriesIfExposed(environment, context.config);
     // Loaded late, so that in one process with the worker it does not hold up the start of Temporal.
     const app = await (await import('./app.ts')).buildApp(context);
     await app.listen({ host, port });

@@ -3,8 +3,17 @@
 import type { Config } from '../protocol/api/config.ts';
 import { engineKinds } from '../protocol/api/play.ts';
 import { BadRequest } from '../protocol/api/spec.ts';
+import type { Context } from '../service/context.ts';
 import { isAllowedRepo } from '../service/settings/repositories.ts';
 import { HttpProblem } from './problems.ts';
+
+/** A request that would run under other settings than the operator has written is refused. */
+export function reloadConfig({ settings }: Context): void {
+  const mistake = settings.reload();
+  if (!mistake) return;
+  const detail = `${mistake} Sessions go on with the last good settings. Correct config.json, and send this again.`;
+  throw new HttpProblem(422, 'invalid_config', detail);
+}
 
 export function requireKnownEngines(config: Config, chosen: Record<string, string | undefined>): void {
   const engines = engineKinds(config);

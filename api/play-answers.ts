@@ -1,8 +1,10 @@
 // What `POST /play` answers. It is made from the role's stored conversation, so it is the same each time it is asked for.
+
 import type { PlayAnswer } from '../protocol/api/play.ts';
 import { hasEnded } from '../protocol/api/status.ts';
 import type { Side } from '../protocol/ledger/modes.ts';
 import { statusOf } from '../protocol/ledger/phases.ts';
+import { hideSecrets, secretsOf } from '../protocol/secrets.ts';
 import { imagesOf, messagesText, promptText } from '../protocol/text/moves.ts';
 import { hashOf } from '../store/claims.ts';
 import { readMessages, readPrompt } from '../store/conversations.ts';
@@ -50,7 +52,9 @@ export async function answerOf(
   const images = imagesOf(messages);
   // An earlier agent's calls are the only part that has not been redacted.
   const shown = await Promise.all(
-    messages.map((message) => (message.role === 'model' ? store.redact(message) : message)),
+    messages.map((message) =>
+      message.role === 'model' ? store.redact(hideSecrets(message, secretsOf(state.ledger.terms))) : message,
+    ),
   );
   const parts = [messagesText(shown, mark)];
   if (move.promptHash) {

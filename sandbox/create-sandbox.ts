@@ -17,7 +17,7 @@ import { ServiceGroups } from './service-groups.ts';
 import type { Execute } from './services.ts';
 import { supervise } from './supervise.ts';
 import { userOf } from './user.ts';
-import { findVisibleFolders } from './visible-folders.ts';
+import { findToolchains, findVisibleFolders } from './visible-folders.ts';
 
 /** A command is one argument of a shell, and Linux allows an argument 128 KiB. */
 const MAX_COMMAND_BYTES = 120_000;
@@ -44,6 +44,7 @@ export function createSandbox({ home, programs, config, redact, env = process.en
       ? seatbelt(visibleFolders, config)
       : bubblewrap(programs.bwrap ?? 'bwrap', visibleFolders, config);
   const environmentOf = createEnvironment(user, registries, config);
+  const toolchains = findToolchains(user);
   let slotCount = config.concurrency.commands;
   const slots = new Semaphore(slotCount);
   const homesInSetup = new Map<string, Promise<unknown>>();
@@ -123,6 +124,10 @@ export function createSandbox({ home, programs, config, redact, env = process.en
         running.delete(result);
         command.signal.removeEventListener('abort', abort);
       });
+    },
+    describe() {
+      const { allowedHosts: hosts, localPorts } = config.sandbox;
+      return { toolchains, hosts, localPorts };
     },
     stopServices: ({ root }) => serviceGroups.stop(root),
     async close() {

@@ -38,11 +38,8 @@ export function createMounts(
       ),
       ...[sandboxPaths.root, sandboxPaths.temp, sandboxPaths.home].map((path) => mount('--bind', path, path)),
     ];
-    // A mount point must never lie in a folder that commands can write: a link there would redirect the next mount.
     const aliases = SHARED_TEMP.filter((folder) => !mounts.some(({ path }) => isWithin(path, folder)));
-    const temps = SHARED_TEMP.map((path) =>
-      aliases.includes(path) ? mount('--bind', sandboxPaths.temp, path) : emptyFolder(path),
-    );
+    const temps = SHARED_TEMP.flatMap((folder) => tempMounts(folder, sandboxPaths.temp, mounts));
     const parentsFirst = [...temps, ...mounts].sort((a, b) => a.path.length - b.path.length);
     return {
       args: [
@@ -54,6 +51,20 @@ export function createMounts(
       temp: aliases[0] ?? sandboxPaths.temp,
     };
   };
+}
+
+/**
+ * Shows the checkout's temporary folder at `folder`, although other mounts may lie below that. The path to a mount point
+ * must never be one that commands can change, since a link there would redirect the next mount. So each such path begins
+ * with a mount point of its own, which the kernel lets no command move.
+ */
+function tempMounts(folder: string, temp: string, others: Mount[]): Mount[] {
+  const below = others.filter(({ path }) => isWithin(path, folder));
+  const names = [...new Set(below.map(({ path }) => path.slice(folder.length + 1).split('/')[0] ?? ''))];
+  const isFolder = (path: string) => lstatSync(path, { throwIfNoEntry: false })?.isDirectory();
+  const isSafe = (name: string) => name && isFolder(join(folder, name)) && isFolder(join(temp, name)) !== false;
+  if (!names.every(isSafe)) return [emptyFolder(folder)];
+  return [mount('--bind', temp, folder), ...names.map((name) => emptyFolder(join(folder, name)))];
 }
 
 const mount = (option: string, source: string, path: string): Mount => ({ path, args: [option, source, path] });

@@ -10,6 +10,8 @@ export interface Sandbox {
   run(command: Command): Promise<CommandResult>;
   /** Ends a checkout's services, once no command is using them. Its next command gets fresh ones. */
   stopServices(sandboxPaths: SandboxPaths): Promise<void>;
+  /** What commands have at hand: the names of well-known programs, and the hosts and ports in reach. */
+  describe(): { toolchains: string[]; hosts: string[]; localPorts: number[] };
   close(): Promise<void>;
 }
 

@@ -83,6 +83,13 @@ export function searchPath(user: User): string[] {
   return [...new Set(folders)];
 }
 
+/** The names of the well-known programs that are on the user's `PATH`. */
+export function findToolchains(user: User): string[] {
+  const path = searchPath(user).join(delimiter);
+  const others = ['bun', 'deno', 'python', 'poetry', 'pytest', 'php', 'dotnet', 'make', 'cmake', 'cc', 'rg', 'jq'];
+  return [...COMPILERS, ...others].filter((name) => which.sync(name, { path, nothrow: true }));
+}
+
 export function absolutePaths(list: string | undefined): string[] {
   return (list ?? '').split(delimiter).filter((path) => isAbsolute(path));
 }

@@ -10,13 +10,15 @@ import { Observer } from './observer.ts';
 import { Outbox } from './outbox.ts';
 import { createRedactor, type Redact } from './redaction.ts';
 import { hideSecretsOf } from './session-secrets.ts';
-import { loadConfig } from './settings/config.ts';
 import type { Environment } from './settings/environment.ts';
+import { LiveConfig } from './settings/live-config.ts';
 import { temporalSettings } from './temporal.ts';
 
 export interface Context {
   environment: Environment;
+  /** Changed in place when `settings` are reloaded, so read a setting when it is needed. */
   config: Config;
+  settings: LiveConfig;
   token: string;
   store: Store;
   outbox: Outbox;
@@ -39,16 +41,9 @@ export function openContext(environment: Environment): Promise<Context> {
 
 async function createContext(environment: Environment): Promise<Context> {
   makeHome(environment.home);
-  const config = loadConfig(environment);
+  const settings = new LiveConfig(environment);
   const token = process.env.HUBO_TOKEN?.trim() || readOrCreateRandom(environment.tokenFile, 24);
-  const keys = Object.values(config.engines).map(({ apiKeyEnv }) => apiKeyEnv && process.env[apiKeyEnv]);
-  const secrets = [
-    token,
-    process.env.TEMPORAL_API_KEY,
-    ...keys,
-    ...config.webhooks.flatMap(({ url, secret }) => [url, secret]),
-  ];
-  const redact = createRedactor(secrets.flatMap((secret) => secret || []));
+  const redact = redactorOf(settings, token);
   const log = pino({ level: process.env.HUBO_LOG_LEVEL || 'info', base: undefined }, process.stderr);
   const temporal = await temporalSettings(environment);
   const store = await openStore(environment, redactingEveryString(redact));
@@ -57,7 +52,8 @@ async function createContext(environment: Environment): Promise<Context> {
   const outbox = new Outbox(temporal, store);
   return {
     environment,
-    config,
+    config: settings.config,
+    settings,
     token,
     store,
     outbox,
@@ -77,6 +73,18 @@ async function createContext(environment: Environment): Promise<Context> {
       await Promise.all([outbox.close(), store.close()]);
     },
   };
+}
+
+/** A key that has left config.json may still be valid, so it stays a secret. */
+function redactorOf(settings: LiveConfig, token: string): Redact {
+  const secrets = new Set([token, process.env.TEMPORAL_API_KEY]);
+  let redact: Redact;
+  settings.follow(({ engines, webhooks }) => {
+    for (const { apiKeyEnv } of Object.values(engines)) secrets.add(apiKeyEnv && process.env[apiKeyEnv]);
+    for (const { url, secret } of webhooks) secrets.add(url).add(secret);
+    redact = createRedactor([...secrets].flatMap((secret) => secret || []));
+  });
+  return (...given) => redact(...given);
 }
 
 function redactingEveryString(redact: Redact): RedactAll {

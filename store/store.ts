@@ -2,6 +2,7 @@
 import { EventEmitter, once } from 'node:events';
 import { sql } from 'kysely';
 import type { SessionSpec } from '../protocol/api/spec.ts';
+import { hideSecrets, secretsOf } from '../protocol/secrets.ts';
 import { Draft, type RedactAll } from './draft.ts';
 import { eraseListing, type Heading, listingOf, writeListing } from './listings.ts';
 import type { SessionState } from './state.ts';
@@ -52,7 +53,7 @@ export class Store {
 
   /** False if a session with that idempotency key is there already. */
   async create({ id, spec, state, idempotencyKey, requestHash }: NewSession): Promise<boolean> {
-    const listing = await listingOf(spec, this.redact);
+    const listing = await listingOf(spec, (value) => this.redact(hideSecrets(value, secretsOf(state.ledger.terms))));
     const heading = JSON.stringify(listing.heading);
     const committed = await this.db.transaction().execute(async (db) => {
       const row = { id, status: 'running' as const, unsent: 1, version: 0, checkouts_removed: 0, state: '' };

@@ -12,26 +12,34 @@ import { sessionSandbox } from './session-sandbox.ts';
 
 /** Builds what the activities act through. */
 export async function createServices(context: Context, workerId: string): Promise<Services> {
-  const { environment, config, store, outbox, redact, warn } = context;
+  const { environment, config, settings, store, outbox, redact, warn } = context;
   const { home, tools } = environment;
   const sandbox = sessionSandbox(
     createSandbox({ home, programs: await findSandboxPrograms(tools), config, redact }),
     store,
   );
-  const engines = Object.entries(config.engines).map(([name, engine]) => {
-    const key = (engine.apiKeyEnv && process.env[engine.apiKeyEnv]?.trim()) || undefined;
-    return [name, createEngine(name, engine, key, config.prices)] as const;
+  const engines: Services['engines'] = new Map();
+  settings.follow(({ engines: named, prices }) => {
+    engines.clear();
+    for (const [name, engine] of Object.entries(named)) {
+      const key = (engine.apiKeyEnv && process.env[engine.apiKeyEnv]?.trim()) || undefined;
+      engines.set(name, createEngine(name, engine, key, prices));
+    }
   });
   return {
     store,
     workerId: store.isShared ? workerId : null,
     config,
+    reloadConfig() {
+      const mistake = settings.reload();
+      if (mistake) warn(undefined, `The last good settings stay. ${mistake}`);
+    },
     sandbox,
     locks: new SessionLocks(),
     redact,
     warn,
     workspaces: createWorkspaces({ home, sandbox, limits: config.limits, mayUse: (url) => isAllowedRepo(config, url) }),
-    engines: new Map(engines),
+    engines,
     agents: new StartedAgents(context),
     session: (sessionId) => sessionOf(context, sessionId),
     forgetWorkflows: (sessionId) => outbox.forget(sessionId),

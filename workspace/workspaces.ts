@@ -130,7 +130,7 @@ export function createWorkspaces({ home: givenHome, sandbox, limits, mayUse = as
         baseline,
         sandbox,
         limits,
-        meter: new DiskMeter(store.folder, limits.sessionDiskMegabytes),
+        meter: new DiskMeter(store.folder, limits),
         refs: new CheckoutRefs(store, baseline.origin),
       };
       const workspace = createWorkspace(sessionId, context, (name) => {

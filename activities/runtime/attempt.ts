@@ -28,6 +28,8 @@ export interface Services extends AgentServices {
   /** Null on a single machine, where sessions have no owner. */
   workerId: string | null;
   config: Config;
+  /** Takes in what has changed in config.json. */
+  reloadConfig(): void;
   workspaces: Workspaces;
   locks: SessionLocks;
   /** As the API shows it. */

@@ -10,6 +10,7 @@ import type { Conversation } from '../conversation/conversation.ts';
 import { engineOf } from '../conversation/engine-choice.ts';
 import { openingInstructions } from './instructions.ts';
 import { aboutTarget, usersRules } from './setting.ts';
+import { surroundingsOf } from './surroundings.ts';
 import { rowsText, tagged, taggedEntry } from './tags.ts';
 
 const EARLIER_REPORTS_CHARACTERS = 60_000;
@@ -30,6 +31,7 @@ export async function openingOf(attempt: AgentAttempt, conversation: Conversatio
     earlier && earlierSession(earlier, room),
     ...(await aboutTarget(attempt, target)),
     ...(await usersRules(attempt)),
+    await surroundingsOf(attempt),
     instructions,
     baseline.layout && tagged('layout', baseline.layout),
   ];

@@ -41,7 +41,8 @@ export function isNearlyFull(conversation: Conversation, limitTokens: number): b
 
 export async function renew(attempt: AgentAttempt, conversation: Conversation): Promise<void> {
   const { state } = conversation;
-  const { db, redact } = attempt.services.store;
+  const { redact } = attempt.services;
+  const { db } = attempt.services.store;
   if (state.renewals >= MAX_RENEWALS) {
     throw new Blocked({ kind: 'context_too_small', role: conversation.role });
   }

@@ -13,7 +13,7 @@ import type { Context } from '../../service/context.ts';
 import { sessionOf } from '../../service/sessions.ts';
 import { claim, hashOf } from '../../store/claims.ts';
 import { takeNoteKey } from '../../store/notes.ts';
-import { requireKnownEngines } from '../permissions.ts';
+import { reloadConfig, requireKnownEngines } from '../permissions.ts';
 import { HttpProblem, keyReused } from '../problems.ts';
 import { type App, checkedId, idempotencyHeaders, idParams, MAX_WAIT_SECONDS, problems, waitUntil } from '../route.ts';
 
@@ -38,6 +38,7 @@ export function actionRoutes(app: App, context: Context): void {
     },
     async ({ params, body, caller }, reply) => {
       const id = checkedId(params);
+      reloadConfig(context);
       requireKnownEngines(context.config, body.amend?.engines ?? {});
       const refusal = await store.change(id, (draft) => claim(draft, body, caller));
       if (refusal)

@@ -12,7 +12,7 @@ import { entriesAfter } from '../../store/events.ts';
 import { newState } from '../../store/state.ts';
 import { SessionGone } from '../../store/store.ts';
 import { viewOf } from '../../store/views.ts';
-import { requireAllowedRepo, requireKnownEngines } from '../permissions.ts';
+import { reloadConfig, requireAllowedRepo, requireKnownEngines } from '../permissions.ts';
 import { HttpProblem, keyReused } from '../problems.ts';
 import { type App, checkedId, idempotencyHeaders, problems } from '../route.ts';
 
@@ -41,6 +41,7 @@ async function create(
   idempotencyKey: string | null,
   request: SessionRequest,
 ): Promise<string | undefined> {
+  reloadConfig(context);
   const { config, store, outbox } = context;
   const engines = { author: DEFAULT_ENGINE, challenger: DEFAULT_ENGINE, ...config.defaultEngines };
   const earlier = request.from === undefined ? undefined : await earlierSession(context, request.from);

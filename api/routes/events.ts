@@ -15,7 +15,6 @@ const EVENTS_IN_A_READ = 200;
 const KEEP_ALIVE_MS = 15_000;
 
 export function eventRoutes(app: App, context: Context): void {
-  const { eventStreams } = context.config.limits;
   let openStreams = 0;
   const schema = {
     summary: 'Server-sent events, until the session ends',
@@ -34,6 +33,7 @@ export function eventRoutes(app: App, context: Context): void {
     await statusOfSession(context.store.db, id);
     // Its `close` event is past, so it would never be counted out again.
     if (reply.raw.destroyed) return reply.hijack();
+    const { eventStreams } = context.config.limits;
     if (openStreams >= eventStreams) {
       throw new HttpProblem(
         429,

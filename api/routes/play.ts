@@ -69,6 +69,8 @@ export function agentRoutes(app: App, context: Context): void {
 
   const listSchema = { summary: 'List the engines', response: { 200: enginesSchema, ...problems } };
   app.get('/engines', { schema: listSchema }, async () => {
+    // A mistake in the file is told to the request that starts a session.
+    context.settings.reload();
     const { config } = context;
     const items = [...engineKinds(config)].map(([name, kind]) => {
       const variable = config.engines[name]?.apiKeyEnv;

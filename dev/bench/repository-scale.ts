@@ -17,6 +17,7 @@ const REPEATS = 9;
 
 const { signal } = new AbortController();
 const sandbox: Sandbox = {
+  describe: () => ({ toolchains: [], hosts: [], localPorts: [] }),
   stopServices: async () => {},
   run: () => Promise.reject(new Error('These sessions have no set-up, so they run no command.')),
   close: async () => {},

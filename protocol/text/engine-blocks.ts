@@ -3,13 +3,15 @@
 import type { EngineBlock, RejectedCall } from '../ledger/blocks.ts';
 import { agentsOnPathText } from './outside.ts';
 
+const RESTART = 'A change to config.json holds at once, but one to a variable needs a restart of the service.';
+
 export function engineBlockText(block: EngineBlock): string {
   const engine = `engine "${block.engine}"`;
   switch (block.kind) {
     case 'engine_unknown':
-      return `The ${engine} is no longer in config.json. Put it back and restart Hubo, or amend \`engines\`.`;
+      return `The ${engine} is no longer in config.json. Put it back and try again, or amend \`engines\`.`;
     case 'engine_url_invalid':
-      return `The base URL of the ${engine} must be an http or https URL with no user name or password in it. Correct it and restart the service.`;
+      return `The base URL of the ${engine} must be an http or https URL with no user name or password in it. Correct it and try again. ${RESTART}`;
     case 'key_missing':
       return `The ${engine} has no API key. Set ${block.variable} and restart the service with it.${agentsOnPathText(block.agents ?? [], 'hubo decide ID')}`;
     case 'key_malformed':
@@ -26,7 +28,7 @@ export function engineBlockText(block: EngineBlock): string {
 }
 
 function causeAndRemedy({ problem, model, baseUrl, variable }: RejectedCall): [string, string] {
-  const correct = (what: string): string => `Correct ${what} and restart the service, or amend the session's engines.`;
+  const correct = (what: string): string => `Correct ${what} and try again, or amend the session's engines. ${RESTART}`;
   const address = `its base URL, ${baseUrl},`;
   switch (problem) {
     case 'no_credit':

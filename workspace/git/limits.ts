@@ -28,8 +28,12 @@ export class DiskMeter {
 
   constructor(
     private readonly folder: string,
-    private readonly maxMegabytes: number,
+    private readonly limits: Limits,
   ) {}
+
+  private get maxMegabytes(): number {
+    return this.limits.sessionDiskMegabytes;
+  }
 
   /** Null unless the session was over its limit when last measured, and still is. */
   async recentExcess(): Promise<DiskExcess | null> {
