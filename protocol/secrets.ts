@@ -34,8 +34,8 @@ export function formerSecretsOf(terms: Holder, next: Variables | undefined): Sec
   return former.length ? former : undefined;
 }
 
-/** Replaces each secret in a text, or in every text of plain data. */
-export function hideSecrets<T>(data: T, secrets: Secret[]): T {
+/** Replaces each secret in a text, or in every text of plain data. `onMarker` hears of each marker that is made. */
+export function hideSecrets<T>(data: T, secrets: Secret[], onMarker?: (marker: string) => void): T {
   if (!secrets.length) return data;
   // A marker stands for itself, so that hiding twice changes nothing.
   const markers = new Map(
@@ -43,8 +43,13 @@ export function hideSecrets<T>(data: T, secrets: Secret[]): T {
   );
   const longestFirst = [...markers.keys()].sort((a, b) => b.length - a.length);
   const pattern = new RegExp(longestFirst.map((text) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')).join('|'), 'g');
+  const markerFor = (found: string): string => {
+    const marker = markers.get(found) ?? '';
+    if (marker !== found) onMarker?.(marker);
+    return marker;
+  };
   const visit = (value: unknown, key = ''): unknown => {
-    if (typeof value === 'string') return TAGS.has(key) ? value : value.replace(pattern, (it) => markers.get(it) ?? '');
+    if (typeof value === 'string') return TAGS.has(key) ? value : value.replace(pattern, markerFor);
     if (Array.isArray(value)) return value.map((inner) => visit(inner));
     if (typeof value !== 'object' || !value) return value;
     return Object.fromEntries(Object.entries(value).map(([name, inner]) => [name, visit(inner, name)]));

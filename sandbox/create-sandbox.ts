@@ -4,7 +4,9 @@ import { join } from 'node:path';
 import { Semaphore } from 'async-mutex';
 import type { Config } from '../protocol/api/config.ts';
 import { hideSecrets, secretsIn } from '../protocol/secrets.ts';
+import { noteMarker } from '../service/markers.ts';
 import type { Redact } from '../service/redaction.ts';
+import { createKeyHider, keysBelow } from '../service/stored-keys.ts';
 import { bubblewrap } from './bubblewrap.ts';
 import { createEnvironment } from './environment.ts';
 import { ADOPT_PNPM_STORE, HOME_READY_FILE, PNPM_RECORD, planHomeSetup } from './home.ts';
@@ -66,7 +68,8 @@ export function createSandbox({ home, programs, config, redact, env = process.en
       const { output, ...ending } = await supervise(started, command, config.limits);
 
       const secrets = [...secretsIn(command.env), ...(command.secrets ?? [])];
-      const hide = (text: string) => redact(hideSecrets(text, secrets));
+      const hideKeys = createKeyHider(keysBelow(command.sandboxPaths.root, command.sandboxPaths.temp));
+      const hide = async (text: string) => hideKeys(await redact(hideSecrets(text, secrets, noteMarker)));
       const shown = await output.render(hide, command.sandboxPaths.temp);
       const reach = { refused: [...(proxy?.refused ?? [])], localPorts: config.sandbox.localPorts };
       const notes = ending.exitCode === 0 ? '' : refusalNotes(shown.output, reach);

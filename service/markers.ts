@@ -6,8 +6,12 @@ const made = new AsyncLocalStorage<Set<string>>();
 
 export function makeMarker(reason: string): string {
   const marker = `[REDACTED: ${reason}]`;
-  made.getStore()?.add(marker);
+  noteMarker(marker);
   return marker;
+}
+
+export function noteMarker(marker: string): void {
+  made.getStore()?.add(marker);
 }
 
 export function trackMarkers<T>(work: () => T): T {

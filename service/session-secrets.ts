@@ -2,10 +2,11 @@
 import type { Terms } from '../protocol/ledger/ledger.ts';
 import { hideSecrets, secretsOf } from '../protocol/secrets.ts';
 import type { Store } from '../store/store.ts';
+import { noteMarker } from './markers.ts';
 import type { Redact } from './redaction.ts';
 
 export function withSessionSecrets(redact: Redact, terms: () => Terms): Redact {
-  return (text, ...options) => redact(hideSecrets(text, secretsOf(terms())), ...options);
+  return (text, ...options) => redact(hideSecrets(text, secretsOf(terms()), noteMarker), ...options);
 }
 
 /** For an error's text. It must be told even if the session is gone, or the database is. */

@@ -1,25 +1,10 @@
 import type { FileHandle } from 'node:fs/promises';
-import { imageMeta } from 'image-meta';
 import type { Image } from '../../protocol/conversation.ts';
 import { ToolError } from '../../service/errors.ts';
+import { fitPicture } from '../../service/pictures.ts';
 import type { ToolOutput } from './tool.ts';
 
-/** The Messages API refuses larger images once a conversation holds many. */
-const MAX_SIDE_PIXELS = 2000;
-/** An image of this size takes 4.5 MiB when encoded as base64. */
-const MAX_IMAGE_BYTES = 4.5 * 1024 * 1024 * 0.75;
-
-const SIGNATURES: [Image['mediaType'], RegExp][] = [
-  ['image/png', /^89504e470d0a1a0a/],
-  ['image/jpeg', /^ffd8ff/],
-  ['image/gif', /^474946383[79]61/],
-  ['image/webp', /^52494646.{8}57454250/],
-];
-
-export function imageType(head: Buffer): Image['mediaType'] | undefined {
-  const start = head.toString('hex', 0, 12);
-  return SIGNATURES.find(([, signature]) => signature.test(start))?.[0];
-}
+const MAX_READ_BYTES = 64 * 1024 * 1024;
 
 export async function readImage(
   name: string,
@@ -27,22 +12,10 @@ export async function readImage(
   size: number,
   mediaType: Image['mediaType'],
 ): Promise<ToolOutput> {
-  const tooLarge = (measure: string): ToolError =>
-    new ToolError(
-      `${name} is an image of ${measure}, and at most 2000×2000 pixels and 3.5 MB can be shown. Make a smaller copy in $TMPDIR with bash, and read that.`,
-    );
-  if (size > MAX_IMAGE_BYTES) throw tooLarge(`${size} bytes`);
-  const bytes = await file.readFile();
-  const { width, height } = measure(bytes);
-  if (!width || !height) throw new ToolError(`${name} is a damaged image. Inspect it with bash.`);
-  if (Math.max(width, height) > MAX_SIDE_PIXELS) throw tooLarge(`${width}×${height} pixels`);
-  return { text: `${name}: ${mediaType}, ${width}×${height}`, image: { mediaType, base64: bytes.toString('base64') } };
-}
-
-function measure(bytes: Buffer): { width?: number | undefined; height?: number | undefined } {
-  try {
-    return imageMeta(bytes);
-  } catch {
-    return {};
+  if (size > MAX_READ_BYTES) {
+    throw new ToolError(`${name} is an image of over 64 MiB. Make a smaller copy in $TMPDIR with bash, and read that.`);
   }
+  const picture = await fitPicture(await file.readFile(), mediaType);
+  if (!picture) throw new ToolError(`${name} is a damaged image, or has too many pixels. Inspect it with bash.`);
+  return { text: `${name}: ${mediaType}, ${picture.size}`, image: picture.image };
 }

@@ -3,11 +3,12 @@ import { createHash, type Hash } from 'node:crypto';
 import { type FileHandle, readdir, stat } from 'node:fs/promises';
 import { z } from 'zod';
 import { ToolError } from '../../service/errors.ts';
+import { imageType } from '../../service/pictures.ts';
 import { headOf, withFile } from '../../workspace/checkout/confined-files.ts';
 import { existingPlace, explainingFailures, type Place } from '../../workspace/checkout/confined-paths.ts';
 import { isNotebookPath, MAX_NOTEBOOK_BYTES, readableText } from '../../workspace/git/notebook.ts';
 import { encodingOf, foreignEncoding, isBinary } from '../../workspace/git/text.ts';
-import { imageType, readImage } from './image.ts';
+import { readImage } from './image.ts';
 import {
   cutLine,
   decodeLine,

@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { createHash, generateKeyPairSync } from 'node:crypto';
 import { truncateSync } from 'node:fs';
 import { join } from 'node:path';
+import sharp from 'sharp';
 import { expect, test } from 'vitest';
 import { read } from '../../../agent/tools/read.ts';
 import { checkout, linesUpTo, TOKEN, utf16 } from './support.ts';
@@ -95,12 +96,21 @@ test('a missing file suggests similar names', async () => {
   await expect(use(read, { path: 'src/parser.js' })).rejects.toThrow(/Similar names: src\/Parser.ts$/);
 });
 
-test('an image is recognised by its content, and refused when it is too large or damaged', async () => {
+test('an image is recognised by its content, and refused when it is damaged', async () => {
   const { use } = checkout({ 'logo.dat': png(3, 2), 'wide.png': png(2001, 2), 'cut.png': png(3, 2).subarray(0, 10) });
   const { image } = await use(read, { path: 'logo.dat' });
   expect(image).toEqual({ mediaType: 'image/png', base64: png(3, 2).toString('base64') });
-  await expect(use(read, { path: 'wide.png' })).rejects.toThrow(/2001×2.*smaller copy/);
+  await expect(use(read, { path: 'wide.png' })).rejects.toThrow('damaged');
   await expect(use(read, { path: 'cut.png' })).rejects.toThrow('damaged');
+});
+
+test('an image that is too large is scaled', async () => {
+  const wide = await sharp({ create: { width: 4000, height: 100, channels: 3, background: 'red' } })
+    .png()
+    .toBuffer();
+  const { text, image } = await checkout({ 'wide.png': wide }).use(read, { path: 'wide.png' });
+  expect(text).toContain('4000×100, scaled to 2000×50');
+  expect(await sharp(Buffer.from(image.base64, 'base64')).metadata()).toMatchObject({ format: 'png', width: 2000 });
 });
 
 test('a secret is redacted before its line is cut', async () => {
