@@ -2,6 +2,7 @@
 import type { onSendAsyncHookHandler } from 'fastify';
 import type { Send } from '../clients/mcp/http.ts';
 import type { Context } from '../service/context.ts';
+import { MAX_BODY_BYTES_WITH_ATTACHMENTS } from './body-limits.ts';
 import { resourceMetadataUrl } from './oauth/routes.ts';
 import { type App, problems } from './route.ts';
 
@@ -16,11 +17,15 @@ export function mcpRoute(app: App, { environment }: Context): void {
     reply.header('www-authenticate', `Bearer resource_metadata="${resourceMetadataUrl(environment)}"`);
   };
 
-  app.post('/mcp', { schema, onSend }, async ({ raw, body, headers }, reply) => {
-    // Loaded late, since most services never see an MCP call.
-    const { serveHttpRequest } = await import('../clients/mcp/http.ts');
-    await serveHttpRequest(inProcess(app, `${headers.authorization}`), raw, reply.hijack().raw, body);
-  });
+  app.post(
+    '/mcp',
+    { schema, onSend, bodyLimit: MAX_BODY_BYTES_WITH_ATTACHMENTS },
+    async ({ raw, body, headers }, reply) => {
+      // Loaded late, since most services never see an MCP call.
+      const { serveHttpRequest } = await import('../clients/mcp/http.ts');
+      await serveHttpRequest(inProcess(app, `${headers.authorization}`), raw, reply.hijack().raw, body);
+    },
+  );
 }
 
 /** Calls the API in this process with the caller's token, so that every check applies and no socket is needed. */

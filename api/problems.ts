@@ -12,6 +12,9 @@ import { type App, PROBLEM_TYPE } from './route.ts';
 
 export const MAX_BODY_BYTES = 1024 * 1024;
 
+export const BODY_TOO_LARGE =
+  'A body may be 1 MB, and its attachments 20 MB more. Attach long material, or put it in the repository and name it.';
+
 export class HttpProblem extends Error {
   constructor(
     readonly statusCode: number,
@@ -56,11 +59,7 @@ function problemOf(error: FastifyError): HttpProblem | undefined {
   if (error instanceof SessionGone)
     return new HttpProblem(404, 'session_not_found', `${error.message} GET /sessions lists them.`);
   if (error.code === 'FST_ERR_CTP_BODY_TOO_LARGE') {
-    return new HttpProblem(
-      413,
-      'body_too_large',
-      'The body is over 1 MB. Put long material in the repository, and name it.',
-    );
+    return new HttpProblem(413, 'body_too_large', BODY_TOO_LARGE);
   }
   if (hasZodFastifySchemaValidationErrors(error)) {
     const issues = error.validation.map(({ instancePath, message = '' }) => ({

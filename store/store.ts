@@ -1,8 +1,10 @@
 // The database of sessions. Every change to a session goes through `Store.change`.
 import { EventEmitter, once } from 'node:events';
 import { sql } from 'kysely';
+import type { Attachment } from '../protocol/api/attachments.ts';
 import type { SessionSpec } from '../protocol/api/spec.ts';
 import { hideSecrets, secretsOf } from '../protocol/secrets.ts';
+import { writeAttachments } from './attachments.ts';
 import { Draft, type RedactAll } from './draft.ts';
 import { eraseListing, type Heading, listingOf, writeListing } from './listings.ts';
 import type { SessionState } from './state.ts';
@@ -17,6 +19,7 @@ export class SessionGone extends Error {
 export interface NewSession {
   id: string;
   spec: SessionSpec;
+  attachments?: Attachment[];
   state: SessionState;
   idempotencyKey: string | null;
   requestHash: string;
@@ -52,7 +55,7 @@ export class Store {
   }
 
   /** False if a session with that idempotency key is there already. */
-  async create({ id, spec, state, idempotencyKey, requestHash }: NewSession): Promise<boolean> {
+  async create({ id, spec, attachments = [], state, idempotencyKey, requestHash }: NewSession): Promise<boolean> {
     const listing = await listingOf(spec, (value) => this.redact(hideSecrets(value, secretsOf(state.ledger.terms))));
     const heading = JSON.stringify(listing.heading);
     const committed = await this.db.transaction().execute(async (db) => {
@@ -69,6 +72,7 @@ export class Store {
         .insertInto('specs')
         .values({ session_id: id, heading, spec: JSON.stringify(spec) })
         .execute();
+      await writeAttachments(db, id, attachments);
       const draft = new Draft(db, id, state, this.redact);
       draft.emit({ type: 'status', data: { status: 'running', round: 0 } });
       await draft.write();

@@ -28,6 +28,7 @@ export interface Tables {
   listings: { seq: number; created_at: number; repo: string | null };
   search_words: { rowid: number; words: string };
   note_keys: { session_id: string; key: string; body_hash: string };
+  attachments: { session_id: string; ordinal: number; kind: string; data: string };
   items: { session_id: string; id: string; ordinal: number; list: 'findings' | 'critiques'; data: string };
   /** `entry` numbers the events that are entries of the exchange. */
   events: { session_id: string; seq: number; type: StoredEvent['type']; entry: number | null; data: string };
@@ -52,6 +53,7 @@ export interface Tables {
 
 export const TABLES_BY_SESSION = [
   'specs',
+  'attachments',
   'items',
   'events',
   'decisions',

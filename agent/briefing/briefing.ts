@@ -7,6 +7,7 @@ import { progressOf } from '../../store/state.ts';
 import type { AgentAttempt } from '../attempt.ts';
 import type { Conversation } from '../conversation/conversation.ts';
 import { engineOf } from '../conversation/engine-choice.ts';
+import { picturesOf } from './attachments.ts';
 import { instructionsFor } from './instructions.ts';
 import { openingOf } from './opening.ts';
 import { present } from './presentation.ts';
@@ -30,7 +31,10 @@ export async function beginTurn(attempt: AgentAttempt, conversation: Conversatio
     newsFor(attempt, conversation),
     workFor(attempt, conversation, false),
   ]);
-  conversation.announceTurn([opening, ...news, work, await dutyOf(attempt, conversation)].filter(Boolean).join('\n\n'));
+  conversation.announceTurn(
+    [opening, ...news, work, await dutyOf(attempt, conversation)].filter(Boolean).join('\n\n'),
+    opening ? await picturesOf(attempt) : undefined,
+  );
 
   await conversation.save(attempt, (draft) => {
     draft.state.progress = progressOf(conversation.role, 'thinking');

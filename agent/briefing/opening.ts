@@ -8,6 +8,7 @@ import { cut, latestWithin } from '../../protocol/text/shorten.ts';
 import type { AgentAttempt } from '../attempt.ts';
 import type { Conversation } from '../conversation/conversation.ts';
 import { engineOf } from '../conversation/engine-choice.ts';
+import { attachmentsOf } from './attachments.ts';
 import { openingInstructions } from './instructions.ts';
 import { aboutTarget, usersRules } from './setting.ts';
 import { surroundingsOf } from './surroundings.ts';
@@ -26,6 +27,7 @@ export async function openingOf(attempt: AgentAttempt, conversation: Conversatio
   const parts = [
     tagged('task', task || 'Review the target.'),
     list('criteria', overrides.criteria ?? baseline.config.criteria ?? []),
+    await attachmentsOf(attempt, engineOf(attempt, conversation.state.side).contextTokens),
     await services.redact(list('checks', checkCommands(ledger))),
     list('protected-paths', ledger.terms.protect),
     earlier && earlierSession(earlier, room),

@@ -1,6 +1,6 @@
 // A role's or delegate's conversation in the journal. Changes are made here in memory, and `save` stores them together.
 
-import type { Message, ModelMessage, ToolCall } from '../../protocol/conversation.ts';
+import type { Image, Message, ModelMessage, ToolCall } from '../../protocol/conversation.ts';
 import type { TurnLog } from '../../protocol/ledger/exchange.ts';
 import { roleOf } from '../../protocol/ledger/ledger.ts';
 import type { Side } from '../../protocol/ledger/modes.ts';
@@ -123,8 +123,8 @@ export class Conversation {
     this.messages.push({ role: 'user', text });
   }
 
-  announceTurn(text: string): void {
-    this.messages.push({ role: 'user', text, beginsTurn: true });
+  announceTurn(text: string, images?: Image[]): void {
+    this.messages.push({ role: 'user', text, images, beginsTurn: true });
   }
 
   answer(call: ToolCall, text: string, isError = false): void {

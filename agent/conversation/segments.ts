@@ -14,6 +14,7 @@ import { Blocked } from '../../service/errors.ts';
 import { entriesAfter, guidanceOf } from '../../store/events.ts';
 import { settledItems } from '../../store/views.ts';
 import type { AgentAttempt } from '../attempt.ts';
+import { picturesOf } from '../briefing/attachments.ts';
 import { dutyOf, isNewsTo, workFor } from '../briefing/briefing.ts';
 import { openingOf } from '../briefing/opening.ts';
 import { rowsText, tagged, taggedEntry } from '../briefing/tags.ts';
@@ -64,7 +65,11 @@ export async function renew(attempt: AgentAttempt, conversation: Conversation): 
     summary && tagged('summary', cut(summary, 2 * room), 'in your own words'),
     await dutyOf(attempt, conversation),
   ];
-  const opening: Message = { role: 'user', text: parts.filter(Boolean).join('\n\n') };
+  const opening: Message = {
+    role: 'user',
+    text: parts.filter(Boolean).join('\n\n'),
+    images: await picturesOf(attempt),
+  };
   conversation.beginSegment([opening, ...lastCalls(conversation, room)]);
   Object.assign(state, { renewal: null, contextTokens: 0 });
   await conversation.save(attempt);

@@ -28,15 +28,16 @@ const KEPT_LINE_BYTES = PAGE_BYTES + SECRET_MARGIN.bytes;
 const MAX_FILE_BYTES = 256 * 1024 * 1024;
 
 const input = z.object({ path: z.string(), offset: z.int().min(0).optional(), limit: z.int().min(1).optional() });
+export type ReadInput = z.infer<typeof input>;
 
-export const read: FileTool<z.infer<typeof input>> = {
+export const read: FileTool<ReadInput> = {
   description:
     'Read a file as numbered lines (up to 2000 lines or 50 KB a call; offset is the first line, from 1), view an image, or list a folder.',
   input,
-  run: ({ path, offset, limit = PAGE_LINES }, context) =>
+  run: ({ path, ...lines }, context) =>
     explainingFailures(path, async () => {
       const place = await existingPlace(path, context);
-      const range = { first: offset || 1, count: Math.min(limit, PAGE_LINES) };
+      const range = rangeOf(lines);
       if ((await stat(place.real)).isDirectory()) return listFolder(place, range);
       const output = await withFile(place, (file, size) => readFile(place.name, file, size, range, context));
       return place.inCheckout ? { ...output, path: place.name } : output;
@@ -48,6 +49,10 @@ type Chunks = AsyncIterable<Buffer> | Buffer[];
 interface Range {
   first: number;
   count: number;
+}
+
+export function rangeOf({ offset, limit = PAGE_LINES }: Omit<ReadInput, 'path'>): Range {
+  return { first: offset || 1, count: Math.min(limit, PAGE_LINES) };
 }
 
 async function readFile(
@@ -91,7 +96,7 @@ async function* streamed(file: FileHandle, hash: Hash, signal: AbortSignal): Asy
 }
 
 /** One page of a text in UTF-8, and the lines that it shows whole. */
-async function pageOf(
+export async function pageOf(
   name: string,
   chunks: Chunks,
   range: Range,

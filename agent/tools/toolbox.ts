@@ -10,7 +10,7 @@ import { edit } from './edit.ts';
 import { glob } from './glob.ts';
 import { grep } from './grep.ts';
 import { proof } from './proof.ts';
-import { read } from './read.ts';
+import { readFileOrAttachment } from './read-attachment.ts';
 import type { SessionTool } from './session-tool.ts';
 import { write } from './write.ts';
 
@@ -28,7 +28,8 @@ export const delegateInput = z.object({ task: text });
 export function toolsOf(mode: Mode, side: Side, isDelegate: boolean): Map<string, Tool> {
   const { writes } = MODES[mode][side];
   const tools = new Map<string, Tool>();
-  for (const [name, tool] of Object.entries({ read, grep, glob, diff })) tools.set(name, { ...tool, kind: 'reads' });
+  for (const [name, tool] of Object.entries({ read: readFileOrAttachment, grep, glob, diff }))
+    tools.set(name, { ...tool, kind: 'reads' });
   tools.set('bash', { ...bash, kind: 'runs' });
   if (writes) tools.set('edit', { ...edit, kind: 'edits' }).set('write', { ...write, kind: 'edits' });
   if (isDelegate) return tools;

@@ -5,13 +5,17 @@ import { sessionSchema } from '../../protocol/api/session.ts';
 import { BadRequest, type Earlier, specOf } from '../../protocol/api/spec.ts';
 import { hasEnded } from '../../protocol/api/status.ts';
 import { newLedger } from '../../protocol/ledger/ledger.ts';
+import { prepareAttachments } from '../../service/attachments.ts';
 import type { Context } from '../../service/context.ts';
+import { withSessionSecrets } from '../../service/session-secrets.ts';
 import { sessionOf } from '../../service/sessions.ts';
+import { readAttachments } from '../../store/attachments.ts';
 import { hashOf } from '../../store/claims.ts';
 import { entriesAfter } from '../../store/events.ts';
 import { newState } from '../../store/state.ts';
 import { SessionGone } from '../../store/store.ts';
 import { viewOf } from '../../store/views.ts';
+import { limitRequest, MAX_BODY_BYTES_WITH_ATTACHMENTS } from '../body-limits.ts';
 import { reloadConfig, requireAllowedRepo, requireKnownEngines } from '../permissions.ts';
 import { HttpProblem, keyReused } from '../problems.ts';
 import { type App, checkedId, idempotencyHeaders, problems } from '../route.ts';
@@ -24,7 +28,8 @@ export function createRoute(app: App, context: Context): void {
     body: requestSchema,
     response: { 200: sessionSchema, 201: sessionSchema, ...problems },
   };
-  app.post('/sessions', { schema }, async ({ body, headers, caller }, reply) => {
+  const options = { schema, bodyLimit: MAX_BODY_BYTES_WITH_ATTACHMENTS, preValidation: limitRequest };
+  app.post('/sessions', options, async ({ body, headers, caller }, reply) => {
     const key = headers['idempotency-key'] ? hashOf([caller, headers['idempotency-key']]) : null;
     const createdId = (await earlierAnswer(context, key, body)) ? undefined : await create(context, key, body);
     const id = createdId ?? (await earlierAnswer(context, key, body)) ?? '';
@@ -48,10 +53,18 @@ async function create(
   const { spec, terms } = specOf(request, engines, earlier);
   requireKnownEngines(config, terms.engines);
   if (spec.repo) await requireAllowedRepo(config, spec.repo);
+  const attachments =
+    earlier && !request.attachments
+      ? await readAttachments(store.db, earlier.id)
+      : await prepareAttachments(
+          request.attachments ?? [],
+          withSessionSecrets(context.redact, () => terms),
+        );
 
   const id = randomBytes(6).toString('hex');
   const state = newState(newLedger(spec.mode, terms));
-  if (!(await store.create({ id, spec, state, idempotencyKey, requestHash: hashOf(request) }))) return undefined;
+  if (!(await store.create({ id, spec, attachments, state, idempotencyKey, requestHash: hashOf(request) })))
+    return undefined;
   await outbox.start(id).catch((error) => context.warn(id, error));
   return id;
 }

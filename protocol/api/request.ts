@@ -1,5 +1,6 @@
 // What a user may ask for: a session, and a repository's own defaults for one.
 import { z } from 'zod';
+import { attachmentsSchema } from './attachments.ts';
 import { envSchema, servicesSchema } from './surroundings.ts';
 
 const MAX_LIST_ITEMS = 200;
@@ -55,6 +56,7 @@ export const requestSchema = z
     task: text.describe('What to do, or what to look at.'),
     github: githubSchema.describe('The issue or pull request that the task came from. The service never contacts it.'),
     criteria: list.describe('Acceptance or review criteria.'),
+    attachments: attachmentsSchema,
     setup: list.describe('Shell commands that prepare a checkout.'),
     checks: list.describe('Shell commands that must pass for agreement.'),
     env: envSchema.describe('Variables for every command. Those named like *TOKEN* or *KEY* are redacted.'),

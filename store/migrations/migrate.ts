@@ -9,6 +9,7 @@ import { addVerification } from './0003-verification.ts';
 import { addTitlesAndSearch } from './0005-titles-and-search.ts';
 import { addDiffWithEarlier } from './0006-earlier-changes.ts';
 import { createPlayedCalls } from './0007-played-calls.ts';
+import { createAttachments } from './0008-attachments.ts';
 
 export type Dialect = 'sqlite' | 'postgres';
 
@@ -20,6 +21,7 @@ export async function migrate(db: Database, dialect: Dialect, redact: RedactAll)
     '0005-titles-and-search': { up: (old) => addTitlesAndSearch(old, dialect === 'postgres', redact) },
     '0006-earlier-changes': { up: (older) => addDiffWithEarlier(older, dialect === 'postgres') },
     '0007-played-calls': { up: createPlayedCalls },
+    '0008-attachments': { up: createAttachments },
   };
   const tables = await db.introspection.getTables({ withInternalKyselyTables: true });
   if (tables.some(({ name }) => name === 'kysely_migration')) {

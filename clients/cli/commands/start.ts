@@ -86,6 +86,7 @@ function addRequestOptions(command: Command): void {
     .option('-R, --repo <dir>', 'a folder or git URL in place of the current folder')
     .option('--ref <ref>', 'start from this commit, not the working tree')
     .option('--from <id>', 'follow up a session that has ended')
+    .option('--attach <file>', 'a picture, text or PDF for both roles; repeatable', collect)
     .option('--criteria <text>', 'what the work must meet; repeatable', collect)
     .addOption(new Option('-d, --detach', "print the session's id and return").conflicts(['sarif', 'post']));
 }

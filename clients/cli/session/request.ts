@@ -5,6 +5,7 @@ import { relative, resolve } from 'node:path';
 import type { Decision, SessionRequest, Target } from '../../../protocol/api/request.ts';
 import type { Limit, TermFlags } from '../commands/options.ts';
 import { CommandError } from '../exit.ts';
+import { attachmentsOf } from './attachments.ts';
 import { argumentOrInput, readProse, readText } from './input.ts';
 import { servicesOf, variablesOf } from './surroundings.ts';
 
@@ -14,6 +15,7 @@ interface RequestFlags extends TermFlags {
   ref?: string;
   from?: string;
   criteria?: string[];
+  attach?: string[];
 }
 
 export interface RunFlags extends RequestFlags {
@@ -93,7 +95,15 @@ function common(flags: RequestFlags, needsRepo: boolean): SessionRequest {
   // A follow-up keeps the repository of the session that it follows.
   const place = flags.repo ?? (needsRepo && from === undefined ? '.' : undefined);
   const repo = place === undefined || (URL_FORM.test(place) && !existsSync(place)) ? place : resolve(place);
-  return { repo, ref, from, criteria, ...termsOf(flags), budget: budgetOf(flags) };
+  return {
+    repo,
+    ref,
+    from,
+    criteria,
+    attachments: attachmentsOf(flags.attach),
+    ...termsOf(flags),
+    budget: budgetOf(flags),
+  };
 }
 
 async function taskOf(argument: string | undefined, { file }: RequestFlags): Promise<string | undefined> {
