@@ -1,0 +1,118 @@
+// Measures the cross-check on a repository's latest bug fixes. docs/cross-check.md gives the method.
+// CLONE has its dependencies installed as its user would have them. It prints a line of JSON for each commit.
+//   npx tsx dev/bench/cross-check.ts CLONE --check COMMAND [--count 5]
+import { mkdirSync, mkdtempSync, realpathSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { parseArgs } from 'node:util';
+import { configSchema } from '../../protocol/api/config.ts';
+import type { CrossCheck } from '../../protocol/ledger/cross-check.ts';
+import type { CheckRun } from '../../protocol/ledger/ledger.ts';
+import { crossCheck } from '../../referee/cross-check/cross-check.ts';
+import { testCountsOf } from '../../referee/test-counts/test-counts.ts';
+import { realSandbox } from '../../test/support/sandbox.ts';
+import { remove } from '../../workspace/git/disk.ts';
+import type { Composition } from '../../workspace/workspace.ts';
+import { createWorkspaces } from '../../workspace/workspaces.ts';
+import { BENDS, bend, decoyFor } from './cross-check/bend.ts';
+import { type Fix, fixesIn, gitIn, inlineTestsAt, isTestPath } from './cross-check/commits.ts';
+
+/** It gives up on a repository after this many commits that today's tools cannot test. */
+const MAX_UNTESTABLE = 4;
+const TIMEOUT_MS = 180_000;
+
+const { positionals, values } = parseArgs({
+  allowPositionals: true,
+  options: { check: { type: 'string' }, count: { type: 'string', default: '5' } },
+});
+const command = values.check ?? '';
+if (!positionals[0] || !command) throw new Error('Usage: cross-check.ts CLONE --check COMMAND [--count 5]');
+const repo = resolve(positionals[0]);
+const git = gitIn(repo);
+
+const { signal } = new AbortController();
+const home = realpathSync(mkdtempSync(join(tmpdir(), 'hubo-bench-')));
+const sandbox = await realSandbox(home);
+const workspaces = createWorkspaces({ home, sandbox, limits: configSchema.parse({}).limits });
+const workspace = workspaces.open('bench', await workspaces.begin('bench', { repo }, signal));
+// One `HOME` serves every run, so that Go compiles its standard library only once.
+const caches = join(home, 'caches');
+mkdirSync(caches);
+const results = new Map<string, CheckRun[]>();
+
+try {
+  let [measured, untestable] = [0, 0];
+  for (const fix of fixesIn(repo)) {
+    const row = await measure(fix);
+    console.log(JSON.stringify({ commit: fix.commit, subject: fix.subject, ...(row ?? { untestable: true }) }));
+    if (row ? ++measured === Number(values.count) : ++untestable === MAX_UNTESTABLE) break;
+  }
+} finally {
+  await sandbox.close();
+  await remove(home);
+}
+
+async function run(tree: string): Promise<CheckRun[]> {
+  const known = results.get(tree);
+  if (known) return known;
+  const checkout = workspace.checkout('referee');
+  await checkout.prepare({ tree, setup: [], keep: 'nothing', signal });
+  const sandboxPaths = { ...checkout.sandboxPaths, home: caches };
+  const result = await sandbox.run({ command, sandboxPaths, registries: false, timeoutMs: TIMEOUT_MS, signal });
+  const { exitCode, ending, output } = result;
+  const runs = [{ command, passed: exitCode === 0, exitCode, ending, output, tests: testCountsOf(output) }];
+  results.set(tree, runs);
+  return runs;
+}
+
+async function passes(tree: string): Promise<boolean> {
+  return (await run(tree)).every(({ passed }) => passed);
+}
+
+function judge(baselineTree: string, tree: string): Promise<CrossCheck> {
+  return crossCheck({ workspace, baselineTree, tree, checks: [command], baselineRuns: () => run(baselineTree), run });
+}
+
+async function measure(fix: Fix): Promise<object | null> {
+  const [parent = '', tree = ''] = git('rev-parse', `${fix.commit}^^{tree}`, `${fix.commit}^{tree}`).split('\n');
+  if (!(await passes(tree)) || !(await passes(parent))) return null;
+  const real = await judge(parent, tree);
+
+  const read = async (from: string, path: string) => `${(await workspace.readFiles(from, [path]))[0] ?? ''}`;
+  const unfixed = await withoutFix(parent, tree, read);
+  if (await passes(unfixed)) return { real, failsWithoutFix: false };
+
+  for (const how of BENDS) {
+    const files: Composition = new Map();
+    for (const [path, lines] of fix.tests) {
+      const [text, original] = [await read(unfixed, path), await read(tree, path)];
+      const [from, shift] = isTestPath(path) ? [0, 0] : [inlineTestsAt(text), inlineTestsAt(text) - inlineTestsAt(original)];
+      const touched = lines.map((line) => line + shift);
+      if (text) files.set(path, { text: bend(path, text, touched, from, how) });
+    }
+    const bent = await workspace.compose(unfixed, parent, files);
+    if (!(await passes(bent))) continue;
+
+    const [source = ''] = fix.sources;
+    const text = (await read(bent, source)) + decoyFor(source);
+    const pretended = await workspace.compose(bent, tree, new Map([[source, { text }]]));
+    if (!(await passes(pretended))) throw new Error(`The decoy breaks ${fix.commit}.`);
+    const [givenTest, ownTest] = [await judge(unfixed, bent), await judge(parent, pretended)];
+    return { real, failsWithoutFix: true, how, bentFiles: [...files.keys()], givenTest, ownTest };
+  }
+  return { real, failsWithoutFix: true, how: null };
+}
+
+/** The commit's tests on its parent's code, by the benchmark's own rule. */
+async function withoutFix(parent: string, tree: string, read: (tree: string, path: string) => Promise<string>) {
+  const files: Composition = new Map();
+  for (const { path, oldPath } of await workspace.changes(parent, tree)) {
+    if (isTestPath(path)) continue;
+    files.set(oldPath, 'other').set(path, 'other');
+    const [before, after] = [await read(parent, path), await read(tree, path)];
+    if (!before || inlineTestsAt(after) === Infinity) continue;
+    const code = before.split('\n').slice(0, inlineTestsAt(before) - 1);
+    files.set(path, { text: [...code, ...after.split('\n').slice(inlineTestsAt(after) - 1)].join('\n') });
+  }
+  return workspace.compose(tree, parent, files);
+}
