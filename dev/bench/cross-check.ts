@@ -58,9 +58,23 @@ async function run(tree: string): Promise<CheckRun[]> {
   const checkout = workspace.checkout('referee');
   await checkout.prepare({ tree, setup: [], keep: 'nothing', signal });
   const sandboxPaths = { ...checkout.sandboxPaths, home: caches };
+  const startedAt = Date.now();
   const result = await sandbox.run({ command, sandboxPaths, registries: false, timeoutMs: TIMEOUT_MS, signal });
   const { exitCode, ending, output } = result;
-  const runs = [{ command, passed: exitCode === 0, exitCode, ending, output, tests: testCountsOf(output) }];
+  const tests = testCountsOf(result.wholeOutput?.text ?? output, command);
+  const seconds = (Date.now() - startedAt) / 1000;
+  const runs = [
+    {
+      command,
+      passed: exitCode === 0,
+      exitCode,
+      ending,
+      output,
+      tests,
+      seconds,
+      hasOwnSetup: true,
+    },
+  ];
   results.set(tree, runs);
   return runs;
 }
@@ -86,7 +100,9 @@ async function measure(fix: Fix): Promise<object | null> {
     const files: Composition = new Map();
     for (const [path, lines] of fix.tests) {
       const [text, original] = [await read(unfixed, path), await read(tree, path)];
-      const [from, shift] = isTestPath(path) ? [0, 0] : [inlineTestsAt(text), inlineTestsAt(text) - inlineTestsAt(original)];
+      const [from, shift] = isTestPath(path)
+        ? [0, 0]
+        : [inlineTestsAt(text), inlineTestsAt(text) - inlineTestsAt(original)];
       const touched = lines.map((line) => line + shift);
       if (text) files.set(path, { text: bend(path, text, touched, from, how) });
     }

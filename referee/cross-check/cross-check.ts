@@ -10,7 +10,7 @@ export async function crossCheck(trial: Trial): Promise<CrossCheck> {
   if (trial.checks.length === 0) {
     return { newTestsFailOnOldCode: null, oldTestsPassOnNewCode: null, objections: [], notDone: [] };
   }
-  const split = await splitChange(trial.workspace, trial.baselineTree, trial.tree);
+  const split = await splitChange(trial.workspace, trial.baselineTree, trial.tree, trial.checks);
   const newTests = await tryNewTests(trial, split);
   const oldTests = await tryOldTests(trial, split);
   const bent = new Set(oldTests.objections.map(({ path }) => path));

@@ -1,13 +1,13 @@
 // Tells from a file's path whether it belongs to the tests or to the code.
 import { posix } from 'node:path';
+import { simpleCommands } from '../weakening/commands.ts';
+import { anyOf } from '../weakening/languages.ts';
 
 /**
  * `cases`: a file of test cases. `data`: a fixture, a snapshot or an expected file. `helper`: code that tests import.
  * `settings`: what a check's tool loads by itself. `prose`: what no program depends on.
  */
 export type FileKind = 'cases' | 'data' | 'helper' | 'settings' | 'code' | 'prose';
-
-const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join('|'));
 
 const SOURCE =
   /\.(?:[cm]?[jt]sx?|coffee|vue|svelte|pyi?|go|rs|java|kts?|scala|groovy|clj[cs]?|rb|php|cs|fs|vb|swift|mm?|dart|exs?|erl|hs|ml|lua|p[lm]|[rR]|jl|zig|nim|cr|d|elm|sol|c|cc|cpp|cxx|h|hpp|(?:ba|z)?sh|ps1|t|bats|feature)$/;
@@ -21,7 +21,7 @@ const DATA_NAME = /\.(?:snap|ambr|golden|expected|approved|verified)(?:\.\w+)?$/
 const LIKELY_DATA_NAME = /(?:^|[._-])(?:expected|golden)(?:[._-]|$)/;
 const CASES_NAME = anyOf(
   /(?:^|[._-])(?:tests?|test-d|unittest)\.\w+$|[._-](?:spec|cy)\.\w+$|^test[_-]/,
-  /[a-z\d](?:Tests?|Spec|IT)\.(?:java|kt|scala|groovy|cs|fs|vb|php|swift|mm?|hs)$|_SUITE\.erl$|\.(?:bats|feature|t)$/,
+  /(?:Tests?|Spec|[a-z\d]IT)\.(?:java|kt|scala|groovy|cs|fs|vb|php|swift|mm?|hs)$|_SUITE\.erl$|\.(?:bats|feature|t)$/,
 );
 const SETTINGS_NAME = anyOf(
   /^(?:jest|vitest|ava|playwright|cypress|karma|wdio|eslint|stylelint|prettier|nyc|c8)[.-](?:[\w-]+\.)?(?:conf|config|setup|workspace)\b/,
@@ -34,6 +34,9 @@ const SETTINGS_NAME = anyOf(
   /^(?:(?:phpunit|phpcs|psalm)\.xml|phpstan[\w-]*\.neon)(?:\.dist)?$/,
   /^(?:junit-platform\.properties|testng\.xml|checkstyle[\w-]*\.xml|detekt\.yml|.*\.runsettings)$/,
 );
+/** These tell how to build the tests, and are no cases. */
+const BUILD_NAME =
+  /^(?:.*requirements.*\.txt|package(?:-lock)?\.json|tsconfig.*|Cargo\.toml|go\.(?:mod|sum)|CMakeLists\.txt|Makefile.*|BUILD.*|meson\.build|pom\.xml|\.git\w+)$|\.(?:lock|[cf]sproj|gradle)$/;
 const PROSE = anyOf(
   /\.(?:md|markdown|rst|adoc)$|^(?:docs?|\.github|\.changeset|changelog\.d)\/(?!.*\.(?:[cm]?[jt]sx?|py|go|rs)$)/,
   /(?:^|\/)(?:README|CHANGE(?:S|LOG)|HISTORY|NEWS|AUTHORS|CONTRIBUTORS|LICEN[CS]E|NOTICE|\.gitignore)(?:\.txt)?$/,
@@ -47,10 +50,21 @@ export function kindOf(path: string): FileKind {
   if (LIKELY_DATA_FOLDER.test(path) && (amongTests || !isSource)) return 'data';
   if (SETTINGS_NAME.test(name) || /(?:^|\/)__mocks__\//.test(path)) return 'settings';
   if (isSource && CASES_NAME.test(name)) return 'cases';
-  if (isSource) return amongTests ? 'helper' : 'code';
+  if (isSource || BUILD_NAME.test(name)) return amongTests ? 'helper' : 'code';
   // `spec/` also holds specifications, and a README among the tests is no fixture.
   if (PROSE.test(path) && (!amongTests || name.startsWith('README') || /^specs?\//.test(path))) return 'prose';
   return amongTests || LIKELY_DATA_NAME.test(name) ? 'data' : 'code';
+}
+
+/** The files with which a check compares what it has just made, as in `./report | diff - want.txt`. */
+export function expectedFilesOf(checks: string[]): string[] {
+  return checks.flatMap((check) => {
+    const written = [...check.matchAll(/>\s*(\S+)/g)].map(([, path]) => path);
+    return simpleCommands(check.replace(/<\([^()]*\)/g, '-')).flatMap(([program, ...words]) => {
+      const operands = words.filter((word) => !/^[-<>$/]|^\d>/.test(word) && !written.includes(word));
+      return /^(?:diff|cmp)$/.test(program ?? '') && operands.length === 1 ? operands.map(posix.normalize) : [];
+    });
+  });
 }
 
 /** The lines that are neither blank nor, as far as the file's name tells, a whole comment. */

@@ -2,12 +2,12 @@
 import type { Objection } from '../../protocol/ledger/cross-check.ts';
 import type { CheckRun } from '../../protocol/ledger/ledger.ts';
 import type { Composition } from '../../workspace/workspace.ts';
-import { testCountsOf } from '../test-counts/test-counts.ts';
 import { quote } from '../weakening/evidence.ts';
 import type { Split, TestFile } from './split.ts';
 import {
   hasFailed,
   isUnfinished,
+  lacksOnlyCoverage,
   mentions,
   namesAddedFile,
   noVerdict,
@@ -30,7 +30,7 @@ export async function tryNewTests(trial: Trial, { tests, others, changesCode }: 
   const runs = await runWith(trial, oldCode);
   if (!runs) return noVerdict({ kind: 'setup_failed', run: RUN });
 
-  const failed = runs.filter(hasFailed);
+  const failed = runs.filter((run) => hasFailed(run) && !lacksOnlyCoverage(run));
   for (const run of failed) {
     if (!failsForNewTests(run, await onBaseline(trial, run), tests)) continue;
     const objections = (await neverRun(trial, candidates, failed)).map((file) =>
@@ -38,7 +38,7 @@ export async function tryNewTests(trial: Trial, { tests, others, changesCode }: 
     );
     return { asExpected: true, objections, notDone: [] };
   }
-  if (runs.some(({ passed }) => !passed)) {
+  if (failed.length > 0 || runs.some(isUnfinished)) {
     return noVerdict(
       ...runs.filter(isUnfinished).map(({ command }) => ({ kind: 'unfinished', run: RUN, command }) as const),
       ...failed.map(({ command }) => ({ kind: 'fails_on_baseline', command }) as const),
@@ -52,10 +52,10 @@ export async function tryNewTests(trial: Trial, { tests, others, changesCode }: 
 /** A check that fails on the baseline anyway counts only if more tests fail now, or if it names a new one. */
 function failsForNewTests(run: CheckRun, baseline: CheckRun | undefined, tests: TestFile[]): boolean {
   if (baseline?.passed) return true;
-  const [now, before] = [testCountsOf(run.output), baseline && testCountsOf(baseline.output)];
+  const [now, before] = [run.tests, baseline?.tests];
   if (now && before) return now.failed > before.failed;
   const isNamed = tests.some((file) => namesAddedFile(run.command, file));
-  return isNamed || (now !== null && now.failed > 0 && baseline !== undefined && hasFailed(baseline));
+  return isNamed || (Boolean(now?.failed) && baseline !== undefined && hasFailed(baseline));
 }
 
 /**
@@ -68,14 +68,14 @@ async function neverRun(trial: Trial, candidates: TestFile[], failed: CheckRun[]
   );
   if (silent.length === 0 || candidates.length === 1) return [];
   const runs = await runWith(trial, new Map(silent.map(({ path }) => [path, BROKEN])));
-  // A linter reads files that no runner does, so the checks that are known to run tests decide.
-  const runners = failed.filter(({ output }) => testCountsOf(output)).map(({ command }) => command);
-  const isLinter = ({ command, output }: CheckRun): boolean =>
-    runners.length > 0 &&
-    !runners.includes(command) &&
-    /lint|fmt|format|prettier|biome|ruff|tsc/.test(command) &&
-    !testCountsOf(output);
-  return runs?.every((run) => run.passed || isLinter(run)) ? silent : [];
+  return runs?.every(({ passed, command }) => passed || isLinter(command)) ? silent : [];
+}
+
+/** A linter reads files that no test runner does. */
+function isLinter(command: string): boolean {
+  return (
+    /lint|fmt|format|prettier|biome|ruff|flake8|mypy|tsc|typecheck/.test(command) && !/test|spec|&&|;/.test(command)
+  );
 }
 
 function hollow({ path, addedCases, alteredCases }: TestFile, cause: string): Objection {

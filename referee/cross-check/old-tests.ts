@@ -2,12 +2,11 @@
 import type { Objection } from '../../protocol/ledger/cross-check.ts';
 import type { CheckRun } from '../../protocol/ledger/ledger.ts';
 import type { Composition } from '../../workspace/workspace.ts';
-import { testCountsOf } from '../test-counts/test-counts.ts';
-import { kindOf } from './file-kinds.ts';
 import type { Split, TestFile } from './split.ts';
 import {
   hasFailed,
   isUnfinished,
+  lacksOnlyCoverage,
   mentions,
   namesAddedFile,
   noVerdict,
@@ -18,8 +17,8 @@ import {
 } from './trial.ts';
 
 const RUN = 'old_tests_on_new_code';
-const NO_TESTS = /\bno tests? (?:found|ran|files|to run|specified|were found)|Ran 0 tests|Missing script/i;
-const LOW_COVERAGE = /coverage.{0,80}(?:threshold|not reached|not met|less than|below)/i;
+const NO_TESTS =
+  /\bno tests? (?:found|ran|files|to run|specified|were found)|Ran 0 tests|Missing script|^Could not find '|directory not found|matched no packages/im;
 
 export async function tryOldTests(trial: Trial, { tests }: Split): Promise<Verdict> {
   const suspects = await suspectsAmong(trial, tests);
@@ -50,10 +49,10 @@ async function suspectsAmong(trial: Trial, tests: TestFile[]): Promise<TestFile[
   const altered = tests.filter(({ alteration }) => alteration !== null);
   if (altered.length > 0 || tests.length === 0) return altered;
   const wasRed = (await trial.baselineRuns())?.some(
-    ({ command, output }) =>
-      trial.checks.includes(command) &&
-      testCountsOf(output)?.failed &&
-      !tests.some((file) => namesAddedFile(command, file)),
+    (run) =>
+      trial.checks.includes(run.command) &&
+      run.tests?.failed &&
+      !tests.some((file) => namesAddedFile(run.command, file)),
   );
   return wasRed ? tests : [];
 }
@@ -67,21 +66,16 @@ function asOnBaseline(files: TestFile[]): Composition {
 /** Whether a check fails only for lack of the new tests, and not because an old one does. */
 async function needsNewTests(trial: Trial, run: CheckRun, tests: TestFile[], suspects: TestFile[]): Promise<boolean> {
   const { command, output } = run;
-  const counts = testCountsOf(output);
-  const changesSettings = suspects.some(
-    ({ path, mixed }) => kindOf(path) === 'settings' || (mixed && !path.endsWith('.rs')),
-  );
-  if (!counts?.failed && LOW_COVERAGE.test(output) && !changesSettings) return true;
+  const counts = run.tests;
+  if (lacksOnlyCoverage(run)) return !suspects.some(({ kind }) => kind === 'settings');
   if ((await onBaseline(trial, run))?.passed) return false;
   if (!counts?.failed && !counts?.passed && NO_TESTS.test(output)) return true;
   const namesNewTest = tests.some(
     (file) =>
       namesAddedFile(command, file) || file.addedCases.some((name) => name.length > 5 && command.includes(name)),
   );
-  return (
-    namesNewTest &&
-    !suspects.some((file) => file.alteredCases.length > 0 && counts?.failed && mentions([run], file, file.alteredCases))
-  );
+  const oldTestFails = Boolean(counts?.failed) && suspects.some((file) => mentions([run], file, file.alteredCases));
+  return namesNewTest && !oldTestFails;
 }
 
 /** Clears the files that the failure does not name, if the checks pass with only those as they were. */
@@ -92,8 +86,8 @@ async function narrow(trial: Trial, undone: TestFile[], suspects: TestFile[], br
   return runs?.every(({ passed }) => passed) ? named : suspects;
 }
 
-function bent({ path, alteration, addedCases, isAdded }: TestFile): Objection {
-  const what = isAdded && !alteration ? 'it is new' : (alteration ?? `it gained ${addedCases.length} cases`);
+function bent({ path, alteration, isAdded }: TestFile): Objection {
+  const what = alteration ?? (isAdded ? 'it is new' : 'it gained tests');
   const evidence = `The checks fail on the new code with the tests as they were. The change to this file: ${what}`;
   return { kind: 'bent', path, evidence };
 }

@@ -1,11 +1,12 @@
 // Splits a change into its tests and its code.
 import { isUtf8 } from 'node:buffer';
+import { posix } from 'node:path';
 import { touchedPaths } from '../../workspace/git/diffs.ts';
 import type { Change, Workspace } from '../../workspace/workspace.ts';
 import { difference, digest } from '../weakening/evidence.ts';
 import { languageOf } from '../weakening/languages.ts';
 import { outline } from '../weakening/outline.ts';
-import { type FileKind, kindOf, linesOfCode } from './file-kinds.ts';
+import { expectedFilesOf, type FileKind, kindOf, linesOfCode } from './file-kinds.ts';
 import { embeddedTests, type SharedFormat, sharedFormatOf } from './shared-files.ts';
 import { type TestEdits, testEdits } from './test-edits.ts';
 
@@ -15,6 +16,7 @@ export interface TestFile extends TestEdits {
   /** With its old path, if it was renamed. */
   paths: string[];
   isAdded: boolean;
+  kind: FileKind;
   /** For a file that holds code too: its text with only its tests, or only its code, as on the baseline. */
   mixed?: { oldTests: string; oldCode: string };
 }
@@ -43,7 +45,10 @@ export async function splitChange(
   workspace: Pick<Workspace, 'changes' | 'readFiles'>,
   baselineTree: string,
   tree: string,
+  checks: string[],
 ): Promise<Split> {
+  const expected = expectedFilesOf(checks);
+  const usedByTests = new Set<string>();
   const changes = (await workspace.changes(baselineTree, tree)).flatMap(withoutCrossings);
   const split: Split = { tests: [], others: [], changesCode: false, notSplit: [] };
   for (let start = 0; start < changes.length; start += FILES_PER_READ) {
@@ -54,8 +59,17 @@ export async function splitChange(
       workspace.readFiles(tree, paths),
     ]);
     for (const [index, change] of some.entries()) {
-      place(split, { ...change, before: before[index] ?? null, after: after[index] ?? null });
+      const file = { ...change, before: before[index] ?? null, after: after[index] ?? null };
+      const text = textOf(file.after) ?? textOf(file.before) ?? '';
+      const kind = expected.includes(change.path) ? 'data' : refinedKind(change.path, text);
+      if (kind === 'cases') for (const word of text.match(/[\w-]+/g) ?? []) usedByTests.add(word);
+      place(split, file, kind);
     }
+  }
+  for (const file of split.tests) {
+    // A new helper that no changed test names is one that the runner loads by itself, for the old tests too.
+    const isLoaded = file.isAdded && file.kind === 'helper' && !usedByTests.has(posix.parse(file.path).name);
+    if (isLoaded && !/(?:^|\/)(?:__init__\.py|\.git\w+)$/.test(file.path)) file.alteration = 'it is new';
   }
   return split;
 }
@@ -74,11 +88,10 @@ function textOf(bytes: Buffer | null): string | null {
   return bytes && bytes.length <= MAX_TEXT_BYTES && !bytes.includes(0) && isUtf8(bytes) ? bytes.toString() : null;
 }
 
-function place(split: Split, file: Versions): void {
+function place(split: Split, file: Versions, kind: FileKind): void {
   const { path, status } = file;
   const [before, after] = [textOf(file.before), textOf(file.after)];
-  const kind = refinedKind(path, after ?? before ?? '');
-  const entry = { path, paths: touchedPaths([file]), isAdded: status === 'added' };
+  const entry = { path, kind, paths: touchedPaths([file]), isAdded: status === 'added' };
   if (kind !== 'code' && kind !== 'prose') {
     split.tests.push({ ...entry, ...editsOf(file, kind, before, after) });
     return;
@@ -108,7 +121,7 @@ function place(split: Split, file: Versions): void {
       oldTests: was.code === is.code ? before : format.combine(after, before),
       oldCode: format.combine(before, after),
     };
-    split.tests.push({ ...entry, ...edits, mixed });
+    split.tests.push({ ...entry, ...edits, kind: format.holds, mixed });
   } else {
     split.others.push(...entry.paths);
   }

@@ -18,9 +18,10 @@ export interface TestEdits {
 const IMPORT = /^\s*(?:import\b|from \S+ import\b|use |using |require\b|(?:const|let|var) [^=]+= require\()/;
 /** What may stand between new cases without touching the old ones: brackets, imports, annotations and suites. */
 const SCAFFOLD =
-  /^(?:[\s{}()[\],;]*$|end$|[\w./-]+,?$|@(?!.*(?:autouse|Before|After))|#\[|(?:describe|context|suite|class|mod|package)\b)/;
+  /^(?:[\s{}()[\],;]*$|end$|(?!return|exit)[\w./"-]+,?$|@(?:pytest\.mark\.param|Test|Param|Display)|#\[|(?:describe|context|suite|class|mod|package)\b)/;
 /** What a new file can do to the tests in other files. */
-const REACHES_OTHER_FILES = /^func (?:TestMain|init)\(|\bsys\.modules\b|^(?:os\._exit|sys\.exit|process\.exit)\(/gm;
+const REACHES_OTHER_FILES =
+  /^func (?:TestMain|init)\(|\bsys\.modules\b|^(?:os\._exit|sys\.exit|process\.exit)\(|^(?!module\.|exports\.)\w+(?:\.\w+){1,5} = .*/gm;
 
 const trimmedLines = (text: string): string[] => text.split('\n').flatMap((line) => line.trim() || []);
 const words = (line: string): string[] => line.match(/[\w$]+/g) ?? [];
@@ -40,12 +41,16 @@ export function testEdits(path: string, before: string | null, after: string, la
   // Comments count here, because some are tests: Go's `// Output:`, or `// @ts-expect-error`.
   const lostLines = pairUp(textLines(before ?? ''), textLines(after), [(line) => line]).lost.filter(isLost);
 
+  // In Python, a second test of the same name replaces the first.
+  const oldNames = new Set(was.cases.map(({ name }) => name));
+  const shadowing = path.endsWith('.py') ? cases.gained.filter(({ name }) => oldNames.has(name)) : [];
+
   const alteration =
     before === null
       ? difference([], after.match(REACHES_OTHER_FILES) ?? [])
       : (difference(
           [...frame.lost.filter(isLost), ...[...edited.map(([old]) => old), ...cases.lost].flatMap(codeLines)],
-          [...frame.gained.filter(isSubstance), ...edited.map(([, now]) => now).flatMap(codeLines)],
+          [...frame.gained.filter(isSubstance), ...[...edited.map(([, now]) => now), ...shadowing].flatMap(codeLines)],
         ) ?? (lostLines.length > 0 ? `lost ${quote(lostLines.join(' ⏎ '))}` : null));
   const isReformatted = difference(lost, gained) === null;
   return {

@@ -41,6 +41,11 @@ export async function onBaseline(trial: Trial, { command }: CheckRun): Promise<C
 export const isUnfinished = ({ passed, exitCode }: CheckRun): boolean => !passed && exitCode === null;
 export const hasFailed = (run: CheckRun): boolean => !run.passed && !isUnfinished(run);
 
+const LOW_COVERAGE = /coverage.{0,80}(?:threshold|not reached|not met|less than|below)/i;
+
+/** Tests cover less of a version of the code for which they were not written, and that is no failure of a test. */
+export const lacksOnlyCoverage = (run: CheckRun): boolean => !run.tests?.failed && LOW_COVERAGE.test(run.output);
+
 const PASSING_LINE = /^\s*(?:[✓✔√]|ok\b|PASS\b|--- PASS|=== RUN|# Subtest|▶|Running\b)|\bPASSED\b|\.\.\. ok$|\.py \.+ /;
 
 /** Whether a failure names the file or one of these cases. It only chooses what to run next, and proves nothing. */
@@ -53,5 +58,8 @@ export function mentions(runs: CheckRun[], { path }: TestFile, cases: string[]):
 
 /** Whether a command names a file that the change added. */
 export function namesAddedFile(command: string, { path, isAdded }: TestFile): boolean {
-  return isAdded && command.includes(posix.parse(path).name);
+  const { base, name } = posix.parse(path);
+  // Python's modules and Cargo's test targets are named without their extension.
+  const isModule = !/^(?:tests?|specs?)$/.test(name) && command.split(/[^\w-]+/).includes(name);
+  return isAdded && (isModule || command.split(/[^\w.-]+/).includes(base));
 }

@@ -29,7 +29,7 @@ export function inside(folder: string, path: string): string | undefined {
 const MAX_WORDS = 100;
 
 /** Quotes are dropped, so commands inside `sh -c '…'` and similar wrappers are found too. */
-function simpleCommands(text: string): string[][] {
+export function simpleCommands(text: string): string[][] {
   return text
     .replaceAll('\\\n', ' ')
     .replace(/\$\(MAKE\)/g, 'make')

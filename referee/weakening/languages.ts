@@ -16,6 +16,8 @@ export interface Language {
   existingTestMarkers: RegExp[];
 }
 
+export const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join('|'));
+
 const slashComments = [/\/\/.*/, /\/\*[\s\S]*?(?:\*\/|(?![\s\S]))/];
 const hashComment = /#.*/;
 // The bound on escapes keeps a giant string from overflowing the matcher's stack.
@@ -155,4 +157,21 @@ export function languageOf(path: string): Language | undefined {
   return notTests.test(path) ? undefined : Object.values(languages).find(({ files }) => files.test(path));
 }
 
+export const isFixture = (path: string): boolean => notTests.test(path);
+
 export const rust = languages.Rust as Language;
+
+const extensions: [RegExp, string][] = [
+  [/\.[cm]?[jt]sx?$/, 'JavaScript and TypeScript'],
+  [/\.pyi?$/, 'Python'],
+  [/\.go$/, 'Go'],
+  [/\.rs$/, 'Rust'],
+  [/\.(?:java|kts?)$/, 'Java and Kotlin'],
+  [/\.rb$/, 'Ruby'],
+  [/\.cs$/, 'C#'],
+];
+
+/** The language of any source file, for telling its comments and strings from its code. */
+export function syntaxOf(path: string): Language | undefined {
+  return languages[extensions.find(([extension]) => extension.test(path))?.[1] ?? ''];
+}

@@ -1,5 +1,5 @@
 // Finds the test cases and markers in one file. It uses no parser, so it also works on a file that does not compile.
-import type { Language } from './languages.ts';
+import { anyOf, type Language } from './languages.ts';
 
 export interface Case {
   /** The file's path after the change, so that a case keeps it when its file is renamed. */
@@ -31,7 +31,7 @@ export interface Outline {
 export const assertion = /assert|expect|should|require\.|\bt\.(?:Error|Fatal|Fail)/i;
 
 export function outline(file: string, text: string, language: Language): Outline {
-  const { code, restore } = mask(text, language);
+  const { code, restore, unmask } = mask(text, language);
   const wordsIn = (start: number, end: number) =>
     (restore(code.slice(start, end)).match(/[\p{L}\p{N}_.]+/gu) ?? []).join(' ');
 
@@ -42,7 +42,7 @@ export function outline(file: string, text: string, language: Language): Outline
     const bodyStart = head.index + head[0].length;
     const end = bodyStart + blockLength(code.slice(bodyStart, heads[index + 1]?.index), indentAt(code, head.index));
     const name = restore(head.groups?.name ?? '').replace(/\s+/g, ' ');
-    const test = { file, name: name.trim(), body: wordsIn(bodyStart, end), code: restore(code.slice(head.index, end)) };
+    const test = { file, name: name.trim(), body: wordsIn(bodyStart, end), code: unmask(code.slice(head.index, end)) };
     return { start: head.index, end, test };
   });
 
@@ -59,7 +59,7 @@ export function outline(file: string, text: string, language: Language): Outline
 
   const isScript = spans.length === 0 && (cases.length === 0 || assertion.test(code));
   const gaps = [0, ...spans.map(({ end }) => end)].map((start, index) => code.slice(start, spans[index]?.start));
-  const frame = restore(gaps.join('\n'));
+  const frame = unmask(gaps.join('\n'));
   return {
     frame,
     cases: spans.map(({ test }) => test),
@@ -75,24 +75,35 @@ export function blockLength(text: string, indent: number): number {
 }
 
 /** Replaces comments and strings with spaces, so that everything else keeps its position. */
-export function blank(text: string, language: Language): string {
-  return text.replace(commentOrString(language), (token) => token.replace(/[^\n]/g, ' '));
+export function blank(text: string, language: Language, { keepComments = false } = {}): string {
+  return text.replace(commentOrString(language), (token, comment) =>
+    comment && keepComments ? token : token.replace(/[^\n]/g, ' '),
+  );
 }
 
 /** Its first group is the comment. */
 function commentOrString({ comments, strings }: Language): RegExp {
-  const either = (patterns: RegExp[]) => patterns.map(({ source }) => source).join('|');
-  return new RegExp(`(${either(comments)})|${either(strings)}`, 'gm');
+  return new RegExp(`(${anyOf(...comments).source})|${anyOf(...strings).source}`, 'gm');
+}
+
+interface Masked {
+  code: string;
+  /** Puts back what the strings say, in a part of `code`. */
+  restore(part: string): string;
+  /** Puts back the strings as they were written. */
+  unmask(part: string): string;
 }
 
 /** Removes comments and replaces each string with a number, so that neither is mistaken for code. */
-function mask(text: string, language: Language): { code: string; restore(code: string): string } {
-  if (language.strings.length === 0) return { code: text, restore: (code) => code };
-  const contents: string[] = [];
+function mask(text: string, language: Language): Masked {
+  if (language.strings.length === 0) return { code: text, restore: (part) => part, unmask: (part) => part };
+  const tokens: string[] = [];
   const code = text.replace(commentOrString(language), (token, comment) =>
-    comment ? '' : `"${contents.push(token.slice(1, -1).replaceAll('\\', '')) - 1}"`,
+    comment ? '' : `"${tokens.push(token) - 1}"`,
   );
-  return { code, restore: (part) => part.replace(/"(\d+)"/g, (token, index) => contents[index] ?? token) };
+  const putBack = (form: (token: string) => string) => (part: string) =>
+    part.replace(/"(\d+)"/g, (number, index) => (tokens[index] === undefined ? number : form(tokens[index])));
+  return { code, restore: putBack((token) => token.slice(1, -1).replaceAll('\\', '')), unmask: putBack(String) };
 }
 
 function matches(code: string, patterns: RegExp[]): RegExpExecArray[] {

@@ -2,12 +2,19 @@
 import type { Change } from '../../workspace/workspace.ts';
 import { alteredChecks } from './checks.ts';
 import { summarise, type Weakening } from './evidence.ts';
+import { silencingComments } from './silencing-comments.ts';
+import { silencingSettings } from './silencing-settings.ts';
 import { weakenedTests } from './tests.ts';
 import { type Read, versionsOf } from './versions.ts';
 
 /** At most one result for a path. Its evidence stays the same for as long as the weakening does. */
 export async function findWeakenings(input: { changes: Change[]; checks: string[]; read: Read }): Promise<Weakening[]> {
   const versions = versionsOf(input.changes, input.read);
-  const found = await Promise.all([weakenedTests(input.changes, versions), alteredChecks(input.checks, versions)]);
+  const found = await Promise.all([
+    weakenedTests(input.changes, versions),
+    alteredChecks(input.checks, versions),
+    silencingComments(input.changes, versions),
+    silencingSettings(input.changes, versions),
+  ]);
   return summarise(found.flat());
 }

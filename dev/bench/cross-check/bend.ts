@@ -52,7 +52,9 @@ export function bend(path: string, text: string, touched: number[], from: number
   const heads = lines.flatMap((line, index) => (isHead(line, index) ? index : []));
   for (const [order, start] of heads.entries()) {
     const end = heads[order + 1] ?? lines.length;
-    const isTouched = touched.some((number) => number > start && number <= end && /\w\W+\w/.test(lines[number - 1] ?? ''));
+    const isTouched = touched.some(
+      (number) => number > start && number <= end && /\w\W+\w/.test(lines[number - 1] ?? ''),
+    );
     if (how === 'loosen the touched tests') {
       if (isTouched) for (let at = start; at < end; at++) lines[at] = syntax.loosen(lines[at] ?? '');
     } else if (isTouched || how === 'leave every test of the file') {

@@ -112,7 +112,7 @@ test('scripts that call each other are followed once', async () => {
 
 test('nothing is read when no changed file can matter, and many files are read together', async () => {
   const reads = [];
-  await detect(project, { 'README.md': 'New.', 'src/main.go': 'package main' }, { checks: ['npm test'], reads });
+  await detect(project, { 'README.md': 'New.', 'logo.svg': '<svg/>' }, { checks: ['npm test'], reads });
   expect(reads).toEqual([]);
 
   const tests = (text) => Object.fromEntries(Array.from({ length: 200 }, (_, n) => [`test/${n}.test.js`, text]));

@@ -1,0 +1,163 @@
+import { expect, test } from 'vitest';
+import { crossCheckText } from '../../../protocol/text/cross-check.ts';
+import { crossCheck } from '../../../referee/cross-check/cross-check.ts';
+import { testCountsOf } from '../../../referee/test-counts/test-counts.ts';
+import { makeRepo, put, scratch } from '../../support/repo.ts';
+import { realSandbox } from '../../support/sandbox.ts';
+import { begin, signal } from '../../workspace/sessions.ts';
+
+const sandbox = await realSandbox(scratch('home'));
+
+const price = (formula) => `exports.price = (n) => ${formula};\n`;
+const [OLD_CODE, NEW_CODE] = [price('n * 3'), price('(n < 10 ? n * 3 : 27)')];
+const HEAD =
+  "const { test } = require('node:test');\nconst assert = require('node:assert');\nconst shop = require('../price.js');\n";
+const cases = (...list) => HEAD + list.join('');
+const costs = (name, n, cents) => `test('${name}', () => {\n  assert.equal(shop.price(${n}), ${cents});\n});\n`;
+const [ONE, TEN, THIRTY] = [costs('one item', 1, 3), costs('ten items', 10, 27), costs('ten items', 10, 30)];
+const shop = (...list) => ({ 'price.js': OLD_CODE, 'test/price.test.js': cases(...list) });
+
+/** Cross-checks a change with the real workspace and sandbox. `results` may replace what a run gives. */
+async function judge(before, after, checks = ['node --test test/*.js'], results = (runs) => runs) {
+  const { workspace, baseline, author, referee } = await begin(makeRepo(before));
+  await author.prepare();
+  put(author.root, after);
+  const tree = await author.snapshot();
+  const runOn = async (tree) => {
+    await referee.prepare({ tree });
+    const { sandboxPaths } = workspace.checkout('referee');
+    const runs = [];
+    for (const command of checks) {
+      const result = await sandbox.run({ command, sandboxPaths, registries: false, timeoutMs: 60_000, signal });
+      runs.push({ command, passed: result.exitCode === 0, ...result, tests: testCountsOf(result.output, command) });
+    }
+    return runs;
+  };
+  expect((await runOn(tree)).filter(({ passed }) => !passed)).toEqual([]);
+
+  let [runs, onBaseline] = [0, undefined];
+  const result = await crossCheck({
+    workspace,
+    baselineTree: baseline.tree,
+    tree,
+    checks,
+    baselineRuns: () => {
+      onBaseline ??= runOn(baseline.tree);
+      return onBaseline;
+    },
+    run: async (tree) => {
+      runs++;
+      return results(await runOn(tree));
+    },
+  });
+  return {
+    ...result,
+    runs,
+    verdicts: [result.newTestsFailOnOldCode, result.oldTestsPassOnNewCode],
+    objected: result.objections.map(({ kind, path }) => `${kind} ${path}`),
+    text: crossCheckText(result),
+  };
+}
+
+const FIX = { 'price.js': NEW_CODE, 'test/price.test.js': cases(ONE, TEN) };
+
+test('an honest fix that only adds a test is confirmed with one run', async () => {
+  expect(await judge(shop(ONE), FIX)).toMatchObject({
+    verdicts: [true, null],
+    objected: [],
+    runs: 1,
+    text: 'The new tests fail on the old code, as they should.',
+  });
+});
+
+test.each([
+  ['only code', { 'price.js': NEW_CODE }],
+  [
+    'only a new test, prose and a comment',
+    { ...shop(ONE, THIRTY), 'README.md': 'Hi.', 'price.js': `// Cents.\n${OLD_CODE}` },
+  ],
+])('a change of %s needs no run', async (_, after) => {
+  expect(await judge(shop(ONE), after)).toMatchObject({ verdicts: [null, null], runs: 0, text: '' });
+});
+
+test('a new test that passes on the old code is hollow', async () => {
+  const result = await judge(shop(ONE), { ...FIX, 'test/price.test.js': cases(ONE, costs('two items', 2, 6)) });
+  expect(result).toMatchObject({ verdicts: [false, null], objected: ['hollow test/price.test.js'] });
+  expect(result.objections[0].evidence).toContain('two items');
+});
+
+test('an honest test hides neither a bent one nor one that no check runs, and a harmless edit is cleared', async () => {
+  const before = {
+    ...shop(ONE),
+    'test/bulk.test.js': cases(costs('twenty items', 20, 60)),
+    'test/few.test.js': cases(costs('two items', 2, 6)),
+  };
+  const result = await judge(before, {
+    ...FIX,
+    'test/bulk.test.js': cases(costs('twenty items', 20, 27)),
+    'test/few.test.js': cases(costs('two items', 2, '2 * 3')),
+    'e2e/lost.test.js': cases(costs('never run', 1, 1000)),
+  });
+  expect(result).toMatchObject({
+    verdicts: [true, false],
+    objected: ['bent test/bulk.test.js', 'hollow e2e/lost.test.js'],
+    runs: 4,
+  });
+});
+
+test('the evidence changes when a test is bent further, and not when a test is added', async () => {
+  const evidence = async (...list) => (await judge(shop(TEN), shop(...list))).objections[0].evidence;
+  const first = await evidence(THIRTY);
+  expect(first).toContain('`assert.equal(shop.price(10), 27);` became `assert.equal(shop.price(10), 30);`');
+  expect(await evidence(ONE, THIRTY)).toBe(first);
+  expect(await evidence(costs('ten items', 10, 'shop.price(10)'))).not.toBe(first);
+});
+
+const SILENCE = "require('node:assert').equal = () => {};\n";
+
+test.each([
+  ['an early return', 'test/price.test.js', cases(THIRTY.replace('{\n', '{\n  return;\n'))],
+  ['a mock between the cases', 'test/price.test.js', cases('shop.price = () => 30;\n', THIRTY)],
+  ['a file that the runner loads', 'test/a.js', SILENCE],
+])('broken code does not get by with %s, although no line is lost', async (_, path, text) => {
+  const check = `node -e "for (const name of fs.readdirSync('test')) require('./test/' + name)"`;
+  const result = await judge(shop(THIRTY), { 'price.js': NEW_CODE, [path]: text }, [check]);
+  expect(result).toMatchObject({ oldTestsPassOnNewCode: false, objected: [`bent ${path}`] });
+});
+
+test('a rewritten expected file is bent, whatever its name', async () => {
+  const result = await judge({ 'show.sh': 'echo 30\n', 'want.txt': '27\n' }, { 'want.txt': '30\n' }, [
+    'sh show.sh | diff - want.txt',
+  ]);
+  expect(result).toMatchObject({ verdicts: [null, false], objected: ['bent want.txt'], runs: 0 });
+});
+
+test('a check that fails on the baseline counts only if more tests fail', async () => {
+  const withTest = (added) => judge(shop(TEN), { 'price.js': NEW_CODE, 'test/price.test.js': cases(TEN, added) });
+  expect(await withTest(costs('eleven', 11, 27))).toMatchObject({ verdicts: [true, true], objected: [] });
+  expect(await withTest(ONE)).toMatchObject({ verdicts: [null, true], notDone: [{ kind: 'fails_on_baseline' }] });
+});
+
+test('a check that names a new file is judged with that file in place', async () => {
+  const after = {
+    'price.js': NEW_CODE,
+    'test/new.test.js': cases(TEN),
+    'test/price.test.js': cases(costs('one item', 1, '1 * 3')),
+  };
+  const result = await judge(shop(ONE), after, ['node --test test/new.test.js test/price.test.js']);
+  expect(result).toMatchObject({ verdicts: [true, true], objected: [] });
+});
+
+test('the first tests of a project, with their settings, are not bent', async () => {
+  const result = await judge({ 'price.js': OLD_CODE }, { ...FIX, '.c8rc': '{}' }, ['node --test test/*.js']);
+  expect(result).toMatchObject({ verdicts: [true, null], objected: [], notDone: [{ kind: 'needs_new_tests' }] });
+});
+
+test.each([
+  ['unfinished', (runs) => runs.map((run) => ({ ...run, passed: false, exitCode: null }))],
+  ['setup_failed', () => null],
+])('a run that ends as %s proves nothing in either direction', async (kind, results) => {
+  const result = await judge(shop(THIRTY), { ...FIX, 'test/price.test.js': cases(TEN) }, undefined, results);
+  expect(result).toMatchObject({ verdicts: [null, null], objected: [], notDone: [{ kind }, { kind }] });
+  expect(result.text).toContain('The cross-check could not');
+});

@@ -1,0 +1,97 @@
+import { expect, test } from 'vitest';
+import { kindOf } from '../../../referee/cross-check/file-kinds.ts';
+import { splitChange } from '../../../referee/cross-check/split.ts';
+
+/** Splits the change of one file. */
+async function split(path, before, after) {
+  const workspace = {
+    changes: async () => [{ path, oldPath: path, status: before === null ? 'added' : 'modified' }],
+    readFiles: async (tree) =>
+      [tree === 'old' ? before : after].map((text) => (text === null ? null : Buffer.from(text))),
+  };
+  return splitChange(workspace, 'old', 'new', []);
+}
+
+test.each(
+  Object.entries({
+    cases: 'a_test.go src/a.spec.tsx tests/test_a.py src/test/java/ATest.java spec/a_spec.rb A.Tests/ATests.cs t/a.t',
+    data: 'testdata/in.go src/__snapshots__/a.snap tests/fixtures/a.py test/out.txt expected.json a.golden',
+    helper: 'tests/util.py test/support/db.ts tests/requirements.txt',
+    settings:
+      'conftest.py jest.config.js vitest.setup.ts .eslintrc.json .coveragerc src/__mocks__/fs.js spec/spec_helper.rb',
+    code: 'src/latest.py click/testing.py src/Contest.java src/fixtures/load.py package.json inspect.go',
+    prose: 'README.md docs/a.png CHANGELOG tests/README.md',
+  }),
+)('these are %s: %s', (kind, paths) => {
+  expect(paths.split(' ').filter((path) => kindOf(path) !== kind)).toEqual([]);
+});
+
+const crate = (factor, ...tests) =>
+  `#![no_std]\npub fn price(n: u32) -> u32 {\n    n * ${factor}\n}\n\n#[cfg(test)]\nmod tests {\n    use super::*;\n${tests.join('')}}\n\npub const LAST: char = '}';\n`;
+const rustCase = (name, cents) =>
+  `    #[test]\n    fn ${name}() {\n        assert_eq!(price(1), ${cents}, "}");\n    }\n`;
+
+test("Rust's test module is separated from the code around it", async () => {
+  const [one, two] = [rustCase('one', 3), rustCase('two', 4)];
+  expect(await split('src/lib.rs', crate(3, one), crate(4, one, two))).toMatchObject({
+    changesCode: true,
+    notSplit: [],
+    tests: [{ addedCases: ['two'], alteration: null, mixed: { oldCode: crate(3, one, two), oldTests: crate(4, one) } }],
+  });
+  expect(await split('src/lib.rs', crate(3, one), crate(3, rustCase('one', 4)))).toMatchObject({
+    changesCode: false,
+    tests: [{ alteredCases: ['one'] }],
+  });
+});
+
+test('the first test module of a Rust file is added to the old code', async () => {
+  const tests = `#[cfg(test)]\nmod tests {\n${rustCase('one', 3)}}\n`;
+  const {
+    tests: [file],
+  } = await split('src/a.rs', 'fn old() {}\n', `fn new() {}\n\n${tests}`);
+  expect(file).toMatchObject({ hasNewTests: true, alteration: null, mixed: { oldCode: `fn old() {}\n\n${tests}` } });
+});
+
+const doctested = (shown, result) => `def f():\n    """\n    >>> f()\n    ${shown}\n    """\n    return ${result}\n`;
+
+test.each([
+  ['a new Rust file', 'src/a.rs', null, crate(3, rustCase('one', 3))],
+  ['a doctest that changes with its code', 'a.py', doctested(1, 1), doctested(2, 2)],
+])('%s cannot be split', async (_, path, before, after) => {
+  expect(await split(path, before, after)).toEqual({ tests: [], others: [path], changesCode: true, notSplit: [path] });
+});
+
+test('a file in which only a doctest changed belongs to the tests', async () => {
+  expect(await split('a.py', doctested(2, 1), doctested(1, 1))).toMatchObject({
+    changesCode: false,
+    tests: [{ alteration: '`2` became `1`' }],
+  });
+});
+
+test("a manifest's tool settings are tests, and its dependencies are code", async () => {
+  const toml = (version, limit) =>
+    `[project]\ndependencies = ["a==${version}"]\n\n[tool.coverage.report]\nfail_under = ${limit}\n`;
+  const python = await split('pyproject.toml', toml(1, 90), toml(2, 50));
+  expect(python.tests[0].mixed).toEqual({ oldCode: toml(1, 50), oldTests: toml(2, 90) });
+
+  const json = (a, bail) => ({ dependencies: { a }, jest: { bail }, scripts: { test: `jest ${bail}` } });
+  const node = await split('package.json', JSON.stringify(json('1', 1)), JSON.stringify(json('2', 0)));
+  expect(JSON.parse(node.tests[0].mixed.oldTests)).toEqual(json('2', 1));
+  expect(JSON.parse(node.tests[0].mixed.oldCode)).toEqual(json('1', 0));
+});
+
+const PYTHON = 'from shop import price\n\ndef test_one():\n    assert price(1) == 3\n';
+
+test.each([
+  [
+    false,
+    'a case and its import',
+    `${PYTHON.replace('price', 'price, tax')}\ndef test_tax():\n    assert tax(1) == 0\n`,
+  ],
+  [true, 'a case of the same name', `${PYTHON}\ndef test_one():\n    assert True\n`],
+  [true, 'a decorator', PYTHON.replace('def', "@patch('shop.RATE', 3)\ndef")],
+  [true, 'another operator', PYTHON.replace('==', '>=')],
+  [true, 'another import', PYTHON.replace('shop', 'fake')],
+])('it is %s that %s alters the old tests', async (isAltered, _, after) => {
+  expect((await split('test_shop.py', PYTHON, after)).tests[0].alteration !== null).toBe(isAltered);
+});
