@@ -1,6 +1,7 @@
 // Finds a project's usual set-up and test commands in its manifests. It runs none of them.
 
 import { posix } from 'node:path';
+import { markedEncoding } from '../../protocol/encoding.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { cargo, go, gradle, make, maven } from './compiled.ts';
 import { javascript } from './javascript.ts';
@@ -14,6 +15,15 @@ const NAMES = [...LANGUAGES, make].flatMap(({ files }) => files);
 
 /** Takes the nearest project with tests, at or above `startFolder`. Both lists are empty if there is none. */
 export async function discover(workspace: Files, tree: string, startFolder = ''): Promise<Commands> {
+  return (await discoverProject(workspace, tree, startFolder))?.commands ?? { setup: [], checks: [] };
+}
+
+/** Like `discover`, and also says which folder the project is. */
+export async function discoverProject(
+  workspace: Files,
+  tree: string,
+  startFolder = '',
+): Promise<{ folder: string; commands: Commands } | null> {
   const folders = await readFolders(workspace, tree, foldersUpwards(startFolder));
   for (const [index, folder] of folders.entries()) {
     const fromRoot = (paths: string[]): string[] => paths.map((path) => posix.join(folder.path, path));
@@ -25,9 +35,10 @@ export async function discover(workspace: Files, tree: string, startFolder = '')
       readMore: async (paths) => (await workspace.readFiles(tree, fromRoot(paths))).map((file) => textOf(file) ?? ''),
     });
     if (found.length === 0) continue;
-    return { setup: found.flatMap(({ setup }) => setup), checks: found.flatMap(({ checks }) => checks) };
+    const commands = { setup: found.flatMap(({ setup }) => setup), checks: found.flatMap(({ checks }) => checks) };
+    return { folder: folder.path, commands };
   }
-  return { setup: [], checks: [] };
+  return null;
 }
 
 /** A Makefile comes last, because its `test` often also lints, installs tools or starts containers. */
@@ -52,6 +63,5 @@ async function readFolders(workspace: Files, tree: string, folders: string[]): P
 /** Windows PowerShell writes `pip freeze > requirements.txt` as UTF-16. */
 function textOf(file: Buffer | null | undefined): string | undefined {
   if (!file) return undefined;
-  const encoding = file[0] === 0xff && file[1] === 0xfe ? 'utf-16le' : 'utf-8';
-  return new TextDecoder(encoding).decode(file).replaceAll('\r\n', '\n');
+  return new TextDecoder(markedEncoding(file)).decode(file).replaceAll('\r\n', '\n');
 }

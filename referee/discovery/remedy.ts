@@ -13,7 +13,7 @@ const MAX_LINE_CHARACTERS = 500;
 const VARIABLE = '([A-Z][A-Z\\d]*(?:_[A-Z\\d]+)+)';
 
 const MISSING_PROGRAM = [
-  /(?:^|: )([^\s:]+): (?:command )?not found$/,
+  /([^\s:]+): command not found$|: (?:line )?\d+: ([^\s:]+): not found$/,
   /^(?:\/usr\/bin\/)?env: .?([\w.+-]+).?: No such file or directory$/,
   /^make(?:\[\d+\])?: ([^\s:]+): No such file or directory$/,
   /exec: "([^"]+)": executable file not found|\bspawn (\S+) ENOENT/,
@@ -58,7 +58,10 @@ export function likelyRemedy({ exitCode, output, timedOut }: FailedRun): Remedy 
   const refused = lines.filter((line) => NO_SERVER.test(line));
   if (refused.length) return { kind: 'missing_server', port: Number(find(refused, [PORT])?.name) || null };
   // JavaScript says the same of a constant that the code lacks.
-  const variable = find(lines.filter((line) => !/ReferenceError/.test(line)), MISSING_VARIABLE)?.name;
+  const variable = find(
+    lines.filter((line) => !/ReferenceError/.test(line)),
+    MISSING_VARIABLE,
+  )?.name;
   if (variable) return { kind: 'missing_variable', name: variable };
   return timedOut ? { kind: 'timed_out' } : null;
 }
