@@ -1,8 +1,8 @@
 // Runs checks and proofs in the referee's checkout, which holds a snapshot, its set-up and nothing else.
 import { Mutex } from 'async-mutex';
-import { type CheckRun, setupOf } from '../protocol/ledger/ledger.ts';
+import { type CheckRun, setupOf, type Terms } from '../protocol/ledger/ledger.ts';
 import type { Proof } from '../protocol/ledger/reports.ts';
-import type { CommandResult } from '../sandbox/sandbox.ts';
+import type { CommandResult, Sandbox } from '../sandbox/sandbox.ts';
 import { replaceFile } from '../workspace/checkout/confined-files.ts';
 import { explainingFailures, writablePlace } from '../workspace/checkout/confined-paths.ts';
 import { type Checkout, type SetupCommand, SetupFailed } from '../workspace/workspace.ts';
@@ -12,6 +12,12 @@ import { testCountsOf } from './test-counts/test-counts.ts';
 const MAX_PROOF_SECONDS = 600;
 
 export type ProofRun = CheckRun & { timedOut: boolean };
+
+/** `hubo init` has this much, and no session. */
+interface Surroundings extends Pick<RefereeAttempt, 'workspace' | 'signal' | 'requireBudget'> {
+  readonly services: { sandbox: Sandbox };
+  readonly ledger: { terms: Pick<Terms, 'setup' | 'installs' | 'checkTimeoutSeconds'> };
+}
 
 interface CheckoutUse {
   /** A role's proofs and Hubo's own runs can want the checkout at the same time. */
@@ -31,7 +37,7 @@ export interface Ground {
 }
 
 /** Gives `work` the referee's checkout, which nothing else uses until `work` ends. */
-export function withReferee<T>(attempt: RefereeAttempt, work: (referee: Referee) => Promise<T>): Promise<T> {
+export function withReferee<T>(attempt: Surroundings, work: (referee: Referee) => Promise<T>): Promise<T> {
   const checkout = attempt.workspace.checkout('referee');
   const use = uses.get(checkout) ?? { lock: new Mutex() };
   uses.set(checkout, use);
@@ -41,7 +47,7 @@ export function withReferee<T>(attempt: RefereeAttempt, work: (referee: Referee)
 /** Each method throws `SetupFailed` if the checkout cannot be set up. */
 class Referee {
   constructor(
-    private readonly attempt: RefereeAttempt,
+    private readonly attempt: Surroundings,
     private readonly checkout: Checkout,
     private readonly use: CheckoutUse,
   ) {}
@@ -129,7 +135,7 @@ export function setupFailureOf({ command, result }: SetupFailed): CheckRun {
 }
 
 function checkRunOf(command: string, { exitCode, ending, timedOut, output, wholeOutput }: CommandResult): CheckRun {
-  const tests = wholeOutput && !wholeOutput.hasGap ? testCountsOf(wholeOutput.text) : null;
+  const tests = wholeOutput && !wholeOutput.hasGap ? testCountsOf(wholeOutput.text, command) : null;
   return {
     command,
     passed: exitCode === 0 && !timedOut,

@@ -3,6 +3,7 @@
 import { createRequire } from 'node:module';
 import { Command } from 'commander';
 import { asPlainText } from '../../protocol/text/transcript.ts';
+import { addInitCommand } from './commands/init.ts';
 import { addServiceCommands } from './commands/service.ts';
 import { addSessionCommands } from './commands/sessions.ts';
 import { addStartCommands } from './commands/start.ts';
@@ -12,6 +13,7 @@ import { handleOutputErrors, reportFailure } from './exit.ts';
 const HELP = `
 Get started:
   $ hubo demo
+  $ hubo init
   $ hubo run "Fix the date parser" --check "npm test"
   $ hubo review --base main
 
@@ -34,6 +36,7 @@ const program = new Command('hubo')
   .addHelpText('after', HELP)
   .exitOverride();
 addStartCommands(program.commandsGroup('Start a session:'));
+addInitCommand(program);
 addSessionCommands(program.commandsGroup('Work with sessions (ID may be shortened):'));
 addServiceCommands(program.commandsGroup('The service:'));
 addTokenCommands(program);

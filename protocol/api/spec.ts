@@ -10,7 +10,7 @@ import { findingRow } from '../text/entries.ts';
 import { isUrl, type Mode, type RepoConfig, type SessionRequest, type Target, withoutCredentials } from './request.ts';
 import type { Finding } from './session.ts';
 
-const DEFAULT_CHECK_SECONDS = 1800;
+export const DEFAULT_CHECK_SECONDS = 1800;
 
 /** What was asked for. It never changes; what a decision may change is in the ledger's `Terms`. */
 export interface SessionSpec {

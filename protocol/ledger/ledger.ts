@@ -232,7 +232,10 @@ export function idsOf(items: { id: string }[]): string {
 }
 
 /** The commands that prepare a checkout: the session's set-up, and then the worker's own installs. */
-export function setupOf({ setup, installs }: Terms): { command: string; byWorker: boolean }[] {
+export function setupOf({
+  setup,
+  installs,
+}: Pick<Terms, 'setup' | 'installs'>): { command: string; byWorker: boolean }[] {
   return [
     ...setup.map((command) => ({ command, byWorker: false })),
     ...installs.map((command) => ({ command, byWorker: true })),

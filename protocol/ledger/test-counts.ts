@@ -6,3 +6,6 @@ export interface TestCounts {
   /** This includes cases that are pending, ignored, still to do or expected to fail. */
   skipped: number;
 }
+
+/** What `pnpm -r` and Turborepo put before each line of a package's tests, and then the line itself. */
+export const PACKAGE_PREFIX = /^([^\s:]+[ :]test(?::[\w-]+)*): (.*)$/;

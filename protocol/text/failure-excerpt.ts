@@ -1,5 +1,6 @@
 // The part of a failed command's output that a person wants to see first.
 
+import { PACKAGE_PREFIX } from '../ledger/test-counts.ts';
 import { cut } from './shorten.ts';
 
 const MAX_LINES = 20;
@@ -25,7 +26,7 @@ const NOISE =
 export function failureExcerpt(output: string): string {
   const lines = output
     .split('\n')
-    .map((line) => cut(line.trimEnd(), MAX_LINE_CHARACTERS))
+    .map((line) => cut(line.replace(PACKAGE_PREFIX, '$2').trimEnd(), MAX_LINE_CHARACTERS))
     .filter((line) => !NOISE.test(line));
   const beginning = beginningOf(lines);
   if (beginning === undefined || lines.length - beginning <= MAX_LINES) {

@@ -7,6 +7,10 @@ const REDIS_PORT = 6379;
 
 /** Entries of `services` for the servers that are usual on these ports. */
 const USUAL_SERVICES: Record<number, { command: string; ready: string }> = {
+  [POSTGRES_PORT]: {
+    command: 'initdb -A trust -U postgres "$TMPDIR/pg" && exec postgres -D "$TMPDIR/pg" -k "$TMPDIR"',
+    ready: 'pg_isready -h 127.0.0.1',
+  },
   [REDIS_PORT]: { command: "redis-server --save ''", ready: 'redis-cli ping' },
 };
 

@@ -1,6 +1,6 @@
 // Reads how many tests a command ran from the summaries that the common runners print.
 
-import type { TestCounts } from '../../protocol/ledger/test-counts.ts';
+import { PACKAGE_PREFIX, type TestCounts } from '../../protocol/ledger/test-counts.ts';
 import { COMPILED_RUNNERS } from './compiled.ts';
 import { JAVASCRIPT_RUNNERS } from './javascript.ts';
 import { type Reading, type Runner, sumOf } from './runner.ts';
@@ -10,8 +10,6 @@ const RUNNERS = [...JAVASCRIPT_RUNNERS, ...SCRIPTING_RUNNERS, ...COMPILED_RUNNER
 
 /** No summary has a longer line, and cutting the others bounds the time that the patterns can take. */
 const MAX_LINE_CHARACTERS = 1000;
-/** What `pnpm -r` and Turborepo put before each line of a package's script. */
-const PACKAGE_PREFIX = /^([^\s:]+[ :]test(?::[\w-]+)*): (.*)$/;
 const DROPS_LINES = /(?<!\|)\|&?\s*(?:tail|head|e?grep|rg|sed|awk)\b/;
 
 interface Run {

@@ -26,3 +26,8 @@ test('output with no known sign of failure gives its end, with long lines cut', 
   const lines = failureExcerpt(`${CHATTER}${'x'.repeat(5000)}\n`).split('\n');
   expect([lines.length, lines.at(-1)]).toEqual([20, `${'x'.repeat(240)}…`]);
 });
+
+test("a failure is found behind the name of a workspace's package", () => {
+  const output = `${outputOf('vitest-mixed').replace(/^/gm, 'apps/shop test: ')}\n${CHATTER}`;
+  expect(failureExcerpt(output)).toContain('Error: two is not three');
+});

@@ -40,7 +40,7 @@ export function addCheckOptions(command: Command): void {
     .option('--no-protect', 'empty the list of protected paths');
 }
 
-export function addTermOptions(command: Command): void {
+export function addSetupOptions(command: Command): void {
   command
     .optionsGroup('Set-up:')
     .option('--setup <command>', 'prepares a checkout; repeatable', collect)
@@ -53,7 +53,12 @@ export function addTermOptions(command: Command): void {
     .option('--no-env', 'set no variables, whatever hubo.json says')
     .option('--service <command>', 'a server that commands need; repeatable', collect)
     .option('--ready <command>', 'passes once that server is ready; one for each --service', collect)
-    .option('--no-service', 'start no services, whatever hubo.json says')
+    .option('--no-service', 'start no services, whatever hubo.json says');
+}
+
+export function addTermOptions(command: Command): void {
+  addSetupOptions(command);
+  command
     .optionsGroup('Budget (a number or "none"; reaching it pauses the session):')
     .option('--usd <n>', 'cost in all; 25 at the start', limit)
     .option('--minutes <n>', 'time at work in all; 240 at the start', limit)

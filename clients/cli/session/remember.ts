@@ -1,13 +1,11 @@
 // `--remember`: adds what the user decided to `decisions` in hubo.json, so that it binds the roles of later sessions.
 import { spawnSync } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync, realpathSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, realpathSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { applyEdits, modify } from 'jsonc-parser';
-import { parseJsonFile } from '../../../protocol/api/json.ts';
-import { type Decision, isUrl, repoConfigSchema } from '../../../protocol/api/request.ts';
+import { type Decision, isUrl } from '../../../protocol/api/request.ts';
 import type { Session } from '../../../protocol/api/session.ts';
-import { decodeWritten, markedEncoding } from '../../../protocol/encoding.ts';
 import { lastingDecisions } from '../../../protocol/text/lasting-decisions.ts';
+import { editedConfig } from '../config-file.ts';
 import { CommandError } from '../exit.ts';
 import { oneLine } from '../terminal/style.ts';
 
@@ -42,29 +40,12 @@ function configFileFor(repo: string | null): string {
   }
 }
 
-/** The file's new bytes, with its layout, line ends and encoding kept. */
 function withDecisions(file: string, sentences: string[]): Buffer {
   try {
-    const bytes = existsSync(file) ? readFileSync(file) : Buffer.from('{}\n');
-    const known = parseJsonFile(file, bytes, repoConfigSchema).decisions ?? [];
-    let source = decodeWritten(bytes);
-    const indent = /^[ \t]+(?=")/m.exec(source)?.[0] ?? '  ';
-    const formattingOptions = { insertSpaces: !indent.includes('\t'), tabSize: indent.length };
-    for (const sentence of new Set(sentences.filter((one) => !known.includes(one)))) {
-      // A new field goes first, because the library lays out anew the line that it appends to.
-      const options = { formattingOptions, getInsertionIndex: () => 0 };
-      source = applyEdits(source, modify(source, ['decisions', -1], sentence, options));
-    }
-    parseJsonFile(file, Buffer.from(source), repoConfigSchema);
-    return encodedLike(bytes, source);
+    return editedConfig(file, ({ decisions = [] }) =>
+      [...new Set(sentences)].filter((one) => !decisions.includes(one)).map((one) => [['decisions', -1], one]),
+    );
   } catch (error) {
     throw new CommandError(`Cannot remember it. ${(error as Error).message}`);
   }
-}
-
-function encodedLike(original: Buffer, text: string): Buffer {
-  const encoding = markedEncoding(original);
-  if (!encoding) return Buffer.from(original.toString().startsWith('\ufeff') ? `\ufeff${text}` : text);
-  const bytes = Buffer.from(`\ufeff${text}`, 'utf16le');
-  return encoding === 'utf-16be' ? bytes.swap16() : bytes;
 }
