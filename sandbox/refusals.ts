@@ -42,5 +42,13 @@ export function refusalNotes(output: string, { refused, localPorts }: Reach): st
       `Nothing in the sandbox answered${ports.length ? ` on port ${ports.join(', ')}` : ''}, and the sandbox refuses this machine's own ports. The user can start a server under \`services\`, or the operator can list its port in config.json, under sandbox.localPorts.`,
     );
   }
+  if (
+    process.platform === 'darwin' &&
+    /(?:listen|bind|connect)\b.{0,80}(?:EPERM|operation not permitted)/i.test(output)
+  ) {
+    notes.push(
+      "The sandbox refused a port. In config.json, sandbox.localPorts opens this machine's ports, and sandbox.allowLocalBinding lets commands open their own.",
+    );
+  }
   return notes.map((note) => `\n[${note}]\n`).join('');
 }

@@ -2,17 +2,16 @@
 
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { realpathSync } from 'node:fs';
 import type { AddressInfo } from 'node:net';
 import { promisify } from 'node:util';
 import type { Config } from '../protocol/api/config.ts';
 import { watchLifeline } from '../service/lifeline.ts';
 import { type Launcher, runCommandScript } from './launch.ts';
+import { shimsFor, shortNameOf } from './seatbelt-temp.ts';
 import type { VisibleFolders } from './visible-folders.ts';
 
 /** A child left in the background can hold the output open for ever. */
 const DRAIN_MS = 200;
-const OTHER_USERS_FOLDERS = ['/Users', '/Volumes', '/private/tmp'];
 
 // `cat` turns the output into a real pipe, which `> /dev/stdout` needs.
 const OUTSIDE = `${watchLifeline('KILL')}
@@ -21,36 +20,28 @@ eval "exec $1" '"\${@:2}"'`;
 
 export function seatbelt(visibleFolders: VisibleFolders, config: Config): Launcher {
   const start: Launcher['start'] = async ({ command, sandboxPaths, proxy, environment }) => {
-    const { wrapCommandWithSandboxMacOS } = await import(
-      '@anthropic-ai/sandbox-runtime/dist/sandbox/macos-sandbox-utils.js'
-    );
+    const { seatbeltCommand } = await import('./seatbelt-profile.ts');
     if (proxy) await once(proxy.listen(0, '127.0.0.1'), 'listening');
     const proxyPort = (proxy?.address() as AddressInfo | undefined)?.port;
     const { toolchains, hidden } = visibleFolders.of(sandboxPaths);
-    const writable = [sandboxPaths.root, sandboxPaths.temp, sandboxPaths.home];
-    const readable = [
-      ...writable,
-      ...sandboxPaths.readable,
-      ...toolchains.flatMap((path) => [path, realpathSync(path)]),
-    ];
-    const sandboxed = wrapCommandWithSandboxMacOS({
-      // The library sets variables of its own, so Hubo's are applied inside.
-      command: 'exec /usr/bin/env -i "$@"',
-      binShell: '/bin/bash',
-      needsNetworkRestriction: true,
-      httpProxyPort: proxyPort,
-      allowLocalBinding: config.sandbox.allowLocalBinding,
-      allowUnixSockets: writable,
-      allowGitConfig: true,
-      readConfig: { denyOnly: [...OTHER_USERS_FOLDERS, ...hidden], allowWithinDeny: readable },
-      writeConfig: {
-        allowOnly: [...writable, '/dev/null', '/dev/stdout', '/dev/stderr', '/dev/fd'],
-        denyWithinAllow: [],
-      },
+    const [tempLink, shims] = [shortNameOf(sandboxPaths.temp), shimsFor(sandboxPaths.temp)];
+    const sandboxed = seatbeltCommand({
+      sandboxPaths,
+      toolchains: [...toolchains, shims],
+      hidden,
+      tempLink,
+      proxyPort,
+      settings: config.sandbox,
     });
     // Java takes these folders from the system, whatever `HOME` and `TMPDIR` say.
     const JAVA_TOOL_OPTIONS = `"-Duser.home=${sandboxPaths.home}" "-Djava.io.tmpdir=${sandboxPaths.temp}" -Djava.net.preferIPv4Stack=true`;
-    const variables = Object.entries({ ...environment(proxyPort), JAVA_TOOL_OPTIONS }).map((entry) => entry.join('='));
+    const usual = environment(proxyPort);
+    const variables = Object.entries({
+      ...usual,
+      JAVA_TOOL_OPTIONS,
+      TMPDIR: tempLink,
+      PATH: `${shims}:${usual.PATH}`,
+    }).map((entry) => entry.join('='));
     const inside = ['/bin/bash', '--norc', '-c', runCommandScript(config.limits), 'hubo', command];
     const child = spawn('/bin/bash', ['--norc', '-c', OUTSIDE, 'hubo', sandboxed, 'hubo', ...variables, ...inside], {
       cwd: sandboxPaths.root,

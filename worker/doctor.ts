@@ -1,18 +1,17 @@
 // What Hubo needs of the machine, each missing piece with the command that fixes it. It fetches nothing.
 
 import { execFile } from 'node:child_process';
-import { mkdir, mkdtemp, realpath, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+import { mkdir, mkdtemp, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { agentsOnPath } from '../agent/outside/programs.ts';
 import type { Config } from '../protocol/api/config.ts';
 import { KNOWN_AGENTS } from '../protocol/api/play.ts';
 import { agentOptions } from '../protocol/text/outside.ts';
-import { createSandbox } from '../sandbox/create-sandbox.ts';
 import { NoSandbox } from '../sandbox/no-sandbox.ts';
 import type { Environment } from '../service/settings/environment.ts';
 import { downloadedTemporal, installedProgram } from './programs.ts';
+import { probeSandbox } from './sandbox-probe.ts';
 
 export interface Diagnosis {
   name: string;
@@ -24,7 +23,6 @@ export interface Diagnosis {
 const OLDEST_NODE = '20.20';
 /** The first with `merge-tree --write-tree`. */
 const OLDEST_GIT = '2.38';
-const PROBE_TIMEOUT_MS = 20_000;
 
 export function diagnose(environment: Environment, config: Config): Promise<Diagnosis[]> {
   return Promise.all([
@@ -67,32 +65,18 @@ async function temporal({ temporalAddress, tools }: Environment): Promise<Diagno
 }
 
 async function sandbox({ home, tools }: Environment, config: Config): Promise<Diagnosis> {
-  const folder = await realpath(await mkdtemp(join(tmpdir(), 'hubo-doctor-')));
   try {
     const programs = { bwrap: await installedProgram('bwrap', tools) };
-    const { exitCode, ending, output } = await createSandbox({
-      home,
-      programs,
-      config,
-      redact: async (text) => text,
-    }).run({
-      command: 'true',
-      sandboxPaths: { root: folder, temp: folder, home: folder, readable: [], hidden: [] },
-      registries: false,
-      timeoutMs: PROBE_TIMEOUT_MS,
-      signal: new AbortController().signal,
-    });
-    if (exitCode !== 0) throw new NoSandbox(`${ending}: ${output}`);
-    if (process.platform !== 'darwin') return fine('sandbox', `ran a command in ${programs.bwrap}`);
+    const whyNoServices = await probeSandbox(home, programs, config);
+    const ran = whyNoServices ? `ran commands, but no service (${whyNoServices})` : 'ran commands and a service';
+    if (process.platform !== 'darwin') return fine('sandbox', `${ran} in ${programs.bwrap}`);
     const ports = config.sandbox.allowLocalBinding
       ? "sandbox.allowLocalBinding is on, so commands reach every port on this machine's loopback, Temporal's too"
       : 'tests cannot open a port unless sandbox.allowLocalBinding is on';
-    return fine('sandbox', `ran a command under Seatbelt; ${ports}`);
+    return fine('sandbox', `${ran} under Seatbelt; ${ports}`);
   } catch (error) {
     const { symptom, remedy } = error instanceof NoSandbox ? error : new NoSandbox((error as Error).message);
     return broken('sandbox', symptom, remedy);
-  } finally {
-    await rm(folder, { recursive: true, force: true });
   }
 }
 

@@ -10,6 +10,7 @@ import { RECONCILE_MS, Reconciler } from './reconciler.ts';
 import { failInterruptedActivities } from './recovery.ts';
 import { repeat } from './repeat.ts';
 import { applyRetention } from './retention.ts';
+import { trySandbox } from './sandbox-probe.ts';
 import { createServices } from './services.ts';
 import { installRuntime, runWorker } from './temporal-worker.ts';
 
@@ -43,6 +44,7 @@ async function startWork(context: Context, services: Services, workerId: string,
   };
   const isEarlierProcess = (other: string): boolean => other.startsWith(workerId) && other !== identity;
   const jobs = [
+    trySandbox(services.sandbox, stopping.signal).catch((error) => stopping.signal.aborted || warn(error)),
     failInterruptedActivities(context, services.workerId, isEarlierProcess).catch(warn),
     repeat(WORKER_BEAT_MS, stopping.signal, heartbeat, warn),
     repeat(WORKER_BEAT_MS, stopping.signal, () => placement.dropLeftovers(), warn),

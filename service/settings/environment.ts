@@ -1,4 +1,6 @@
 // Settings from environment variables. This file loads no schema library, because that would slow every command.
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import envPaths from 'env-paths';
 
@@ -24,7 +26,7 @@ export interface Environment {
 
 export function readEnvironment(env: NodeJS.ProcessEnv = process.env): Environment {
   const defaults = envPaths('hubo', { suffix: '' });
-  const home = resolve(env.HUBO_HOME || defaults.data);
+  const home = resolve(env.HUBO_HOME || usualHome(defaults.data));
   const host = env.HUBO_HOST || '127.0.0.1';
   const port = portOf(env, 'HUBO_PORT', 7433);
   const temporalUiPort = portOf(env, 'HUBO_TEMPORAL_UI_PORT', 8233);
@@ -44,6 +46,11 @@ export function readEnvironment(env: NodeJS.ProcessEnv = process.env): Environme
     workerPort: env.HUBO_WORKER_PORT ? portOf(env, 'HUBO_WORKER_PORT', 0) : undefined,
     stopGraceMs: graceSecondsOf(env) * 1000,
   };
+}
+
+/** Checkouts lie in the home, and the space in macOS's "Application Support" breaks scripts that do not quote paths. */
+function usualHome(platformFolder: string): string {
+  return process.platform === 'darwin' && !existsSync(platformFolder) ? join(homedir(), '.hubo') : platformFolder;
 }
 
 export function isLoopback(host: string): boolean {

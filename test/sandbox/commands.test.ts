@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { configSchema } from '../../protocol/api/config.ts';
@@ -22,6 +22,17 @@ test('each command has a fresh shell in the checkout, and files last', async () 
   expect((await run('pwd; echo "[$GONE]"; cat "$TMPDIR/note"')).output).toBe(`${sandboxPaths.root}\n[]\nkept\n`);
   expect(existsSync(join(sandboxPaths.temp, 'note'))).toBe(true);
 });
+
+test.runIf(process.platform === 'linux')(
+  "/tmp lasts too, even when Hubo's home is in it, and the way there cannot be moved",
+  async () => {
+    const home = mkdtempSync('/tmp/hubo-home-');
+    onTestFinished(() => rmSync(home, { recursive: true }));
+    const { run } = await setUp({}, home);
+    expect((await run(`echo kept > /tmp/note; mv ${home} /tmp/moved`)).exitCode).toBe(1);
+    expect((await run('cat /tmp/note "$TMPDIR/note"')).output).toBe('kept\nkept\n');
+  },
+);
 
 test('death by a signal is told apart from a high exit code', async () => {
   const { run } = await setUp();

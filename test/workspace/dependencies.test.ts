@@ -110,7 +110,7 @@ test('whatever a check does to the dependencies is undone before the next, with 
     expect(filesOf(referee.root), command).toEqual(filesOf(repo));
   }
   expect(await referee.bash('cat ~/run')).toBe(run);
-  expect(await referee.bash('ls -A node_modules $TMPDIR/')).toMatch(/^.*:\n\nnode_modules:\ndep\nother$/);
+  expect(await referee.bash('ls -A node_modules; find $TMPDIR/ ! -type d')).toBe('dep\nother');
 });
 
 test('a tree that tracks a dependency folder gets its own files there', async () => {

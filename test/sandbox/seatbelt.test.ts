@@ -1,0 +1,51 @@
+// These read the rules that are generated for macOS. They run anywhere, and do not show what a Mac makes of the rules.
+import { execFileSync } from 'node:child_process';
+import { realpathSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { configSchema } from '../../protocol/api/config.ts';
+import { seatbeltCommand } from '../../sandbox/seatbelt-profile.ts';
+import { shimsFor, shortNameOf } from '../../sandbox/seatbelt-temp.ts';
+import { scratch } from '../support/repo.ts';
+import { makeSandboxPaths } from '../support/sandbox.ts';
+
+function profileOf({ sandbox = {}, proxyPort = undefined } = {}) {
+  const home = scratch("it's a home");
+  const sandboxPaths = makeSandboxPaths(home);
+  const settings = configSchema.parse({ sandbox }).sandbox;
+  const line = seatbeltCommand({ sandboxPaths, toolchains: [], hidden: [home], tempLink: '/t', proxyPort, settings });
+  const words = execFileSync('bash', ['-c', `printf '%s\\0' ${line}`], { encoding: 'utf8' }).split('\0');
+  const [profile, ...shell] = words.slice(words.indexOf('/usr/bin/sandbox-exec') + 2, -1);
+  expect(shell).toEqual(['/bin/bash', '-c', 'exec /usr/bin/env -i "$@"']);
+  return { profile, sandboxPaths };
+}
+
+test("after the library's bans, every name inside a checkout may be written, but not the checkout itself", () => {
+  const { profile, sandboxPaths } = profileOf();
+  const rule = `(require-all (subpath "${sandboxPaths.root}") (require-not (literal "${sandboxPaths.root}")))`;
+  expect(profile).toContain('.vscode');
+  expect(profile.indexOf(`(allow file-write* file-write-create file-write-unlink ${rule}`)).toBeGreaterThan(
+    profile.lastIndexOf('(deny '),
+  );
+});
+
+test("only the proxy and the operator's ports are in reach, and trustd only with a proxy", () => {
+  const reach = ({ profile }) =>
+    [...profile.matchAll(/remote ip "(.*?)"|(trustd)\.agent"/g)].map((it) => it[1] ?? it[2]);
+  expect(reach(profileOf())).toEqual([]);
+  expect(reach(profileOf({ sandbox: { localPorts: [5432] } }))).toEqual(['localhost:5432']);
+  expect(reach(profileOf({ proxyPort: 4000 }))).toEqual(['trustd', 'localhost:4000']);
+  expect(reach(profileOf({ sandbox: { allowLocalBinding: true } }))).toEqual(['localhost:*']);
+});
+
+test('the temporary folder has a short name, and mktemp keeps to it', () => {
+  const { temp } = makeSandboxPaths(scratch('a long name '.repeat(8)));
+  const link = shortNameOf(temp);
+  onTestFinished(() => rmSync(link));
+  expect([realpathSync(link), shortNameOf(temp), link.length < 80]).toEqual([temp, link, true]);
+
+  const mktemp = (...args) =>
+    execFileSync(join(shimsFor(temp), 'mktemp'), args, { env: { TMPDIR: link }, encoding: 'utf8' }).trim();
+  expect([mktemp(), mktemp('-d'), mktemp('-d', '-t', 'name')].map(dirname)).toEqual([link, link, link]);
+  expect(mktemp('-d', join(temp, 'own.XXXXXX'))).toContain(join(temp, 'own.'));
+});
