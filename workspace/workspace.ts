@@ -53,7 +53,7 @@ export interface Workspace {
   /** The changed files, with renames found. */
   changes(from: string, to: string): Promise<Change[]>;
   /** As `changes`, each with its unified diff as text for a model. Binary and very large files get a null patch. */
-  patches(from: string, to: string): Promise<Patch[]>;
+  patches(from: string, to: string, context?: PatchContext): Promise<Patch[]>;
   /** Exact bytes that `git apply` takes. Throws `DiffTooLarge` past the limit. */
   diff(from: string, to: string): Promise<Buffer>;
   diffstat(from: string, to: string): Promise<FileStat[]>;
@@ -97,6 +97,9 @@ export interface Change {
 
 /** For each path: as it is in the other tree, which may be absent, or with this text. */
 export type Composition = Map<string, 'other' | { text: string }>;
+
+/** What a hunk has around it in place of three lines: its function, or as many lines as a small file has. */
+export type PatchContext = 'function' | 'file';
 
 export interface Patch extends Change {
   patch: string | null;

@@ -158,7 +158,7 @@ function createWorkspace(
     checkout,
     keepWarmCaches: async () => {},
     changes: (from, to) => withOutages(() => listChanges(store, from, to)),
-    patches: (from, to) => withOutages(() => listPatches(store, from, to, limits.diffMegabytes)),
+    patches: (from, to, context) => withOutages(() => listPatches(store, from, to, limits.diffMegabytes, context)),
     diff: (from, to) => withOutages(() => exactDiff(store, from, to, limits.diffMegabytes)),
     diffstat: (from, to) => withOutages(() => diffstat(store, from, to)),
     compose: (tree, other, files) => withOutages(() => composeTree(store, tree, other, files)),

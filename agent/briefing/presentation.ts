@@ -4,6 +4,7 @@ import type { AgentAttempt } from '../attempt.ts';
 import type { Coverage } from './coverage.ts';
 import { redactWork } from './redacted-work.ts';
 import { tagged } from './tags.ts';
+import { widenPatches } from './wider-patches.ts';
 import { type Content, nameOf, type WorkFile, workFilesOf } from './work-files.ts';
 
 const MAX_NAMED_FILES = 1000;
@@ -35,6 +36,7 @@ export async function present(
   const counts = ({ path }: WorkFile): boolean => !anew || hasChanged || owed.has(path);
   const shown = await chooseWithin(workFiles, counts, room);
   const left = workFiles.filter((file) => !shown.has(file));
+  if (isWhole && !left.length) await widenPatches(attempt, shown, room);
 
   const presented = new Set(workFiles.filter(counts).map(({ path }) => path));
   const versions = [...new Set([attempt.baseline.tree, coverage.tree ?? tree, tree])];

@@ -22,7 +22,7 @@ export async function redactWork(
 export function replacedKeys(attempt: AgentAttempt): KeySource {
   const { workspace, baseline, latestTree } = attempt;
   return keysIn(attempt, baseline.tree, async () => {
-    const changes = await workspace.changes(baseline.tree, latestTree);
+    const changes = (await workspace.patches(baseline.tree, latestTree)).filter(({ patch }) => patch !== null);
     return changes.flatMap(({ status, oldPath }) => (status === 'added' ? [] : oldPath)).slice(0, MAX_SEARCHED_FILES);
   });
 }

@@ -65,13 +65,20 @@ async function send(api: Api, request: ModelRequest): ReturnType<Api> {
   try {
     return await api(request);
   } catch (error) {
-    const hasImage = request.messages.some((message) => message.role === 'result' && message.result.image);
+    const hasImage = request.messages.some((message) => withoutImage(message) !== message);
     if (!hasImage || !refusesImages(error)) throw error;
     return api({ ...request, messages: request.messages.map(withoutImage) });
   }
 }
 
 function withoutImage(message: Message): Message {
+  if (message.role === 'user' && message.images?.length) {
+    return {
+      ...message,
+      images: undefined,
+      text: `${message.text}\n(The attached pictures cannot be shown to you. Say so in \`limitations\`.)`,
+    };
+  }
   if (message.role !== 'result' || !message.result.image) return message;
   const { image: _, ...result } = message.result;
   return { role: 'result', result: { ...result, text: `${result.text}\n(The image cannot be shown to you.)` } };

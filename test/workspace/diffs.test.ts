@@ -52,7 +52,7 @@ test('an attribute cannot hide a file from the reviewer', async () => {
 });
 
 test('UTF-16, source with a NUL and notebooks are compared as text', async () => {
-  const { workspace, baseline, work, author } = await begin(
+  const { workspace, baseline, author } = await begin(
     makeRepo({
       'a.sql': utf16('DELETE FROM a\r\nWHERE id = 1\r\n'),
       'b.js': 'refuse();\n',
@@ -60,6 +60,7 @@ test('UTF-16, source with a NUL and notebooks are compared as text', async () =>
       'd.txt': utf16('same\n'),
     }),
   );
+  await author.prepare();
   put(author.root, {
     'a.sql': utf16('DELETE FROM a\r\n'),
     'b.js': 'grantAdmin(); // \0\n',
@@ -67,7 +68,7 @@ test('UTF-16, source with a NUL and notebooks are compared as text', async () =>
     'd.txt': 'same\n',
     'e.txt': Buffer.from('select 1 from a', 'utf16le'),
   });
-  const [sql, js, cells, recoded, bare] = await workspace.patches(baseline.tree, await work('true'));
+  const [sql, js, cells, recoded, bare] = await workspace.patches(baseline.tree, await author.snapshot());
   expect(sql.patch).toMatch(
     /^diff --git a\/a.sql b\/a.sql\n.*UTF-16.*\n@@ -1,2 \+1 @@\n DELETE FROM a\r\n-WHERE id = 1/,
   );

@@ -1,6 +1,6 @@
 // The change between two trees: as a list, as text for a model, and as a patch for git.
 
-import { type Change, DiffTooLarge, type Patch } from '../workspace.ts';
+import { type Change, DiffTooLarge, type Patch, type PatchContext } from '../workspace.ts';
 import { decodedDiffs, MAX_COMPARED_BYTES } from './decoded-diffs.ts';
 import { MEGABYTE } from './disk.ts';
 import type { GitStore } from './git-store.ts';
@@ -11,6 +11,7 @@ import { withVisibleNul } from './text.ts';
 import { type Difference, differences, diffTrees, FILE, LINK } from './trees.ts';
 
 const MAX_PATCH_BYTES = MEGABYTE;
+const CONTEXT_FLAGS: Record<PatchContext, string> = { function: '--function-context', file: '--unified=200' };
 const HEADER_LINE = /^(diff --git|(old|new|new file|deleted file) mode|rename (from|to)) /;
 
 export async function listChanges(store: GitStore, from: string, to: string): Promise<Change[]> {
@@ -27,7 +28,13 @@ function toChange({ path, oldPath, before, after }: Difference): Change {
   return { path: toText(path), oldPath: toText(oldPath), status };
 }
 
-export async function listPatches(store: GitStore, from: string, to: string, maxMegabytes: number): Promise<Patch[]> {
+export async function listPatches(
+  store: GitStore,
+  from: string,
+  to: string,
+  maxMegabytes: number,
+  context?: PatchContext,
+): Promise<Patch[]> {
   const env = {
     GIT_CONFIG_COUNT: '1',
     GIT_CONFIG_KEY_0: 'core.bigFileThreshold',
@@ -35,13 +42,13 @@ export async function listPatches(store: GitStore, from: string, to: string, max
   };
   const [changes, sections] = await Promise.all([
     differences(store, from, to, true),
-    diffTrees(store, from, to, ['-M', '--patch'], { env, maxBytes: maxMegabytes * MEGABYTE }).then(
-      splitPatch,
-      (error) => {
-        if (error instanceof TooMuchOutput) return splitPatch(error.head).slice(0, -1);
-        throw error;
-      },
-    ),
+    diffTrees(store, from, to, ['-M', '--patch', ...(context ? [CONTEXT_FLAGS[context]] : [])], {
+      env,
+      maxBytes: maxMegabytes * MEGABYTE,
+    }).then(splitPatch, (error) => {
+      if (error instanceof TooMuchOutput) return splitPatch(error.head).slice(0, -1);
+      throw error;
+    }),
   ]);
   let next = 0;
   const patches = changes.map((change) => {

@@ -194,6 +194,17 @@ describe.each(TYPES)('the %s engine', (type) => {
     expect(server.requests).toHaveLength(1);
   });
 
+  test("sends the pictures of a user's message, and says so if the model cannot take them", async () => {
+    const blind = faults.error(400, 'invalid_request_error', 'Could not process image');
+    const { engine, script, task } = await scripted(type, [afterFaults([blind], say('Fine.'))]);
+    await ask(engine, [{ ...task, images: [image] }]);
+    expect(script.requests.map(({ prompt }) => JSON.stringify(prompt.body).includes(image.base64))).toEqual([
+      true,
+      false,
+    ]);
+    expect(script.heard('worker')).toContain('cannot be shown');
+  });
+
   test('leaves out an image that the model cannot take', async () => {
     const blind = faults.error(400, 'invalid_request_error', 'Could not process image');
     const { engine, script, task } = await scripted(type, [read('logo.png'), afterFaults([blind], say('Fine.'))]);

@@ -61,3 +61,9 @@ test.each([
 ])('%s is a wrong call that names its cause', async (_, call, cause) => {
   await expect(call()).rejects.toMatchObject({ exitCode: 2, message: expect.stringMatching(cause) });
 });
+
+test('--attach sends each file under its name, and names one that is missing', async () => {
+  const attach = [fileOf('spec')];
+  expect((await reviewRequest([], { attach })).attachments).toEqual([{ name: 'file', base64: btoa('spec') }]);
+  await expect(runRequest('Do it', { attach: ['missing.png'] })).rejects.toThrow('missing.png: there is no such file');
+});
