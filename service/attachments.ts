@@ -59,9 +59,11 @@ function textOf(bytes: Buffer): string {
 }
 
 async function textOfPdf(bytes: Buffer): Promise<string> {
+  // Its releases after 1.7 need a newer Node.
   const { getDocumentProxy } = await import('unpdf');
   const pdf = await getDocumentProxy(new Uint8Array(bytes), { verbosity: 0 }).catch((error: Error) => {
-    throw new Error(error.name === 'PasswordException' ? 'it is a PDF with a password' : 'it is a damaged PDF');
+    if (error.name === 'PasswordException') throw new Error('it is a PDF with a password');
+    throw error.name === 'InvalidPDFException' ? new Error('it is a damaged PDF') : error;
   });
   try {
     if (pdf.numPages > MAX_PDF_PAGES)

@@ -109,7 +109,7 @@ test('a review sees UTF-16 as text, and its findings count lines in it', async (
 });
 
 test('the reviewer is given the whole of a small file, and the function around a hunk of a large one', async () => {
-  const body = (name) => `function ${name}() {\n${linesUpTo(30, (n) => `  step('${name}', ${n});`)}}\n`;
+  const body = (name) => `function ${name}() {\n${linesUpTo(30, (n) => `  step('${name}', ${n});`)}}\n\n`;
   const large = Array.from({ length: 20 }, (_, at) => body(`f${at}`)).join('');
   const run = await hubo.begin(
     {
