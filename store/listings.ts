@@ -33,22 +33,26 @@ export async function listingOf({ mode, earlier, ...spec }: SessionSpec, redact:
   };
 }
 
-export async function writeListing(db: Database, seq: number, createdAt: number, listing: Listing): Promise<void> {
-  const { heading, words } = listing;
-  const repo = heading.repo === null ? null : asPrefix(heading.repo);
-  await db.insertInto('listings').values({ seq, created_at: createdAt, repo }).execute();
-  const text = words.join(' ');
-  const value = isPostgres(db) ? sql<string>`array_to_tsvector(string_to_array(${text}, ' '))` : text;
-  // libsql binds every number as a real one, which a full-text table refuses as a row's id.
-  await db
-    .insertInto('search_words')
-    .values({ rowid: sql`cast(${seq} as integer)`, words: value })
-    .execute();
+export async function writeListings(
+  db: Database,
+  listings: (Listing & { seq: number; createdAt: number })[],
+): Promise<void> {
+  const filters = listings.map(({ seq, createdAt, heading: { repo } }) => ({
+    seq,
+    created_at: createdAt,
+    repo: repo && asPrefix(repo),
+  }));
+  await db.insertInto('listings').values(filters).execute();
+  const documents = listings.map(({ seq, words }) => ({
+    rowid: asInteger(seq),
+    words: isPostgres(db) ? sql<string>`array_to_tsvector(string_to_array(${words.join(' ')}, ' '))` : words.join(' '),
+  }));
+  await db.insertInto('search_words').values(documents).execute();
 }
 
 export async function eraseListing(db: Database, seq: number): Promise<void> {
   await db.deleteFrom('listings').where('seq', '=', seq).execute();
-  await db.deleteFrom('search_words').where('rowid', '=', sql<number>`cast(${seq} as integer)`).execute();
+  await db.deleteFrom('search_words').where('rowid', '=', asInteger(seq)).execute();
 }
 
 /** The condition on `sessions.seq`. Undefined if the search leaves nothing out. */
@@ -57,29 +61,37 @@ export function matching(db: Database, { q, repo, sinceMs }: Search): Expression
     ...(sinceMs === undefined ? [] : [sql`created_at >= ${sinceMs}`]),
     ...(repo ? [startsWith(asPrefix(withoutCredentials(repo) ?? repo))] : []),
   ];
-  const isListed = filters.length
-    ? [sql`exists (select 1 from listings where listings.seq = sessions.seq and ${sql.join(filters, sql` and `)})`]
-    : [];
-  const conditions = [...(q?.trim() ? [hasWords(db, wordsOfQuery(q))] : []), ...isListed];
-  return conditions.length ? sql<SqlBool>`${sql.join(conditions, sql` and `)}` : undefined;
+  const worded = q?.trim() ? withWords(db, wordsOfQuery(q)) : undefined;
+  if (!filters.length) return worded && isAmong(db, sql`sessions.seq`, worded);
+  const conditions = worded ? [isAmong(db, sql`listings.seq`, worded), ...filters] : filters;
+  return isAmong(db, sql`sessions.seq`, sql`select seq from listings where ${sql.join(conditions, sql` and `)}`);
+}
+
+/** With `in`, PostgreSQL may guess that a rare match is common, and read every session in place of an index. */
+function isAmong(db: Database, seq: Expression<unknown>, query: Expression<unknown>): Expression<SqlBool> {
+  return isPostgres(db) ? sql`${seq} = any(array(${query}))` : sql`${seq} in (${query})`;
 }
 
 function startsWith(prefix: string): Expression<unknown> {
-  return sql`substr(listings.repo, 1, cast(${[...prefix].length} as integer)) = ${prefix}`;
+  return sql`substr(listings.repo, 1, ${asInteger([...prefix].length)}) = ${prefix}`;
 }
 
 /** The words hold only letters and digits, so none can be taken for an operator. */
-function hasWords(db: Database, words: string[]): Expression<unknown> {
-  if (!words.length) return sql`1 = 0`;
+function withWords(db: Database, words: string[]): Expression<unknown> {
+  if (!words.length) return sql`select 0`;
   // Nearly every session has a word that begins with any one Latin letter.
   const isWhole = (word: string): boolean => /^[a-z0-9]$/.test(word);
   if (!isPostgres(db)) {
     const query = words.map((word) => `"${word}"${isWhole(word) ? '' : '*'}`).join(' ');
-    return sql`sessions.seq in (select rowid from search_words where search_words match ${query})`;
+    return sql`select rowid from search_words where search_words match ${query}`;
   }
   const query = words.map((word) => `'${word}'${isWhole(word) ? '' : ':*'}`).join(' & ');
-  // With `in`, the planner may guess that a rare word is common, and read every session in place of the index.
-  return sql`sessions.seq = any(array(select rowid from search_words where words @@ ${query}::tsquery))`;
+  return sql`select rowid from search_words where words @@ ${query}::tsquery`;
+}
+
+/** libsql binds every number as a real one. */
+function asInteger(value: number): Expression<number> {
+  return sql`cast(${value} as integer)`;
 }
 
 function asPrefix(repo: string): string {

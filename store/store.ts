@@ -6,7 +6,7 @@ import type { SessionSpec } from '../protocol/api/spec.ts';
 import { hideSecrets, secretsOf } from '../protocol/secrets.ts';
 import { writeAttachments } from './attachments.ts';
 import { Draft, type RedactAll } from './draft.ts';
-import { eraseListing, type Heading, listingOf, writeListing } from './listings.ts';
+import { eraseListing, type Heading, listingOf, writeListings } from './listings.ts';
 import type { SessionState } from './state.ts';
 import { type Database, TABLES_BY_SESSION } from './tables.ts';
 
@@ -67,7 +67,7 @@ export class Store {
         .returning('seq')
         .executeTakeFirst();
       if (!created) return undefined;
-      await writeListing(db, created.seq, state.createdAt, listing);
+      await writeListings(db, [{ ...listing, seq: created.seq, createdAt: state.createdAt }]);
       await db
         .insertInto('specs')
         .values({ session_id: id, heading, spec: JSON.stringify(spec) })

@@ -2,20 +2,20 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { sql } from 'kysely';
+import { type Insertable, sql } from 'kysely';
 import { specOf } from '../../protocol/api/spec.ts';
 import { newLedger } from '../../protocol/ledger/ledger.ts';
-import { listingOf, type Search, writeListing } from '../../store/listings.ts';
+import { listingOf, type Search, writeListings } from '../../store/listings.ts';
 import { openStore } from '../../store/open.ts';
 import { newState } from '../../store/state.ts';
-import type { Database } from '../../store/tables.ts';
+import type { Database, Tables } from '../../store/tables.ts';
 import { listViews } from '../../store/views.ts';
 
 const SESSIONS = 100_000;
 const SESSIONS_IN_A_WRITE = 500;
 const WORDS_IN_A_TASK = 60;
 const VOCABULARY = 50_000;
-const RUNS = 20;
+const RUNS = 10;
 const SEARCHES: Record<string, Search> = {
   'no search': {},
   'a rare word': { q: 'ticket777' },
@@ -33,9 +33,8 @@ const home = mkdtempSync(join(tmpdir(), 'hubo-search-'));
 const store = await openStore({ home, databaseUrl: process.argv[2] }, unredacted);
 try {
   for (let first = 1; first <= SESSIONS; first += SESSIONS_IN_A_WRITE) {
-    await store.db.transaction().execute(async (db) => {
-      for (let seq = first; seq < first + SESSIONS_IN_A_WRITE; seq++) await addSession(db, seq);
-    });
+    const seqs = Array.from({ length: SESSIONS_IN_A_WRITE }, (_, at) => first + at);
+    await store.db.transaction().execute((db) => addSessions(db, seqs));
   }
   if (store.isShared) await sql`vacuum analyze`.execute(store.db);
   for (const [name, search] of Object.entries(SEARCHES)) {
@@ -53,20 +52,25 @@ try {
   rmSync(home, { recursive: true });
 }
 
-async function addSession(db: Database, seq: number): Promise<void> {
+async function addSessions(db: Database, seqs: number[]): Promise<void> {
   // As in real text, a few words are common and most are rare.
   const word = (): string => `${Math.floor(VOCABULARY ** Math.random()).toString(36)}x`;
-  const task = `Fix the bug of ticket${seq}: ${Array.from({ length: WORDS_IN_A_TASK }, word).join(' ')}`;
-  const { spec, terms } = specOf({ repo: `/work/${seq % 50}`, task }, { author: 'default', challenger: 'default' });
-  const listing = await listingOf(spec, unredacted);
-  const id = seq.toString(16).padStart(12, '0');
-  const state = JSON.stringify(newState(newLedger(spec.mode, terms)));
-  const row = { id, status: 'agreed' as const, unsent: 0, version: 0, checkouts_removed: 1, request_hash: '', state };
-  const heading = JSON.stringify(listing.heading);
-  await db.insertInto('sessions').values(row).execute();
-  await db
-    .insertInto('specs')
-    .values({ session_id: id, heading, spec: JSON.stringify(spec) })
-    .execute();
-  await writeListing(db, seq, seq, listing);
+  const [sessions, specs, listings] = [[], [], []] as [
+    Insertable<Tables['sessions']>[],
+    Tables['specs'][],
+    Parameters<typeof writeListings>[1],
+  ];
+  for (const seq of seqs) {
+    const task = `Fix the bug of ticket${seq}: ${Array.from({ length: WORDS_IN_A_TASK }, word).join(' ')}`;
+    const { spec, terms } = specOf({ repo: `/work/${seq % 50}`, task }, { author: 'default', challenger: 'default' });
+    const listing = await listingOf(spec, unredacted);
+    const id = seq.toString(16).padStart(12, '0');
+    const state = JSON.stringify(newState(newLedger(spec.mode, terms)));
+    sessions.push({ id, status: 'agreed', unsent: 0, version: 0, checkouts_removed: 1, request_hash: '', state });
+    specs.push({ session_id: id, heading: JSON.stringify(listing.heading), spec: JSON.stringify(spec) });
+    listings.push({ ...listing, seq, createdAt: seq });
+  }
+  await db.insertInto('sessions').values(sessions).execute();
+  await db.insertInto('specs').values(specs).execute();
+  await writeListings(db, listings);
 }

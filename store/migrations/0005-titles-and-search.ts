@@ -1,7 +1,7 @@
 // Gives every session a title, indexes it for the search, and adds the table of the notes' idempotency keys.
 import { sql } from 'kysely';
 import type { RedactAll } from '../draft.ts';
-import { listingOf, writeListing } from '../listings.ts';
+import { listingOf, writeListings } from '../listings.ts';
 import type { Database } from '../tables.ts';
 
 const SESSIONS_IN_A_READ = 200;
@@ -30,6 +30,7 @@ export async function addTitlesAndSearch(db: Database, isPostgres: boolean, reda
   for (let after = 0; ; ) {
     const rows = await page.where('seq', '>', after).execute();
     if (!rows.length) return;
+    const listings = [];
     for (const { seq, id, state, spec, heading } of rows) {
       // The heading has the task as it was redacted then, perhaps of a key that the service no longer has.
       const listing = await listingOf({ ...JSON.parse(spec), task: JSON.parse(heading).task }, redact);
@@ -38,8 +39,9 @@ export async function addTitlesAndSearch(db: Database, isPostgres: boolean, reda
         .set({ heading: JSON.stringify(listing.heading) })
         .where('session_id', '=', id)
         .execute();
-      await writeListing(db, seq, JSON.parse(state).createdAt, listing);
+      listings.push({ ...listing, seq, createdAt: JSON.parse(state).createdAt });
       after = seq;
     }
+    await writeListings(db, listings);
   }
 }

@@ -65,6 +65,11 @@ describe.each(versions)('from %s', (version) => {
         expect(now.exchange).toMatchObject(before.exchange);
         expect(now.events).toMatchObject(before.events);
         expect(now.diff).toBe(before.diff);
+        const found = await service.client.list({ q: now.session.title, since: fields.createdAt });
+        expect([now.session.title, found.items.map(({ id }) => id)]).toEqual([
+          expect.stringMatching(/\w/),
+          expect.arrayContaining([fields.id]),
+        ]);
 
         const [outcome, exchange] = partsOf(now.transcript);
         expect(exchange).toBe(partsOf(before.transcript)[1]);

@@ -8,7 +8,7 @@ const MAX_INPUT_BYTES = 1024 * 1024;
 
 /** Reads text with its line endings normalised and its trailing white space removed. */
 export async function readProse(file: string): Promise<string> {
-  return (await readText(file)).replaceAll('\r\n', '\n').trimEnd();
+  return (await readText(file)).replace(/\r\n?/g, '\n').trimEnd();
 }
 
 /** An argument itself, or standard input if it is a dash. */

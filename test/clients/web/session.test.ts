@@ -146,6 +146,11 @@ test('the list puts a session that needs you first, however old it is, and says 
   expect(await page.getByText('Doomed 0').count()).toBe(0);
   await button(page, 'Show older').click();
   await seen(page, 'Doomed 0');
+
+  await page.getByRole('searchbox').fill('DOOMED 17');
+  await eventually(() => page.locator('a.row b').allTextContents()).toEqual(['Doomed 17']);
+  await page.getByRole('searchbox').fill('absent');
+  await seen(page, 'No session matches.');
 });
 
 test('a long exchange opens at its latest messages, and a large diff is there whole', async () => {
