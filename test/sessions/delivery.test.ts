@@ -54,3 +54,9 @@ test("a follow-up's diffstat and diff have the earlier changes that apply will w
   expect(await diffOf(second.id)).not.toContain('+two');
   expect(await diffOf(second.id, true)).toMatch(/\+two.*\+c/s);
 });
+
+test("the branch has the worker's commit message", async () => {
+  const commitMessage = 'fix: say two\n\nOne was too few.';
+  const run = await hubo.begin({ worker: [change, report({ commitMessage })], reviewer: [clear()] });
+  expect(git(run.repo, 'log', '-1', '--format=%B', (await run.agreed()).result.branch)).toBe(commitMessage);
+});

@@ -49,7 +49,7 @@ export async function makeCommit(change: Change, flags: CommitFlags): Promise<Ma
   const isCheckedOut = git(root, ['worktree', 'list', '--porcelain'])
     .split('\n')
     .includes(`branch refs/heads/${branch}`);
-  if (last?.commit === tip && last.sessionId === session.id && (last.parent === parent || isCheckedOut)) {
+  if (tip && last?.commit === tip && last.sessionId === session.id && (last.parent === parent || isCheckedOut)) {
     console.error(`The branch ${branch} is up to date.`);
     return last;
   }

@@ -23,7 +23,7 @@ export async function startGitHub(repo: string, home: string) {
   git(bare, 'config', 'uploadpack.allowReachableSHA1InWant', 'true');
   put(home, {
     '.config/gh/config.yml': `version: "1"\nhttp_unix_socket: ${join(home, 'api')}\n`,
-    'bin/ssh': `#!/bin/sh\ntest "$1" = -G && exit 1\nfor last; do :; done\ncd '${home}' && exec sh -c "git \${last#git-}"\n`,
+    'bin/ssh': `#!/bin/sh\nfor last; do :; done\ntest "$1" = -G && exec echo "hostname $last"\ncd '${home}' && exec sh -c "git \${last#git-}"\n`,
   });
   chmodSync(join(home, 'bin/ssh'), 0o755);
   git(repo, 'remote', 'add', 'origin', `git@${HOST}:acme/shop.git`);
