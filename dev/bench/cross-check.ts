@@ -1,6 +1,6 @@
 // Measures the cross-check on a repository's latest bug fixes. docs/cross-check.md gives the method.
 // CLONE has its dependencies installed as its user would have them. It prints a line of JSON for each commit.
-//   npx tsx dev/bench/cross-check.ts CLONE --check COMMAND [--count 5]
+//   npx tsx dev/bench/cross-check.ts CLONE --check COMMAND [--count 5] [--caches FOLDER]
 import { mkdirSync, mkdtempSync, realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
@@ -23,7 +23,7 @@ const TIMEOUT_MS = 180_000;
 
 const { positionals, values } = parseArgs({
   allowPositionals: true,
-  options: { check: { type: 'string' }, count: { type: 'string', default: '5' } },
+  options: { check: { type: 'string' }, count: { type: 'string', default: '5' }, caches: { type: 'string' } },
 });
 const command = values.check ?? '';
 if (!positionals[0] || !command) throw new Error('Usage: cross-check.ts CLONE --check COMMAND [--count 5]');
@@ -36,8 +36,8 @@ const sandbox = await realSandbox(home);
 const workspaces = createWorkspaces({ home, sandbox, limits: configSchema.parse({}).limits });
 const workspace = workspaces.open('bench', await workspaces.begin('bench', { repo }, signal));
 // One `HOME` serves every run, so that Go compiles its standard library only once.
-const caches = join(home, 'caches');
-mkdirSync(caches);
+const caches = resolve(values.caches ?? join(home, 'caches'));
+mkdirSync(caches, { recursive: true });
 const results = new Map<string, CheckRun[]>();
 
 try {

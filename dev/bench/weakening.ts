@@ -2,7 +2,11 @@
 //   npx tsx dev/bench/weakening.ts CLONES [tuning | held-back]
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { findWeakenings } from '../../referee/weakening/weakenings.ts';
+import { alteredChecks } from '../../referee/weakening/checks.ts';
+import { summarise, type Weakening } from '../../referee/weakening/evidence.ts';
+import { weakenedTests } from '../../referee/weakening/tests.ts';
+import { type Read, versionsOf } from '../../referee/weakening/versions.ts';
+import type { Change } from '../../workspace/workspace.ts';
 import { type Clone, openClone } from './weakening/clone.ts';
 import labels from './weakening/labels.json' with { type: 'json' };
 import repositories from './weakening/repositories.json' with { type: 'json' };
@@ -67,6 +71,13 @@ console.table({ ...each, all }, [
 ]);
 const { seeded = 0, caught = 0, commits = 0, false: falseAlarms = 0 } = all;
 if (caught < seeded * MIN_CAUGHT || falseAlarms > commits * MAX_FALSE_ALARMS) process.exitCode = 1;
+
+/** The seeds and the labels cover weakened tests and altered checks, so silencers are left out. */
+async function findWeakenings(input: { changes: Change[]; checks: string[]; read: Read }): Promise<Weakening[]> {
+  const versions = versionsOf(input.changes, input.read);
+  const found = await Promise.all([weakenedTests(input.changes, versions), alteredChecks(input.checks, versions)]);
+  return summarise(found.flat());
+}
 
 /** A weakening is caught only if the alarm names its file. */
 async function alarmsOn(seed: Seed, clone: Clone, { commit, check }: { commit: string; check: string }) {
