@@ -106,6 +106,8 @@ function takeRuling(ledger: Ledger, { id, status, evidence, proof }: Ruling, eve
   else settle(item, status === 'CLOSED' ? 'closed' : 'withdrawn');
 
   if (status !== 'OPEN' && item.kind !== 'raised') item.disclosed = true;
+  // Its proof may still fail, so withdrawing the finding is disclosed like dropping the proof.
+  if (status === 'WITHDRAWN' && item.proof) item.disclosed = true;
   if (proof === null && item.proof) Object.assign(item, { proof: null, proven: false, disclosed: true });
   if (proof && status !== 'WITHDRAWN') {
     // A first proof is new evidence, so the count of disputes restarts. A replacement does not restart it, or a

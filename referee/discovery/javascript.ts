@@ -72,10 +72,13 @@ function testCommand(project: Project, manager: Manager): string | null {
   return flag ? `${run('test')}${manager === 'npm' ? ' --' : ''} --no-${flag.slice(2)}` : null;
 }
 
-/** A script that only prints and exits, such as the one that `npm init` writes. */
+/** A script that only says that there are no tests, such as the one that `npm init` writes. */
 function isPlaceholder(script: string): boolean {
   const commands = script.replace(/"[^"]*"|'[^']*'/g, '').split(/[&;|\n]/);
-  return commands.every((command) => /^(?:echo|exit|true|false|:|)$/.test(command.trim().split(' ')[0] ?? ''));
+  return (
+    /\bno tests?\b/i.test(script) &&
+    commands.every((command) => /^(?:echo|exit|true|false|:|)$/.test(command.trim().split(' ')[0] ?? ''))
+  );
 }
 
 function needsInstall(project: Project, root: Folder): boolean {

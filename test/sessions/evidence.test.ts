@@ -101,9 +101,9 @@ test('of 300 changed files each is shown or named, and those that were skipped a
   const { result } = await run.agreed();
   const named = /<hubo-not-shown[^>]*>\n([^<]*)\n</.exec(run.heard('reviewer', 0))[1].split('\n');
   expect(result.files.filter((path) => !run.heard('reviewer', 0).includes(path))).toEqual([]);
-  expect(result.limitations.filter((line) => line.includes('skipped'))).toEqual(
-    named.map((path) => `The reviewer skipped ${path}: Generated.`),
-  );
+  expect(result.limitations.filter((line) => line.includes('skipped'))).toEqual([
+    `The reviewer skipped ${named.length} files (gen/): Generated.`,
+  ]);
 });
 
 test('a removed test is ruled on before the worker answers, and disclosed', async () => {

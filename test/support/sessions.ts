@@ -1,7 +1,9 @@
 // One service and one scripted model for a test file, and sessions on them.
+
 import { afterAll, afterEach, beforeAll, expect } from 'vitest';
 import { type ScriptedModel, type ScriptOptions, startScriptedModel } from '../../demo/scripted-model.ts';
 import { type Cluster, type ClusterOptions, startCluster } from './cluster.ts';
+import { expectWorksInFreshClone } from './fresh-clone.ts';
 import { git, makeRepo } from './repo.ts';
 import { type Service, type ServiceOptions, startService, until } from './service.ts';
 
@@ -37,7 +39,12 @@ function use<T extends Service | Cluster>(
         id,
         repo,
         settles,
-        agreed: () => settles('agreed'),
+        /** The result must also hold in a fresh clone of the branch. */
+        async agreed() {
+          const session = await settles('agreed');
+          await expectWorksInFreshClone(session, request, await client.exchange(id));
+          return session;
+        },
         async waits(kind: string) {
           const { escalation } = await settles('waiting');
           expect(escalation.kind, escalation.question).toBe(kind);

@@ -23,9 +23,9 @@ const ROUNDS_COMPARED = 60;
 export function steps(): Promise<Figures> {
   return Rig.measure(async (rig) => {
     const kinds = {
-      read: () => read('a.txt'),
+      read: (at: number) => read('a.txt', { limit: at + 1 }),
       edit: (at: number) => edit('a.txt', 'one', `one ${at}`),
-      bash: () => bash('true'),
+      bash: (at: number) => bash(`true ${at}`),
     };
     const figures: Figures = {};
     for (const [name, reply] of Object.entries(kinds)) {
