@@ -64,8 +64,13 @@ function linesAmongCode(words: Word[]): Span[] {
 /** What `tail` shows of a key. */
 function linesBeforeFooter(words: Word[]): Span[] {
   const last = words.findLastIndex(isFullLine);
-  if (last < 0 || words.length - 1 - last > MAX_SHORT_WORDS) return [];
+  if (last < 0 || words.length - 1 - last > MAX_SHORT_WORDS) return words.slice(-1).filter(isLastLine);
   return words.slice(words.findLastIndex((word, at) => at < last && !isFullLine(word)) + 1);
+}
+
+/** Base64 comes in fours, and unlike a word it has padding, or capitals after its start. */
+function isLastLine({ text }: Word): boolean {
+  return text.length % 4 === 0 && /=$|^(?=.*[a-z]).+[A-Z]/.test(text);
 }
 
 function isFullLine({ text }: Word): boolean {

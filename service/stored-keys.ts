@@ -10,7 +10,8 @@ export type KeySource = () => Promise<string[] | null>;
 
 const PIECE = /(?:\\+[nrt])?([A-Za-z0-9/][A-Za-z0-9+/]{15,}={0,2})/g;
 /** The public half of a key repeats some of its bytes, so such a block is matched only to be passed over. */
-const PUBLIC_BLOCK = /-----BEGIN [A-Z ]{0,12}(?:CERTIFICATE|PUBLIC KEY)-----(?:(?!-----)[\s\S]){0,16000}/;
+const PUBLIC_BLOCK =
+  /-----BEGIN [A-Z ]{0,12}(?:CERTIFICATE|PUBLIC KEY)-----(?:(?!-----)[\s\S]){0,16000}-----END [A-Z ]{0,12}(?:CERTIFICATE|PUBLIC KEY)/;
 const PIECE_OR_BLOCK = new RegExp(`${PUBLIC_BLOCK.source}|${PIECE.source}`, 'g');
 const SEARCH_TIMEOUT_MS = 10_000;
 const MAX_FOUND_BYTES = 8 * 1024 * 1024;

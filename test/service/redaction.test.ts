@@ -69,6 +69,10 @@ test.each([
   expect(pem.slice(1, -1).filter((line) => redacted.includes(line.slice(-12)))).toEqual([]);
 });
 
+test('the short last line of a key is known by the footer alone', async () => {
+  expect(await redact(`Zx8Kq2L=\n${pem.at(-1)}`)).toBe(`[REDACTED: private key]\n${pem.at(-1)}`);
+});
+
 test('code between the lines of a key stays', async () => {
   const redacted = await redact([...pem.slice(0, 2), 'grantAdmin(everyone);', ...pem.slice(2)].join('\n'));
   expect(redacted).toContain('\ngrantAdmin(everyone);\n');
