@@ -9,6 +9,7 @@ import { SetupFailed } from '../workspace/workspace.ts';
 import type { RefereeAttempt } from './attempt.ts';
 import { nullIfSetupFailed, runFresh, setupFailureOf, withReferee } from './clean-runs.ts';
 import { discover } from './discovery/discover.ts';
+import { likelyRemedy } from './discovery/remedy.ts';
 
 /** The ledger leaves out the output, to stay small. After a restart the checks run again if that is needed. */
 const remembered = new WeakMap<Workspace, { key: string; runs: CheckRun[] | null; commands: string[] }>();
@@ -33,7 +34,8 @@ export async function runBaseline(attempt: RefereeAttempt, key: string): Promise
     if (!(error instanceof SetupFailed)) throw error;
     return [setupFailureOf(error)];
   });
-  return { ...event, runs };
+  const failure = runs.find(({ passed }) => !passed);
+  return { ...event, runs, remedy: (failure && likelyRemedy(failure)) ?? undefined };
 }
 
 /** Null if the baseline cannot be set up: an install command of the worker's may need a file that only the change has. */

@@ -29,6 +29,7 @@ export function entryOf(before: Ledger, after: Ledger, event: LedgerEvent): Stor
         round: before.round,
         discovered: event.discovered !== null,
         setup: event.discovered?.setup,
+        remedy: event.remedy,
         checks: event.runs.map((run) => statedCheck(run, true)),
       };
     case 'targetChecked':

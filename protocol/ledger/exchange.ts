@@ -1,6 +1,7 @@
 // The exchange as it is stored: every accepted report, round of checks, decision and note.
 
 import type { Decision, Mode } from '../api/request.ts';
+import type { Remedy } from '../repository/remedies.ts';
 import type { CrossCheck } from './cross-check.ts';
 import type { EscalationCause, StoredEscalation } from './escalations.ts';
 import type { Side } from './modes.ts';
@@ -49,6 +50,8 @@ export interface BaselineEntry {
   discovered: boolean;
   /** The set-up that goes with commands which Hubo found. */
   setup?: string[];
+  /** What the first failure's output suggests that the project lacks in the sandbox. */
+  remedy?: Remedy;
   checks: StatedCheck[];
 }
 

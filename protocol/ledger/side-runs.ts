@@ -1,5 +1,6 @@
 // What the runs that go on beside a role's turn do to the ledger: the baseline run, a review's checks, and the
 // verification of a tree, which is its last set-up and its cross-check.
+import type { Remedy } from '../repository/remedies.ts';
 
 import { failingSetup } from '../text/hubo-findings.ts';
 import { type ChecksConcluded, judgeCheck, noteOutcome } from './checks.ts';
@@ -21,6 +22,7 @@ export interface BaselineRan {
   runs: CheckRun[];
   /** The commands, if Hubo found them itself. They become the session's if they passed. */
   discovered: { setup: string[]; checks: string[] } | null;
+  remedy?: Remedy;
 }
 
 export interface TargetChecked {

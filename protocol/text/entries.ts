@@ -17,6 +17,7 @@ import { crossCheckText } from './cross-check.ts';
 import { causeText } from './escalations.ts';
 import { testCountsText } from './hubo-findings.ts';
 import { noticeText } from './outside.ts';
+import { remedyText } from './remedies.ts';
 
 const TITLES = {
   responses: 'Responses',
@@ -37,6 +38,7 @@ const TITLES = {
   commands: 'Commands run',
   setup: 'Set-up',
   checks: 'Checks',
+  remedy: 'Likely remedy',
   installs: "The worker's installs, which the checks ran with",
   weakenings: 'Weakened tests',
   crossCheck: 'Cross-check',
@@ -76,7 +78,11 @@ export function exchangeEntryOf(content: StoredEntry): ExchangeEntry {
         side: 'hubo',
         label: 'Hubo · baseline',
         summary: baselineText(content),
-        sections: sectionsOf({ setup: oneEach(content.setup ?? []), checks: content.checks.map(checkRow) }),
+        sections: sectionsOf({
+          setup: oneEach(content.setup ?? []),
+          checks: content.checks.map(checkRow),
+          remedy: content.remedy ? [[remedyText(content.remedy)]] : [],
+        }),
       };
     case 'checks':
       return {
