@@ -8,10 +8,14 @@ import { ApiError, type Client } from '../../clients/client.ts';
 import type { Fault } from '../../demo/faults.ts';
 import type { ScriptedReply } from '../../demo/replies.ts';
 import type { RoleScript, Script, ScriptedModel } from '../../demo/scripted-model.ts';
+import { MODES } from '../../protocol/ledger/modes.ts';
 import { commit, git, initRepo, put } from '../support/git.ts';
+import { type Ask, playOutside } from './outside.ts';
 import { FILES, type Story } from './stories.ts';
 
 const PATIENCE_MS = 10 * 60_000;
+/** An agent whose key was lost in a crash asks for another, which the transcript rightly says. */
+const TAKEOVER = /\[Hubo · notice\]\n\n> A new agent took over.*\n\n/g;
 
 export interface Stage {
   client(): Client;
@@ -41,12 +45,16 @@ export async function perform(stage: Stage, story: Story): Promise<Played> {
     fault: stage.fault,
   });
   const deadline = Date.now() + PATIENCE_MS;
-  const ask = <T>(question: (client: Client) => Promise<T>): Promise<T> =>
-    retryWhileDown(() => question(stage.client()), deadline);
+  const ask: Ask = (question) => retryWhileDown(() => question(stage.client()), deadline);
 
   const key = randomUUID();
-  let session = await ask((client) => client.start({ ...story.request, repo, task: script.tag }, key));
-  const { id } = session;
+  const engines = Object.fromEntries(story.outside.map((side) => [side, 'external']));
+  let session = await ask((client) => client.start({ ...story.request, engines, repo, task: script.tag }, key));
+  const { id, mode } = session;
+  const agents = Promise.all(
+    story.outside.map((side) => playOutside(ask, id, side, story.roles[MODES[mode][side].role])),
+  );
+  const agentFailed = agents.then(() => new Promise<never>(() => {}));
   while (session.status === 'running' || session.status === 'waiting') {
     if (Date.now() > deadline) throw new Error(`${story.name} (${id}) is stuck: ${JSON.stringify(session.progress)}`);
     const { escalation } = session;
@@ -55,21 +63,22 @@ export async function perform(stage: Stage, story: Story): Promise<Played> {
       const rulings = escalation.findingIds.map((ruled) => ({ id: ruled, ruling: 'dismiss' as const }));
       await ask((client) => client.decide(id, { escalationId: escalation.id, text: 'This way.', rulings }));
     }
-    session = await ask((client) => client.get(id, 5));
+    session = await Promise.race([ask((client) => client.get(id, 5)), agentFailed]);
   }
 
   const { status, round, findings, critiques, checks, result, usage } = session;
   const outcome = {
     ...{ status, round, findings, critiques, checks, result },
     storedReplies: usage.requests - reruns.size,
-    transcript: await ask((client) => client.transcript(id)),
+    transcript: (await ask((client) => client.transcript(id))).replace(TAKEOVER, ''),
     diff: Buffer.from(await ask((client) => client.diff(id))).toString(),
     events: await ask((client) => eventsOf(client, id)),
     branches: git(repo, 'log', '--format=%T', '--branches=hubo/*'),
     workingTree: [git(repo, 'status', '--short', '--untracked-files=all'), readFileSync(join(repo, 'a.txt'), 'utf8')],
   };
   const anonymous = JSON.stringify(outcome).replaceAll(id, 'ID').replaceAll(script.tag, 'TAG');
-  return { outcome: JSON.parse(anonymous), script, interruptions: reruns.size };
+  const interruptions = (await agents).reduce((sum, count) => sum + count, reruns.size);
+  return { outcome: JSON.parse(anonymous), script, interruptions };
 }
 
 /** As a real model would, it runs a command again when it is told that the command was interrupted. */
@@ -90,7 +99,8 @@ async function eventsOf(client: Client, id: string): Promise<string[]> {
   let lastId = 0;
   for await (const event of client.events(id)) {
     if (Number(event.id) !== ++lastId) types.push(`a gap before ${event.id}`);
-    if (event.type !== 'step') types.push(event.type);
+    const isNotice = event.type === 'report' && event.data.content.kind === 'notice';
+    if (event.type !== 'step' && !isNotice) types.push(event.type);
   }
   return types;
 }

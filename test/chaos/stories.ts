@@ -18,6 +18,8 @@ import {
   together,
   write,
 } from '../../demo/replies.ts';
+import type { Mode } from '../../protocol/api/request.ts';
+import type { Side } from '../../protocol/ledger/modes.ts';
 import { type Random, seeded } from './random.ts';
 
 /** A delay, so that a kill can happen during the command. */
@@ -26,7 +28,9 @@ export const FILES = { 'a.txt': 'one\nend\n', 'gone.txt': 'gone\n', 'AGENTS.md':
 
 export interface Story {
   name: string;
-  request: object;
+  request: { mode?: Mode; checks?: string[]; deliver?: 'branch' | 'apply' };
+  /** The sides that agents from outside play. Their calls to `delegate` are refused. */
+  outside: Side[];
   roles: Record<string, ScriptedReply[]>;
   delegates: Record<string, ScriptedReply[]>;
 }
@@ -36,8 +40,8 @@ const command = (line: string): ScriptedReply => bash(`echo ${line} >> log.txt; 
 const delegate = (task: string): ScriptedReply => call('delegate', { task });
 const question = report({ question: { text: 'Which way?' } });
 
-export function storyOf(name: string, isReview: boolean): Story {
-  const story: Story = { name, request: {}, roles: {}, delegates: {} };
+export function storyOf(name: string, isReview: boolean, outside: Side[]): Story {
+  const story: Story = { name, outside, request: {}, roles: {}, delegates: {} };
   (isReview ? review : implement)(story, seeded(name));
   return story;
 }

@@ -8,6 +8,7 @@ const RUN_TIMEOUT_MS = 300_000;
 const MAX_WAITS = 100;
 
 export async function converse({ host, model, env, cwd }, userPrompt) {
+  model.afterwards();
   const run = execa('sh', ['-c', `exec ${host.command}`], {
     cwd,
     env: { ...env, PROMPT: userPrompt },
@@ -26,8 +27,8 @@ export async function converse({ host, model, env, cwd }, userPrompt) {
   await terminal?.type(userPrompt);
 
   let request = await nextRequest();
-  const use = async (call) => {
-    request.reply('', call);
+  const use = async (call, text = '') => {
+    request.reply(text, call);
     request = await nextRequest();
     return request.result;
   };
@@ -37,6 +38,7 @@ export async function converse({ host, model, env, cwd }, userPrompt) {
   return {
     /** All that the model had been given before its first call to Hubo. */
     prompt: request.prompt,
+    use,
     hubo,
     /** Calls `hubo_wait` for as long as the answers say to, and gives them as the model got them. */
     async follow(input) {
@@ -53,6 +55,8 @@ export async function converse({ host, model, env, cwd }, userPrompt) {
     /** Ends the turn with this text, closes the host, and gives what it showed the user. */
     async end(text) {
       request.reply(text);
+      // A host may tell its model afterwards that a subagent has stopped.
+      model.afterwards(text);
       await terminal?.shows(text);
       await terminal?.type(host.terminal.quit);
       return stripVTControlCharacters((await run).all);

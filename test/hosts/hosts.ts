@@ -5,19 +5,31 @@
 // command   runs one turn on $PROMPT, or on what is typed at its `terminal`
 // prepare   the calls that its model makes before it can use a tool of Hubo's
 // call      one of Hubo's tools, as its model calls it
+// findPlay  the call with which a subagent finds `hubo_play`, if it is not offered that at once
+// start     starts a subagent through `use`, and gives the function that wakes it
+// limits    whether a subagent has no tool but `hubo_play`
 
 const SKILLS_ADD = 'skills add "$CLONE" --skill hubo hubo-review --global --yes --agent';
 const toolSearch = { name: 'tool_search', input: { query: 'hubo', limit: 10 } };
 const inShell = (tool, input) => `hubo mcp ${tool} <<'JSON'\n${JSON.stringify(input)}\nJSON`;
 
+const CLAUDE_TOOLS = ['start', 'wait', 'join', 'decide', 'list'].map((name) => `mcp__plugin_hubo_hubo__hubo_${name}`);
+
 const claudeCode = {
   install: ['claude plugin marketplace add "$CLONE"', 'claude plugin install hubo@hubo'],
   settings: (url) => ({ env: { ANTHROPIC_BASE_URL: url, CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1' } }),
   invoke: (skill) => `/${skill}`,
-  // The skill itself allows the other tools.
-  command: 'claude --print "$PROMPT" --permission-mode default --allowedTools mcp__plugin_hubo_hubo__hubo_decide',
-  prepare: () => [{ name: 'ToolSearch', input: { query: '+hubo', max_results: 10 } }],
+  // The skill itself allows the other tools. What it allows does not reach a subagent that has been woken.
+  command:
+    'claude --print "$PROMPT" --permission-mode default --allowedTools mcp__plugin_hubo_hubo__hubo_decide mcp__plugin_hubo_hubo__hubo_play',
+  prepare: () => [{ name: 'ToolSearch', input: { query: `select:SendMessage,${CLAUDE_TOOLS}`, max_results: 10 } }],
   call: (tool, input) => ({ name: `mcp__plugin_hubo_hubo__${tool}`, input }),
+  limits: true,
+  async start(use, prompt) {
+    const input = { description: 'Play a role', subagent_type: 'hubo:hubo-role', prompt, run_in_background: false };
+    const [, to] = (await use({ name: 'Agent', input })).match(/agentId: (\w+)/);
+    return (message) => use({ name: 'SendMessage', input: { to, message, summary: 'Your turn' } });
+  },
 };
 
 const codex = {
@@ -34,7 +46,15 @@ plugins."hubo@hubo".mcp_servers.hubo.default_tools_approval_mode = "approve"
   invoke: (skill) => `$hubo:${skill}`,
   command: 'codex exec "$PROMPT"',
   prepare: () => [toolSearch],
+  findPlay: toolSearch,
   call: (tool, input) => ({ namespace: 'mcp__hubo', name: tool, input }),
+  async start(use, message) {
+    const agents = (name, input) => use({ namespace: 'multi_agent_v1', name, input });
+    const [, target] = (await agents('spawn_agent', { message })).match(/"agent_id":"(.*?)"/);
+    const wait = () => agents('wait_agent', { targets: [target], timeout_ms: 200_000 });
+    await wait();
+    return (message) => agents('send_input', { target, message }).then(wait);
+  },
 };
 
 const copilot = {
@@ -56,6 +76,20 @@ const copilot = {
   terminal: { ready: /\d skills.*server connected/s, quit: '/exit' },
   passesNoKey: true,
   call: (tool, input) => ({ name: `hubo-${tool}`, input }),
+  limits: true,
+  async start(use, prompt) {
+    const input = {
+      name: 'role',
+      description: 'Play a role',
+      agent_type: 'hubo:hubo-role',
+      prompt,
+      mode: 'background',
+    };
+    const [, agent_id] = (await use({ name: 'task', input })).match(/agent_id: ([\w-]+)/);
+    const wait = () => use({ name: 'read_agent', input: { agent_id, wait: true, timeout: 180 } });
+    await wait();
+    return (message) => use({ name: 'write_agent', input: { agent_id, message } }).then(wait);
+  },
 };
 
 const openClaw = {
@@ -100,6 +134,12 @@ const openCode = {
   // Unquoted, so that the prompt's first word is the command.
   command: 'opencode run --command $PROMPT',
   call: (tool, input) => ({ name: 'bash', input: { command: inShell(tool, input) } }),
+  async start(use, prompt) {
+    const task = (more) =>
+      use({ name: 'task', input: { description: 'Play a role', subagent_type: 'general', ...more } });
+    const [task_id] = (await task({ prompt })).match(/ses_\w+/);
+    return (prompt) => task({ prompt, task_id });
+  },
 };
 
 export const HOSTS = {
@@ -113,6 +153,7 @@ export const HOSTS = {
     install: [`${SKILLS_ADD} claude-code`],
     command: 'claude --print "$PROMPT" --permission-mode default --allowedTools Bash',
     prepare: undefined,
+    start: undefined,
     call: (tool, input) => ({ name: 'Bash', input: { command: inShell(tool, input) } }),
   },
 };

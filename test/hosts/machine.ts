@@ -8,11 +8,13 @@ import { put, scratch } from '../support/repo.ts';
 import { freePort, HUBO_BIN } from '../support/service.ts';
 import { startHostModel } from './host-model.ts';
 
-export async function setUpMachine(host) {
+export async function setUpMachine(host, { hasKey = true } = {}) {
   if (Object.keys(networkInterfaces()).join() !== 'lo') throw new Error('Run these tests with `npm run test:hosts`.');
-  const [model, roles] = await Promise.all([startHostModel(), startScriptedModel()]);
+  const [model, roles] = await Promise.all([startHostModel(host), startScriptedModel()]);
   const settings = host.settings(model.url);
-  const engine = { type: 'anthropic', model: 'scripted', baseUrl: roles.url, apiKeyEnv: 'ANTHROPIC_API_KEY' };
+  // The host has its own key either way.
+  const apiKeyEnv = hasKey ? 'ANTHROPIC_API_KEY' : 'UNSET_API_KEY';
+  const engine = { type: 'anthropic', model: 'scripted', baseUrl: roles.url, apiKeyEnv };
   const home = put(scratch('home'), {
     ...settings.files,
     '.local/share/hubo/config.json': JSON.stringify({ engines: { default: engine } }),

@@ -1,0 +1,101 @@
+// Each real host with its own subagents in both roles. Hubo has no key.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { scenario, scriptsOf } from '../../dev/bench/service/scenario.ts';
+import { makeRepo, put } from '../support/repo.ts';
+import { argumentsAfter, converse } from './conversation.ts';
+import { costOf } from './cost.ts';
+import { HOSTS } from './hosts.ts';
+import { setUpMachine } from './machine.ts';
+import { CHANGED, IMPLEMENT, REVIEW } from './story.ts';
+
+/** The original plugin's cost on the reference scenario, and how many times less Hubo's must be. */
+const [PLUGIN_COST, SAVING] = [547_996, 1.3];
+
+describe.each(Object.entries(HOSTS).filter(([, host]) => host.start))('subagents of %s', (name, host) => {
+  let machine: Awaited<ReturnType<typeof setUpMachine>>;
+  beforeAll(async () => {
+    machine = await setUpMachine(host, { hasKey: false });
+    for (const command of [...host.install, 'hubo list']) await machine.shell(command);
+  });
+  afterAll(() => machine.tearDown());
+
+  /** Does what the skill and Hubo's answers say, and gives all that it has mirrored. */
+  async function coordinate(skill, request, onTurn = () => {}) {
+    const turn = await converse({ ...machine, cwd: request.repo }, `${host.invoke(skill)} ${request.task}`);
+    const wakers = {};
+    let [mirrored, unsaid] = ['', ''];
+    function use(call) {
+      const text = unsaid;
+      unsaid = '';
+      return turn.use(call, text);
+    }
+    const hubo = async (tool, input) => textOf(await use(host.call(tool, input)));
+
+    for (let answer = await hubo('hubo_start', { ...request, subagents: true }); ; ) {
+      const at = answer.lastIndexOf('Next: ');
+      expect(at, answer).toBeGreaterThanOrEqual(0);
+      const next = answer.slice(at);
+      if (next.includes('show the user')) unsaid = answer.slice(0, at);
+      mirrored += unsaid;
+      const [, newRole] = next.match(/The (\w+) needs a subagent/) ?? [];
+      const [, role] = next.match(/[Ww]ake the (\w+)'s subagent/) ?? [];
+      if (newRole || role) onTurn();
+      if (newRole) {
+        const [brief] = (await hubo('hubo_join', argumentsAfter('hubo_join with', next))).match(/You play one role.*/);
+        wakers[newRole] = await host.start(use, brief);
+      }
+      if (role) await wakers[role]('Your turn.');
+      const decision = argumentsAfter('their answer and', next);
+      if (decision) await hubo('hubo_decide', { ...decision, text: 'Two.' });
+      const wait = argumentsAfter('hubo_wait with', next);
+      if (!wait) break;
+      answer = await hubo('hubo_wait', wait);
+    }
+    await turn.end(host.terminal ? 'Agreed.' : unsaid);
+    return mirrored;
+  }
+
+  test('a change goes through a question, a fix and a pushback, and an edit from outside is told of', async () => {
+    const repo = makeRepo();
+    const { players } = machine.model;
+    players.script(IMPLEMENT);
+    let turns = 0;
+    const stray = () => ++turns === 2 && put(repo, { 'stray.txt': 'x' });
+    const mirrored = await coordinate('hubo', { repo, task: 'Change the word.', deliver: 'apply' }, stray);
+
+    expect(mirrored).toMatch(/Which word\?.*R1\.1 \| high.*R1\.2 \| PUSHBACK.*CLEAR.*played from outside/s);
+    expect(mirrored).toContain("during the worker's turn: stray.txt");
+    expect(mirrored, 'each subagent was woken, not replaced').not.toContain('took over');
+    expect(readFileSync(join(repo, 'a.txt'), 'utf8')).toBe(CHANGED);
+    const { worker, reviewer } = players.seen;
+    expect(new Set(reviewer.prompt.match(/mark-\d+/g)).size).toBe(1500);
+    expect(reviewer.prompt).not.toContain('Your working tree changed');
+    for (const { prompt } of [worker, reviewer]) expect(new Set(prompt.match(/hubo_[0-9a-f]{48}/g)).size).toBe(1);
+    if (host.limits) expect(worker.tools).toEqual([expect.stringMatching(/hubo_play$/)]);
+  });
+
+  test('a review ends in its canonical review', async () => {
+    machine.model.players.script(REVIEW);
+    const repo = put(makeRepo(), { 'a.txt': 'changed\n' });
+    const mirrored = await coordinate('hubo-review', { mode: 'review', repo, task: 'my changes' });
+    expect(mirrored).toMatch(/\[Review critic · round 2\].*Canonical review:.*The word is vague\./s);
+  });
+
+  test.runIf(name === 'Claude Code')('the reference scenario costs less than with the original plugin', async () => {
+    const { players, log } = machine.model;
+    players.script(scriptsOf(true));
+    log.length = 0;
+    const request = { repo: makeRepo(scenario.files), task: scenario.task, checks: [scenario.check], deliver: 'apply' };
+    expect(await coordinate('hubo', request)).toContain('applied to the working tree');
+    console.log(`${log.length} model calls cost ${Math.round(costOf(log))}.`);
+    expect(costOf(log)).toBeLessThan(PLUGIN_COST / SAVING);
+  });
+});
+
+/** Some hosts give their model the structured content, as JSON. */
+function textOf(result: string): string {
+  const json = result.match(/"text": ?("(?:[^"\\]|\\.)*")/)?.[1];
+  return json ? JSON.parse(json) : result;
+}
