@@ -35,7 +35,8 @@ const KNOWN: Record<KnownAgent, Omit<Program, 'file'>> = {
     async start(stage) {
       const { name } = stage.server;
       const policy = join(stage.settings, 'policy.toml');
-      const allow = `[[rule]]\nmcpName = "${name}"\ntoolName = "hubo_play"\ndecision = "allow"\npriority = 999\n`;
+      // By its full name, since a rule with `mcpName` does not match in its ACP mode.
+      const allow = `[[rule]]\ntoolName = "mcp_${name}_hubo_play"\ndecision = "allow"\npriority = 999\n`;
       await writeFile(policy, `${allow}[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 998\n`);
       const options = ['--acp', '--skip-trust', '--policy', policy, '--allowed-mcp-server-names', name];
       return talkOverAcp(['gemini', ...options], stage);

@@ -5,6 +5,7 @@ import { z } from 'zod';
 import { EXTERNAL } from '../../protocol/api/play.ts';
 import { escalationSchema, type Session, sessionSchema } from '../../protocol/api/session.ts';
 import { missingKeyOf } from '../../protocol/ledger/escalations.ts';
+import { MODES } from '../../protocol/ledger/modes.ts';
 import { asMarkdown, entryText, outcomeText } from '../../protocol/text/transcript.ts';
 import type { Host } from './hosts.ts';
 import { nextPage, sizeOf } from './pages.ts';
@@ -38,24 +39,40 @@ export function receipt(done: string, session: Session, host: Host, after?: numb
   return answer(session, [`${done} session ${session.id}: ${session.links.web}`, `Next: ${step}.`], next, host);
 }
 
+/** `briefs` are the texts for the host's subagents. The author's can begin at once, and its turn is the first. */
+export function startAnswer(session: Session, briefs: string[], host: Host): CallToolResult {
+  const { id, mode, engines, links } = session;
+  const begins = engines.author === EXTERNAL;
+  const next = { id, after: 0, ...(begins && { woken: 1 }) };
+  const start = begins ? `Start the ${MODES[mode].author.role}'s subagent. In the same reply, ` : '';
+  return answer(
+    session,
+    [`Started session ${id}: ${links.web}`, ...briefs, `Next: ${start}${waitCall(next)}.`],
+    next,
+    host,
+  );
+}
+
 export function waitAnswer({ session, entries }: News, from: Omit<Cursor, 'id'>, host: Host): CallToolResult {
   const { id, status, escalation } = session;
   const texts = entries.map((entry) => entryText(entry, asMarkdown));
   if (status !== 'running') texts.push(outcomeText(session, asMarkdown) + choicesText(session));
   const page = nextPage(texts, from.resume, host.outputBytes - ESCALATION_BYTES - FRAME_BYTES);
+  // A subagent stops when the session waits, so after a decision it has to be woken again.
+  const woken = escalation ? undefined : from.woken;
   const next = {
     id,
     after: from.after + Math.min(page.finished, entries.length),
     resume: page.resume,
-    woken: from.woken,
+    woken,
   };
   const reply = (step: string, cursor?: Cursor): CallToolResult => answer(session, [...page.texts, step], cursor, host);
 
   const show = 'Next: show the user all of the above, word for word';
   const awaited = awaitedSubagent(session);
-  if (awaited && page.finished === texts.length) {
+  if (awaited && !escalation && page.finished === texts.length) {
     const after = { ...next, woken: awaited.turn };
-    const wake = `${wakeText(id, awaited, from.woken)}. Once it has stopped, ${waitCall(after)}.`;
+    const wake = wakeText(id, awaited, waitCall(after), from.woken);
     return reply(texts.length ? `${show}. ${wake}` : `Next: ${wake}`, after);
   }
   if (!texts.length) {

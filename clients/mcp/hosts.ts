@@ -4,6 +4,8 @@ export interface Host {
   outputBytes: number;
   /** If false, the host gives its model only the structured content, which must then hold the text too. */
   passesText: boolean;
+  /** It calls the tools through `hubo mcp TOOL`. */
+  isShell?: true;
 }
 
 const HOSTS: [name: RegExp, Host][] = [
@@ -13,7 +15,7 @@ const HOSTS: [name: RegExp, Host][] = [
   [/gemini/i, { outputBytes: 24_000, passesText: true }],
   [/openclaw/i, { outputBytes: 7000, passesText: true }],
   [/opencode/i, { outputBytes: 24_000, passesText: false }],
-  [/hubo-shell/, { outputBytes: 9000, passesText: true }],
+  [/hubo-shell/, { outputBytes: 9000, passesText: true, isShell: true }],
 ];
 const ANY_OTHER: Host = { outputBytes: Number.POSITIVE_INFINITY, passesText: false };
 

@@ -5,10 +5,10 @@ import { z } from 'zod';
 import { joinSchema } from '../../protocol/api/play.ts';
 import { decisionSchema, requestSchema, text } from '../../protocol/api/request.ts';
 import type { Client } from '../client.ts';
-import { answerSchema, listAnswer, receipt, waitAnswer } from './answers.ts';
+import { answerSchema, listAnswer, receipt, startAnswer, waitAnswer } from './answers.ts';
 import { type Host, hostNamed } from './hosts.ts';
 import { PLAY_TOOL, play, playInput } from './play.ts';
-import { joinAnswer, withSubagents } from './subagents.ts';
+import { briefsOf, joinAnswer, withSubagents } from './subagents.ts';
 import { waitForNews } from './wait.ts';
 
 /** Hosts give up on a tool after 60 s at the earliest. */
@@ -43,12 +43,9 @@ export function createServer(connect: () => Promise<Client>, userAgent = ''): Mc
     },
     async ({ subagents, ...request }) => {
       const client = await api();
-      return receipt(
-        'Started',
-        await client.start(subagents ? await withSubagents(client, request) : request),
-        host(),
-        0,
-      );
+      if (!subagents) return receipt('Started', await client.start(request), host(), 0);
+      const session = await client.start(await withSubagents(client, request));
+      return startAnswer(session, await briefsOf(client, session, host()), host());
     },
   );
 
@@ -133,7 +130,7 @@ export function createServer(connect: () => Promise<Client>, userAgent = ''): Mc
       inputSchema: joinSchema.extend({ id }),
       annotations: { ...changes, openWorldHint: false },
     },
-    async ({ id, ...join }) => joinAnswer(await (await api()).join(id, join), join.playsBoth),
+    async ({ id, ...join }) => joinAnswer(await (await api()).join(id, join), host(), join.playsBoth),
   );
 
   server.registerTool(

@@ -28,7 +28,7 @@ export async function waitForNews(
     const session = await client.get(id, undefined, signal);
     const entries = await client.exchange(id, after, undefined, signal);
     const isUnderWay = session.status === 'running' || session.decisionPending;
-    const awaited = awaitedSubagent(session);
+    const awaited = session.escalation ? undefined : awaitedSubagent(session);
     // Each answer costs the host a model call, so reports wait the moment until there is a subagent to wake as well.
     const isBetweenTurns = hasSubagents(session) && !awaited && Date.now() < startedMs + HAND_OVER_MS;
     const hasNews = awaited && awaited.turn !== woken ? true : entries.length > 0 && !isBetweenTurns;

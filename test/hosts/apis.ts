@@ -24,10 +24,10 @@ const APIS = {
           { type: 'text', text: '' },
           { type: 'text_delta', text },
         ],
-        call && [
-          { type: 'tool_use', id: `toolu_${id}`, name: call.name, input: {} },
-          { type: 'input_json_delta', partial_json: JSON.stringify(call.input) },
-        ],
+        ...[call ?? []].flat().map(({ name, input }, at) => [
+          { type: 'tool_use', id: `toolu_${id}_${at}`, name, input: {} },
+          { type: 'input_json_delta', partial_json: JSON.stringify(input) },
+        ]),
       ].filter(Boolean);
       const message = { id: `msg_${id}`, type: 'message', role: 'assistant', model: 'scripted', content: [], usage };
       return [

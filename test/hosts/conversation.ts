@@ -5,6 +5,7 @@ import { execa } from 'execa';
 import { expect, onTestFinished } from 'vitest';
 
 const RUN_TIMEOUT_MS = 300_000;
+const SHORT_REPLY = 60;
 const MAX_WAITS = 100;
 
 export async function converse({ host, model, env, cwd }, userPrompt) {
@@ -30,11 +31,16 @@ export async function converse({ host, model, env, cwd }, userPrompt) {
   const use = async (call, text = '') => {
     request.reply(text, call);
     request = await nextRequest();
-    return request.result;
+    if (!Array.isArray(call)) return request.result;
+    const results = request.turns.filter(({ kind }) => kind === 'result').slice(-call.length);
+    return results.map(({ text }) => text);
   };
   for (const call of host.prepare?.(request.prompt) ?? []) await use(call);
 
-  const hubo = (tool, input) => use(host.call(tool, input));
+  const hubo = async (tool, input) => {
+    if (host.load && !/start|wait/.test(tool)) await use(host.load(tool));
+    return use(host.call(tool, input));
+  };
   return {
     /** All that the model had been given before its first call to Hubo. */
     prompt: request.prompt,
@@ -56,7 +62,7 @@ export async function converse({ host, model, env, cwd }, userPrompt) {
     async end(text) {
       request.reply(text);
       // A host may tell its model afterwards that a subagent has stopped.
-      model.afterwards(text);
+      model.afterwards(text.slice(0, SHORT_REPLY));
       await terminal?.shows(text);
       await terminal?.type(host.terminal.quit);
       return stripVTControlCharacters((await run).all);

@@ -20,7 +20,8 @@ export async function startHostModel(host) {
     const body = await json(request);
     const tools = api.tools(body);
     const reply = (text, call?) => {
-      const outputBytes = Buffer.byteLength(text + (call ? call.name + JSON.stringify(call.input) : ''));
+      const calls = [call ?? []].flat().map(({ name, input }) => name + JSON.stringify(input));
+      const outputBytes = Buffer.byteLength(text + calls.join(''));
       if (tools.length) log.push({ body, outputBytes, at: Date.now() });
       response.writeHead(200, { 'content-type': 'text/event-stream' });
       const events = api.events(`${++replies}`, text, call);

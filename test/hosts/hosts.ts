@@ -4,29 +4,33 @@
 // settings  its files and variables, given the model's address
 // command   runs one turn on $PROMPT, or on what is typed at its `terminal`
 // prepare   the calls that its model makes before it can use a tool of Hubo's
+// load      the call that it makes before it uses any but `hubo_start` and `hubo_wait`
 // call      one of Hubo's tools, as its model calls it
 // findPlay  the call with which a subagent finds `hubo_play`, if it is not offered that at once
 // start     starts a subagent through `use`, and gives the function that wakes it
+// batches   whether its model sends a second call in the same reply when it is told to
 // limits    whether a subagent has no tool but `hubo_play`
 
 const SKILLS_ADD = 'skills add "$CLONE" --skill hubo hubo-review --global --yes --agent';
 const toolSearch = { name: 'tool_search', input: { query: 'hubo', limit: 10 } };
 const inShell = (tool, input) => `hubo mcp ${tool} <<'JSON'\n${JSON.stringify(input)}\nJSON`;
 
-const CLAUDE_TOOLS = ['start', 'wait', 'join', 'decide', 'list'].map((name) => `mcp__plugin_hubo_hubo__hubo_${name}`);
+const CLAUDE_TOOLS = ['start', 'wait'].map((name) => `mcp__plugin_hubo_hubo__hubo_${name}`);
 
 const claudeCode = {
   install: ['claude plugin marketplace add "$CLONE"', 'claude plugin install hubo@hubo'],
   settings: (url) => ({ env: { ANTHROPIC_BASE_URL: url, CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1' } }),
   invoke: (skill) => `/${skill}`,
+  load: (tool) => ({ name: 'ToolSearch', input: { query: `select:mcp__plugin_hubo_hubo__${tool}`, max_results: 1 } }),
   // The skill itself allows the other tools. What it allows does not reach a subagent that has been woken.
   command:
     'claude --print "$PROMPT" --permission-mode default --allowedTools mcp__plugin_hubo_hubo__hubo_decide mcp__plugin_hubo_hubo__hubo_play',
   prepare: () => [{ name: 'ToolSearch', input: { query: `select:SendMessage,${CLAUDE_TOOLS}`, max_results: 10 } }],
   call: (tool, input) => ({ name: `mcp__plugin_hubo_hubo__${tool}`, input }),
   limits: true,
+  batches: true,
   async start(use, prompt) {
-    const input = { description: 'Play a role', subagent_type: 'hubo:hubo-role', prompt, run_in_background: false };
+    const input = { description: 'Play a role', subagent_type: 'hubo:hubo-role', prompt };
     const [, to] = (await use({ name: 'Agent', input })).match(/agentId: (\w+)/);
     return (message) => use({ name: 'SendMessage', input: { to, message, summary: 'Your turn' } });
   },
@@ -153,6 +157,7 @@ export const HOSTS = {
     install: [`${SKILLS_ADD} claude-code`],
     command: 'claude --print "$PROMPT" --permission-mode default --allowedTools Bash',
     prepare: undefined,
+    load: undefined,
     start: undefined,
     call: (tool, input) => ({ name: 'Bash', input: { command: inShell(tool, input) } }),
   },

@@ -24,34 +24,46 @@ describe.each(Object.entries(HOSTS).filter(([, host]) => host.start))('subagents
   /** Does what the skill and Hubo's answers say, and gives all that it has mirrored. */
   async function coordinate(skill, request, onTurn = () => {}) {
     const turn = await converse({ ...machine, cwd: request.repo }, `${host.invoke(skill)} ${request.task}`);
-    const wakers = {};
+    const [briefs, wakers] = [{}, {}];
+    let through: (call) => Promise<string>;
     let [mirrored, unsaid] = ['', ''];
     function use(call) {
       const text = unsaid;
       unsaid = '';
       return turn.use(call, text);
     }
-    const hubo = async (tool, input) => textOf(await use(host.call(tool, input)));
 
-    for (let answer = await hubo('hubo_start', { ...request, subagents: true }); ; ) {
-      const at = answer.lastIndexOf('Next: ');
-      expect(at, answer).toBeGreaterThanOrEqual(0);
-      const next = answer.slice(at);
-      if (next.includes('show the user')) unsaid = answer.slice(0, at);
-      mirrored += unsaid;
-      const [, newRole] = next.match(/The (\w+) needs a subagent/) ?? [];
-      const [, role] = next.match(/[Ww]ake the (\w+)'s subagent/) ?? [];
-      if (newRole || role) onTurn();
-      if (newRole) {
-        const [brief] = (await hubo('hubo_join', argumentsAfter('hubo_join with', next))).match(/You play one role.*/);
-        wakers[newRole] = await host.start(use, brief);
+    for (let answer = await use(host.call('hubo_start', { ...request, subagents: true })); ; ) {
+      const text = textOf(answer);
+      for (const [, role, brief] of text.matchAll(/For the (\w+)'s subagent alone:\n(.*)/g)) briefs[role] = brief;
+      const at = text.lastIndexOf('Next: ');
+      expect(at, text).toBeGreaterThanOrEqual(0);
+      const next = text.slice(at);
+      if (next.includes('show the user')) {
+        unsaid = text.slice(0, at);
+        mirrored += unsaid;
       }
-      if (role) await wakers[role]('Your turn.');
       const decision = argumentsAfter('their answer and', next);
-      if (decision) await hubo('hubo_decide', { ...decision, text: 'Two.' });
-      const wait = argumentsAfter('hubo_wait with', next);
-      if (!wait) break;
-      answer = await hubo('hubo_wait', wait);
+      if (decision) await turn.hubo('hubo_decide', { ...decision, text: 'Two.' });
+      const cursor = argumentsAfter('hubo_wait with', next);
+      if (!cursor) break;
+
+      const wait = host.call('hubo_wait', cursor);
+      answer = undefined;
+      async function useAndWait(call) {
+        if (!host.batches) return use(call);
+        const results = await use([call, wait]);
+        answer = results.find((result) => result.includes('Next: '));
+        return results.find((result) => result !== answer);
+      }
+      // A role that is slow to report is still at work, so only these words call for anything.
+      const [, role] = next.match(/(?:Start|Wake) the (\w+)'s subagent/) ?? [];
+      if (role) onTurn();
+      // The function that wakes it keeps calling `through`, which has each reply's own wait.
+      through = useAndWait;
+      if (wakers[role]) await wakers[role]('Your turn.');
+      else if (role) wakers[role] = await host.start((call) => through(call), briefs[role]);
+      answer ??= await use(wait);
     }
     await turn.end(host.terminal ? 'Agreed.' : unsaid);
     return mirrored;

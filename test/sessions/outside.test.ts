@@ -170,10 +170,9 @@ describe('the engine external', () => {
     expect((await keyless.waits('blocked')).question).toContain('--author claude --challenger codex');
     await hubo.service.client.cancel(keyless.id);
     await keyless.settles('cancelled');
-    const { id, next } = await use('hubo_start', { from: keyless.id, task: marks.join('\n'), subagents: true });
+    const { id, next, text } = await use('hubo_start', { from: keyless.id, task: marks.join('\n'), subagents: true });
     onTestFinished(() => hubo.service.client.cancel(id).then(() => {}));
-    const told = await use('hubo_wait', next);
-    expect(told.text).toContain(`needs a subagent: call hubo_join with {"id":"${id}","side":"author"}`);
+    expect(text).toMatch(/For the worker's.*For the reviewer's.*Next: Start the worker's subagent/s);
 
     const { key } = await use('hubo_join', { id, side: 'author' });
     const pages = [await use('hubo_play', { key })];
@@ -182,9 +181,7 @@ describe('the engine external', () => {
     expect(pages.flatMap(({ text }) => text.match(/mark-\d+/g) ?? [])).toEqual(marks);
     expect((await use('hubo_wait', { id })).text).toContain("Wake the worker's subagent");
     await use('hubo_play', { key, step: pages.at(-1).step, calls: report().calls });
-    expect((await use('hubo_wait', told.next)).text).toMatch(
-      /\[Work agent · round 0\].*The reviewer needs a subagent/s,
-    );
+    expect((await use('hubo_wait', next)).text).toMatch(/\[Work agent · round 0\].*Wake the reviewer's subagent/s);
   });
 });
 
