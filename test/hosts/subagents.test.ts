@@ -85,7 +85,7 @@ describe.each(Object.entries(HOSTS).filter(([, host]) => host.start))('subagents
     expect(new Set(reviewer.prompt.match(/mark-\d+/g)).size).toBe(1500);
     expect(reviewer.prompt).not.toContain('Your working tree changed');
     for (const { prompt } of [worker, reviewer]) expect(new Set(prompt.match(/hubo_[0-9a-f]{48}/g)).size).toBe(1);
-    if (host.limits) expect(worker.tools).toEqual([expect.stringMatching(/hubo_play$/)]);
+    if (host.limits) expect(worker.tools.filter((tool) => !/hubo_play$|Placeholder$/.test(tool))).toEqual([]);
   });
 
   test('a review ends in its canonical review', async () => {

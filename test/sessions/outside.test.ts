@@ -75,7 +75,7 @@ describe('the engine external', () => {
     expect((await worker.play(bash(`echo ${reviewer.key}`))).text).toContain('[REDACTED');
     await worker.play(write('a.txt', 'two\n'));
     put(repo, { 'stray.txt': "By the host's own tool.\n" });
-    expect(await worker.play(report())).toMatchObject({ state: 'idle', text: expect.stringContaining('Accepted') });
+    expect(await worker.play(report())).toMatchObject({ state: 'idle', text: expect.stringContaining('report is recorded') });
     expect((await reviewer.move()).text).not.toContain('stray.txt');
     await reviewer.play(clear());
 
@@ -113,6 +113,7 @@ describe('the engine external', () => {
     const run = await begin({ reviewer: [clear()] }, AUTHOR);
     const worker = await run.join('author');
     await worker.move();
+    await (await begin({ worker: [report()], reviewer: [clear()] }, {})).agreed();
     const { minutes } = await client.get(run.id);
     const slow = held(report());
     const other = await begin({ worker: [slow], reviewer: [clear()] }, {});

@@ -1,7 +1,7 @@
 // An agent from outside, played by a test through `POST /play`.
 import type { Client } from '../../clients/client.ts';
 import type { ScriptedReply } from '../../demo/replies.ts';
-import type { Join, PlayAnswer } from '../../protocol/api/play.ts';
+import type { Join, PlayAnswer, PlayedCall } from '../../protocol/api/play.ts';
 import { until } from './service.ts';
 
 export async function joinAs(client: Client, id: string, side: Join['side'], playsBoth?: boolean) {
@@ -16,7 +16,7 @@ export async function joinAs(client: Client, id: string, side: Join['side'], pla
       return answer;
     },
     async play({ calls }: ScriptedReply): Promise<PlayAnswer> {
-      let answer = await client.play(key, { step: agent.step, calls });
+      let answer = await client.play(key, { step: agent.step, calls: calls as PlayedCall[] });
       while (answer.state === 'busy') answer = await client.play(key);
       agent.step = answer.step;
       return answer;
