@@ -8,8 +8,7 @@ import type { Client } from '../client.ts';
 import { awaitedSubagent, hasSubagents } from './subagents.ts';
 
 const PROGRESS_SECONDS = 3;
-const HAND_OVER_MS = 20_000;
-const LOOK_EVERY_MS = 200;
+const LOOK_EVERY_MS = 500;
 
 export interface News {
   session: Session;
@@ -21,30 +20,25 @@ export async function waitForNews(
   { id, after, woken, deadlineMs }: { id: string; after: number; woken?: number; deadlineMs: number },
   { signal, _meta, sendNotification }: RequestHandlerExtra<ServerRequest, ServerNotification>,
 ): Promise<News> {
-  const startedMs = Date.now();
-  let toldMs = 0;
-  for (let progress = 1; ; progress++) {
+  let [progress, toldMs] = [0, 0];
+  for (;;) {
     // The session is read first, so one that has stopped never comes without its last reports.
     const session = await client.get(id, undefined, signal);
     const entries = await client.exchange(id, after, undefined, signal);
     const isUnderWay = session.status === 'running' || session.decisionPending;
     const awaited = session.escalation ? undefined : awaitedSubagent(session);
-    // Each answer costs the host a model call, so reports wait the moment until there is a subagent to wake as well.
-    const isBetweenTurns = hasSubagents(session) && !awaited && Date.now() < startedMs + HAND_OVER_MS;
-    const hasNews = awaited && awaited.turn !== woken ? true : entries.length > 0 && !isBetweenTurns;
+    // Each answer costs the host a model call, so one with subagents gets the reports when it has one to wake.
+    const hasNews = hasSubagents(session) ? awaited && awaited.turn !== woken : entries.length > 0;
     if (hasNews || !isUnderWay || Date.now() >= deadlineMs) return { session, entries };
-    if (hasSubagents(session) && !awaited) {
-      await sleep(LOOK_EVERY_MS, undefined, { signal });
-      if (Date.now() < toldMs + PROGRESS_SECONDS * 1000) continue;
-    }
-    toldMs = Date.now();
 
     const progressToken = _meta?.progressToken;
-    if (progressToken !== undefined) {
-      const params = { progressToken, progress, message: asPlainText(progressText(session)) };
+    if (progressToken !== undefined && Date.now() >= toldMs + PROGRESS_SECONDS * 1000) {
+      toldMs = Date.now();
+      const params = { progressToken, progress: ++progress, message: asPlainText(progressText(session)) };
       await sendNotification({ method: 'notifications/progress', params });
     }
-    if (awaited || !hasSubagents(session)) await client.exchange(id, after, PROGRESS_SECONDS, signal);
+    if (hasSubagents(session)) await sleep(LOOK_EVERY_MS, undefined, { signal });
+    else await client.exchange(id, after, PROGRESS_SECONDS, signal);
   }
 }
 
