@@ -3,6 +3,7 @@ import { cpus } from 'node:os';
 import { cluster } from './service/cluster.ts';
 import { interfaces } from './service/interfaces.ts';
 import { largeRepository } from './service/large-repository.ts';
+import { play } from './service/play.ts';
 import type { Figures } from './service/rig.ts';
 import { crowd, reference } from './service/scenario.ts';
 import { marathon, restart, steps } from './service/steps.ts';
@@ -12,6 +13,7 @@ const BENCHMARKS = new Map<string, () => Promise<Figures>>(
   Object.entries({
     reference,
     steps,
+    play,
     restart,
     interfaces,
     crowd: () => crowd(false),
