@@ -75,7 +75,10 @@ describe('the engine external', () => {
     expect((await worker.play(bash(`echo ${reviewer.key}`))).text).toContain('[REDACTED');
     await worker.play(write('a.txt', 'two\n'));
     put(repo, { 'stray.txt': "By the host's own tool.\n" });
-    expect(await worker.play(report())).toMatchObject({ state: 'idle', text: expect.stringContaining('report is recorded') });
+    expect(await worker.play(report())).toMatchObject({
+      state: 'idle',
+      text: expect.stringContaining('report is recorded'),
+    });
     expect((await reviewer.move()).text).not.toContain('stray.txt');
     await reviewer.play(clear());
 
