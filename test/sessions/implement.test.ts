@@ -41,7 +41,8 @@ test('a fix and a pushback end in agreement, on a branch, and uncommitted work i
 
   expect(statusesOf(session.findings)).toEqual({ 'R1.1': 'closed', 'R1.2': 'withdrawn' });
   expect([run.delivered(), session.round, session.usage.requests]).toEqual(['three', 2, 7]);
-  expect(git(repo, 'rev-parse', `${session.result.branch}^{tree}`)).toBe(session.result.tree);
+  expect(git(repo, 'ls-tree', '--name-only', session.result.branch)).toBe('a.txt');
+  expect(session.result.limitations.join()).toContain('mine.txt');
   expect(fingerprint(repo)).toEqual(before);
   expect(run.heard('worker')).toContain('Not | three.\nAt all.');
   expect(run.heard('reviewer')).toMatch(/\+two[\s\S]*-two\n\+three/);

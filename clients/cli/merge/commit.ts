@@ -18,7 +18,7 @@ export interface CommitFlags {
   yes?: boolean;
 }
 
-const BRANCH_WORDS = 6;
+const BRANCH_WORDS = 8;
 
 export async function commit(id: string, flags: CommitFlags): Promise<void> {
   const change = await openChange(id);

@@ -2,7 +2,7 @@
 
 import type { ExchangeEntry, Section, Session } from '../../../protocol/api/session.ts';
 import { failureExcerpt } from '../../../protocol/text/failure-excerpt.ts';
-import { asPlainText, entryText, outcomeText, sectionText } from '../../../protocol/text/transcript.ts';
+import { asPlainText, entryText, outcomeText } from '../../../protocol/text/transcript.ts';
 import { print, truncate, widthOf } from './layout.ts';
 import { oneLine } from './style.ts';
 
@@ -81,7 +81,7 @@ function sectionLayout(section: Section, columns: number, shorten = (evidence: s
     case 'commitMessage':
       return lines([indented(rows.join('\n'))]);
     default:
-      return sectionText(section, asPlainText).replaceAll('\\|', '|');
+      return lines(rows.map((row) => `- ${asPlainText(row.join(': ')).trimEnd().replaceAll('\n', '\n  > ')}`));
   }
 }
 
