@@ -20,7 +20,7 @@ import { findSandboxPrograms } from './programs.ts';
 
 type Settings = Pick<RepoConfig, 'setup' | 'checks' | 'env' | 'services'>;
 
-export interface TrialRequest {
+interface TrialRequest {
   /** An absolute path in a repository. */
   repo: string;
   /** Each replaces that of hubo.json, but for an `env` with variables, which adds to it. */

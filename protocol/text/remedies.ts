@@ -8,10 +8,10 @@ const REDIS_PORT = 6379;
 /** Entries of `services` for the servers that are usual on these ports. */
 const USUAL_SERVICES: Record<number, { command: string; ready: string }> = {
   [POSTGRES_PORT]: {
-    command: 'initdb -A trust -U postgres "$TMPDIR/pg" && exec postgres -D "$TMPDIR/pg" -k "$TMPDIR"',
+    command: 'initdb -A trust -U postgres --no-sync db && postgres -D db -k "$TMPDIR" -c fsync=off',
     ready: 'pg_isready -h 127.0.0.1',
   },
-  [REDIS_PORT]: { command: "redis-server --save ''", ready: 'redis-cli ping' },
+  [REDIS_PORT]: { command: 'redis-server', ready: 'redis-cli ping' },
 };
 
 export function remedyText(remedy: Remedy): string {

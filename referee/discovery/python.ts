@@ -80,7 +80,8 @@ function withUv(project: Project, root: Folder, runner: string, toml: Toml): Com
   const group = testGroupIn(toml(project, 'dependency-groups'));
   const extra = testGroupIn(toml(project, 'project', 'optional-dependencies'));
   const sync = `uv sync --frozen${option('--group', group === 'dev' ? undefined : group)}${option('--extra', extra)}`;
-  return { setup: root.hasInstalled('.venv') ? [] : [sync], checks: [`uv run python ${runner}`] };
+  // Without `--no-sync`, uv would build the project again in each checkout, which takes a registry.
+  return { setup: root.hasInstalled('.venv') ? [] : [sync], checks: [`uv run --no-sync python ${runner}`] };
 }
 
 function withPoetry(project: Project, runner: string, toml: Toml): Commands {
@@ -102,11 +103,11 @@ function withPip(project: Project, runner: string, toml: Toml): Commands {
   const extra = testGroupIn(toml(project, 'project', 'optional-dependencies')) ?? setuptoolsExtra(project);
   const lists = ['requirements.txt', TEST_REQUIREMENTS.find((name) => has(project, name)) ?? []].flat();
   const groups = toml(project, 'dependency-groups');
+  const group = testGroupIn(groups);
   // A group's packages are named one by one, because `pip install --group` needs a newer pip than most virtualenvs get.
-  const packages = new Set([
-    ...requirementsOf(groups, testGroupIn(groups)),
-    ...(runner === '-m pytest' ? ['pytest'] : []),
-  ]);
+  // Beside an extra for tests, the group `dev` would add only linters and the like.
+  const packages = new Set(group === 'dev' && extra ? [] : requirementsOf(groups, group));
+  if (runner === '-m pytest') packages.add('pytest');
   const wanted = [
     ...(isPackage ? ['-e', extra ? `.[${extra}]` : '.'] : []),
     ...lists.filter((name) => has(project, name)).flatMap((name) => ['-r', name]),

@@ -49,7 +49,7 @@ test.each<[string, Files, string[], string]>([
     'uv',
     { 'uv.lock': '', 'pyproject.toml': '[dependency-groups]\ndev = ["ruff"]\nunit = ["pytest"]\n' },
     ['uv sync --frozen --group unit'],
-    'uv run python -m pytest',
+    'uv run --no-sync python -m pytest',
   ],
   [
     'Poetry',
@@ -59,7 +59,7 @@ test.each<[string, Files, string[], string]>([
   ],
   [
     'pip with an extra',
-    { 'pyproject.toml': '[project.optional-dependencies]\ntests = ["pytest"]\n' },
+    { 'pyproject.toml': '[project.optional-dependencies]\ntests = ["pytest"]\n[dependency-groups]\ndev = ["ruff"]\n' },
     [`${VENV} -e '.[tests]' pytest`],
     '.venv/bin/python -m pytest',
   ],
