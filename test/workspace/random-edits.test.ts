@@ -39,6 +39,8 @@ test('whatever the user and the worker did, every checkout, the branch and apply
       const repo = emptyRepo();
       carryOut(repo, outside, committed);
       carryOut(commit(repo), outside, uncommitted);
+      // Untracked files stay off the branch, which would then differ from the snapshot.
+      git(repo, 'add', '--all');
       const session = await begin(repo);
       const { author, referee } = session;
       let tree = session.baseline.tree;
