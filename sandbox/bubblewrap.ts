@@ -10,6 +10,7 @@ import type { Config, Limits } from '../protocol/api/config.ts';
 import { type Launcher, type Loopback, runCommandScript } from './launch.ts';
 import { openLoopback } from './loopback.ts';
 import { createMounts } from './mounts.ts';
+import { FIXED_PATHS } from './sandbox.ts';
 import type { VisibleFolders } from './visible-folders.ts';
 
 const [INFO_FD, PASSWD_FD, CHANNEL_FD, USER_NAMESPACE_FD, NET_NAMESPACE_FD] = [3, 4, 5, 6, 7];
@@ -53,19 +54,20 @@ export function bubblewrap(bwrap: string, visibleFolders: VisibleFolders, config
 
   const start: Launcher['start'] = async ({ command, sandboxPaths, proxy, loopback, localPorts, environment }) => {
     const mounts = mountsOf(sandboxPaths);
+    const { root, home } = sandboxPaths.hasFixedPaths ? FIXED_PATHS : sandboxPaths;
     const proxyPort = proxy && takeProxyPort(proxy, loopback);
     const listeners = [
       ...(proxyPort ? [['127.0.0.1', proxyPort]] : []),
       ...localPorts.ports.flatMap((port) => ['127.0.0.1', '::1'].map((host) => [host, port])),
     ];
     const shared = loopback?.namespaces;
-    const variables = { ...environment(proxyPort), TMPDIR: mounts.temp };
+    const variables = { ...environment(proxyPort), HOME: home, TMPDIR: mounts.temp };
     const args = [
       ...(shared ? [...JOIN_LOOPBACK, bwrap, '--unshare-all', '--share-net'] : [bwrap, '--unshare-all']),
       ...['--unshare-user', '--uid', `${UID}`, '--gid', `${GID}`, '--cap-drop', 'ALL', '--hostname', 'localhost'],
       ...['--die-with-parent', '--as-pid-1', '--new-session', '--info-fd', `${INFO_FD}`],
       ...mounts.args,
-      ...['--ro-bind-data', `${PASSWD_FD}`, '/etc/passwd', '--remount-ro', '/', '--chdir', sandboxPaths.root],
+      ...['--ro-bind-data', `${PASSWD_FD}`, '/etc/passwd', '--remount-ro', '/', '--chdir', root],
       ...Object.entries(variables).flatMap(([name, value]) => ['--setenv', name, value]),
       ...['--', bash, '--norc', '-c', insideScript(config.limits), 'hubo', command],
       ...[process.execPath, HAND_OVER_PORTS, JSON.stringify(listeners)],
@@ -83,7 +85,7 @@ export function bubblewrap(bwrap: string, visibleFolders: VisibleFolders, config
       port === proxyPort ? proxy?.listen(listener) : localPorts.forward(port, listener),
     );
     // If bubblewrap fails before it reads this, its own message says why.
-    (child.stdio[PASSWD_FD] as Writable).on('error', () => {}).end(passwd(sandboxPaths.home));
+    (child.stdio[PASSWD_FD] as Writable).on('error', () => {}).end(passwd(home));
     const firstProcess = json(child.stdio[INFO_FD] as Readable).then(
       (info) => (info as { 'child-pid': number })['child-pid'],
       () => undefined,

@@ -2,7 +2,7 @@
 // command: other homes, /run, /var, and with them the sockets of Docker, ssh-agent and D-Bus.
 import { existsSync, lstatSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import type { SandboxPaths } from './sandbox.ts';
+import { FIXED_PATHS, type SandboxPaths } from './sandbox.ts';
 import { isWithin, type VisibleFolders } from './visible-folders.ts';
 
 const SYSTEM = '/usr /etc /opt /sys /bin /sbin /lib /lib32 /lib64 /libx32 /nix/store /gnu/store /snap'.split(' ');
@@ -37,6 +37,9 @@ export function createMounts(
         coveredFolders.includes(path) ? emptyFolder(path) : mount('--dev-bind', '/dev/null', path),
       ),
       ...[sandboxPaths.root, sandboxPaths.temp, sandboxPaths.home].map((path) => mount('--bind', path, path)),
+      ...(sandboxPaths.hasFixedPaths ? (['root', 'home'] as const) : []).map((name) =>
+        mount('--bind', sandboxPaths[name], FIXED_PATHS[name]),
+      ),
     ];
     const aliases = SHARED_TEMP.filter((folder) => !mounts.some(({ path }) => isWithin(path, folder)));
     const temps = SHARED_TEMP.flatMap((folder) => tempMounts(folder, sandboxPaths.temp, mounts));

@@ -35,6 +35,9 @@ export interface Command {
   mayLackServices?: boolean;
 }
 
+/** Go and Cargo put absolute paths into their caches, which then fit only a checkout at the same path. */
+export const FIXED_PATHS = { root: '/hubo/work', home: '/hubo/home' };
+
 /** The folders of one checkout. All are real paths, and exist. */
 export interface SandboxPaths {
   /** Writable, and the working directory. */
@@ -47,6 +50,8 @@ export interface SandboxPaths {
   readable: string[];
   /** Hidden from commands, as Hubo's home and the user's home are: the user's repository. */
   hidden: string[];
+  /** Linux only: the root and the home are also at `FIXED_PATHS`, and commands use those. */
+  hasFixedPaths?: boolean;
   /** Commands get this session's variables and services. */
   owner?: { sessionId: string; checkout: string };
 }

@@ -13,6 +13,7 @@ export async function applyRetention({ store, config, workspaces, workerId }: Se
     await workspaces.removeCheckouts(id);
     await markCheckoutsRemoved(store.db, id);
   }
+  await workspaces.pruneCaches();
   if (recordDays === null) return;
   for (const id of await idsEndedBefore(store.db, Date.now() - recordDays * DAY_MS)) {
     if (holdsOnlyCopy(await store.state(id))) continue;

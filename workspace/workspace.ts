@@ -21,6 +21,8 @@ export interface Workspaces {
   /** Keeps the git store, so that a diff, an `apply` and a follow-up still work. */
   removeCheckouts(sessionId: string): Promise<void>;
   remove(sessionId: string): Promise<void>;
+  /** Removes the build caches that sessions hand on, if they are old or too large in all. */
+  pruneCaches(): Promise<void>;
 }
 
 export interface Source {
@@ -159,6 +161,8 @@ export interface Checkout {
   snapshot(): Promise<string>;
   /** As `snapshot`, after a call of the worker's. Leftovers stay on disk, and in no snapshot, until the next `prepare`. */
   sift(sieve: Sieve): Promise<Sifted>;
+  /** Call it before a role's command. It adds the kept build caches, if they came after the checkout was prepared. */
+  warmUp(): Promise<void>;
   /** Lets `git stash` there take the new files. Until the next snapshot, `git diff` does not show them. */
   allowStash(): Promise<void>;
 }

@@ -10,6 +10,8 @@ import { loadInstructions } from './baseline/instructions.ts';
 import { packSnapshot, rebuildStore } from './baseline/packs.ts';
 import { commitMessages } from './baseline/review-targets.ts';
 import type { StartContext } from './baseline/start-types.ts';
+import { KeptCaches } from './caches/kept.ts';
+import { SharedCaches } from './caches/shared.ts';
 import { type CheckoutContext, SessionCheckout } from './checkout/checkout.ts';
 import { CheckoutRefs } from './checkout/checkout-refs.ts';
 import { forgetState } from './checkout/checkout-state.ts';
@@ -45,6 +47,7 @@ export function createWorkspaces({ home: givenHome, sandbox, limits, mayUse = as
   const withCheckouts = new Map<string, { workspace: Workspace; checkouts: Map<CheckoutName, SessionCheckout> }>();
   // These hold no state, and ended sessions are among them, so only the latest are kept.
   const withoutCheckouts = new LRUCache<string, Workspace>({ max: 200 });
+  const sharedCaches = new SharedCaches(join(home, 'caches'));
   const lastChanges = new Map<string, Promise<unknown>>();
 
   function folderOf(sessionId: string): string {
@@ -105,6 +108,7 @@ export function createWorkspaces({ home: givenHome, sandbox, limits, mayUse = as
 
   return {
     has,
+    pruneCaches: () => sharedCaches.prune(),
     begin: (sessionId, source, signal) =>
       retryBesideUser(
         () => fill(sessionId, signal, (startContext) => takeBaseline(startContext, source).then(withDestination)),
@@ -132,6 +136,12 @@ export function createWorkspaces({ home: givenHome, sandbox, limits, mayUse = as
         limits,
         meter: new DiskMeter(store.folder, limits),
         refs: new CheckoutRefs(store, baseline.origin),
+        keptCaches: new KeptCaches(
+          join(store.folder, 'checkouts/caches'),
+          sharedCaches,
+          baseline.origin.toolchains?.length ? baseline.origin.workTree : null,
+          limits.sessionDiskMegabytes,
+        ),
       };
       const workspace = createWorkspace(sessionId, context, (name) => {
         if (!has(sessionId) || lastChanges.has(sessionId))
@@ -151,12 +161,19 @@ export function createWorkspaces({ home: givenHome, sandbox, limits, mayUse = as
 function createWorkspace(
   sessionId: string,
   { store, baseline, limits }: CheckoutContext,
-  checkout: Workspace['checkout'],
+  checkout: (name: CheckoutName) => SessionCheckout,
 ): Workspace {
   const withOutages = <T>(work: () => Promise<T>) => withShortagesAsOutages(store.folder, work);
   return {
     checkout,
-    keepWarmCaches: async () => {},
+    async keepWarmCaches({ share }) {
+      await checkout('referee').keepCaches(share);
+      // A copy that fails here is made again when it is needed.
+      for (const name of CHECKOUT_NAMES)
+        checkout(name)
+          .copyCachesAhead()
+          .catch(() => {});
+    },
     changes: (from, to) => withOutages(() => listChanges(store, from, to)),
     patches: (from, to, context) => withOutages(() => listPatches(store, from, to, limits.diffMegabytes, context)),
     diff: (from, to) => withOutages(() => exactDiff(store, from, to, limits.diffMegabytes)),

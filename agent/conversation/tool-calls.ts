@@ -123,12 +123,13 @@ function undo(attempt: AgentAttempt, conversation: Conversation, call: ToolCall,
 
 /** A command may do anything, so one that was running at a crash is not started again. */
 async function runOnce(...args: Parameters<typeof run>): Promise<Outcome> {
-  const [attempt, conversation, , , call] = args;
+  const [attempt, conversation, checkout, , call] = args;
   const mark = (running: string | null): Promise<void> => {
     conversation.state.running = running;
     return conversation.save(attempt);
   };
   if (conversation.state.running === call.id) return { text: INTERRUPTED };
+  await checkout.warmUp();
   await mark(call.id);
   try {
     return await run(...args);

@@ -54,6 +54,7 @@ export interface Origin {
   checkedOut?: string;
   /** Tells the repository's git directory from another that has taken its place. */
   identity?: { inode: number; createdAtMs: number | null };
+  toolchains?: Toolchain[];
   /** It starts from an earlier session's last tree. */
   isInherited?: boolean;
 }
@@ -74,3 +75,6 @@ export interface InstructionScope {
   /** A file of instructions, and those that it imports. */
   paths: string[];
 }
+
+/** Those whose caches or downloaded packages a checkout has to take care of. */
+export type Toolchain = 'go' | 'cargo' | 'maven' | 'typescript';

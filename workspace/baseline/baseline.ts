@@ -6,6 +6,7 @@ import type { FailureCause } from '../../protocol/repository/failures.ts';
 import type { RepositoryLimitation } from '../../protocol/repository/limitations.ts';
 import { CannotBegin } from '../../service/errors.ts';
 import { validateCopyPaths } from '../checkout/dependencies.ts';
+import { toolchainsOf } from '../environments/toolchains.ts';
 import { signatureFor } from '../git/commits.ts';
 import { makeEmpty, waitForAll } from '../git/disk.ts';
 import { filesAt } from '../git/files.ts';
@@ -72,17 +73,18 @@ async function tryBaseline(startContext: StartContext, source: Source): Promise<
     readRepoConfig(ruleFiles, startFolder),
     storeInstructions(store, ruleFiles),
   );
+  const paths = files.map(({ path }) => path);
   validateCopyPaths(settings.config.copy ?? [], origin.workTree);
   return {
     ...baseline,
     ...settings,
-    layout: describeLayout(files.map(({ path }) => path)),
+    layout: describeLayout(paths),
     limitations: [
       ...start.limitations.filter(({ kind }) => !ABOUT_RULES.includes(kind)),
       ...aboutPaths('unmatched_review_paths', unmatched),
       ...instructions.limitations,
     ],
-    origin: { ...baseline.origin, instructions: instructions.blob },
+    origin: { ...baseline.origin, instructions: instructions.blob, toolchains: toolchainsOf(paths) },
   };
 }
 

@@ -5,10 +5,12 @@ import { basename, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { Mutex } from 'async-mutex';
 import type { Limits } from '../../protocol/api/config.ts';
-import type { Baseline } from '../../protocol/repository/baseline.ts';
+import type { Baseline, Toolchain } from '../../protocol/repository/baseline.ts';
 import { diskExcessText } from '../../protocol/text/repository-blocks.ts';
-import type { CommandResult, Sandbox, SandboxPaths } from '../../sandbox/sandbox.ts';
+import { type CommandResult, FIXED_PATHS, type Sandbox, type SandboxPaths } from '../../sandbox/sandbox.ts';
 import { Blocked, ToolError } from '../../service/errors.ts';
+import type { KeptCaches } from '../caches/kept.ts';
+import { HAS_FIXED_PATHS } from '../caches/kinds.ts';
 import { makeEmpty, statOf, waitForAll, withShortagesAsOutages } from '../git/disk.ts';
 import { flushStore, type GitStore } from '../git/git-store.ts';
 import type { DiskMeter } from '../git/limits.ts';
@@ -22,6 +24,8 @@ import {
   type Sieve,
   type Sifted,
 } from '../workspace.ts';
+import { findBuiltCaches } from './built-caches.ts';
+import { CheckoutCaches } from './checkout-caches.ts';
 import {
   type CheckoutFiles,
   checkOut,
@@ -55,6 +59,7 @@ export interface CheckoutContext {
   limits: Limits;
   meter: DiskMeter;
   refs: CheckoutRefs;
+  keptCaches: KeptCaches;
 }
 
 export class SessionCheckout implements Checkout {
@@ -62,6 +67,7 @@ export class SessionCheckout implements Checkout {
   private readonly folder: string;
   private readonly inventory: string;
   private readonly checkoutGit: CheckoutGit;
+  private readonly caches: CheckoutCaches;
   private readonly mutex = new Mutex();
   private readonly closing = new AbortController();
   private state: CheckoutState | null;
@@ -76,6 +82,8 @@ export class SessionCheckout implements Checkout {
   private idleSinceMs = Date.now();
   /** The tree of the last `prepare`, whose services may still be running. */
   private served: string | null = null;
+  /** The only tree that it has held since it was last clean. */
+  private onlyTree: string | null = null;
 
   constructor(
     private readonly checkoutName: CheckoutName,
@@ -95,9 +103,11 @@ export class SessionCheckout implements Checkout {
       home: made('home'),
       readable: [store.objects, refs.objects],
       hidden,
+      hasFixedPaths: HAS_FIXED_PATHS && this.uses('go', 'cargo'),
       owner: { sessionId: basename(store.folder), checkout: checkoutName },
     };
     this.checkoutGit = new CheckoutGit(baseline, refs);
+    this.caches = new CheckoutCaches(context.keptCaches, join(this.folder, 'caches'), this.sandboxPaths);
     this.state = loadState(this.folder);
     this.newFiles = new NewFiles(baseline.startTree, baseline.startTree);
   }
@@ -107,22 +117,41 @@ export class SessionCheckout implements Checkout {
       this.newFiles = new NewFiles(this.context.baseline.startTree, tree);
       if (keep === 'nothing' || (tree !== this.served && keep === 'built')) await this.stopServices();
       this.served = tree;
+      const onlyTree = keep === 'nothing' || this.onlyTree === tree ? tree : null;
+      this.onlyTree = null;
+      if (keep === 'nothing') this.caches.takeOut();
       const usable = freshSetup && !this.hasSetupOf(tree) ? null : await this.stateUsableFor(tree);
-      if (usable && (await this.isSetUp(usable, setup, tree))) {
-        if (await this.restore(tree, await withEffect(this.files.store, usable.effect, tree), keep)) return;
-      }
+      const isRestored =
+        usable &&
+        (await this.isSetUp(usable, setup, tree)) &&
+        (await this.restore(tree, await withEffect(this.files.store, usable.effect, tree), keep));
       // Set-up for checks starts from nothing, so that no earlier tree or check affects its result.
-      const startsOver = !usable || keep !== 'ignored';
-      await (startsOver ? this.startOver(tree) : this.resetForSetup(tree));
-      await this.runSetup(setup, tree);
-      if (this.prepared.dependencies.length || setup.length) await this.checkDiskLimit();
-      if (startsOver && (this.checkoutName !== 'author' || keep !== 'ignored')) {
-        const made = await withSafeCheckout(this.files, (unlisted) => listExtras(this.files, unlisted));
-        await recordHome(this.sandboxPaths.home, this.signal);
-        await takeInventory(this.inventory, this.sandboxPaths.root, made);
-      }
-      if (startsOver) this.update({ freshFor: tree });
+      if (!isRestored) await this.setUp(tree, setup, keep, !usable || keep !== 'ignored');
+      else if (keep === 'nothing') await this.fillCaches();
+      this.onlyTree = onlyTree;
     });
+  }
+
+  warmUp(): Promise<void> {
+    return this.exclusively(undefined, () => this.fillCaches());
+  }
+
+  /** Keeps nothing if a role's files or install commands may have had a part in what is here. */
+  keepCaches(share: boolean): Promise<void> {
+    return this.exclusively(undefined, async () => {
+      const { baseline, keptCaches } = this.context;
+      const { onlyTree, indexed, state } = this;
+      const isBaseline = onlyTree === baseline.tree || onlyTree === baseline.startTree;
+      if (!onlyTree || !indexed || !isBaseline || !this.hasSetupOf(onlyTree)) return;
+      if (state?.setup?.some(({ byWorker }) => byWorker) || !this.uses('go', 'cargo', 'typescript')) return;
+      await this.stopServices();
+      const { caches, built } = await findBuiltCaches(this.files, this.sandboxPaths, indexed);
+      await keptCaches.keep(caches, built, share && !baseline.origin.isInherited, this.signal);
+    });
+  }
+
+  copyCachesAhead(): Promise<void> {
+    return this.caches.copyAhead(this.closing.signal);
   }
 
   hasSetupOf(tree: string): boolean {
@@ -184,7 +213,16 @@ export class SessionCheckout implements Checkout {
   async close(): Promise<void> {
     this.closing.abort(new Error("The session's checkouts have been removed."));
     await this.mutex.waitForUnlock();
+    await this.caches.settled();
     await this.stopServices();
+  }
+
+  private uses(...toolchains: Toolchain[]): boolean {
+    return toolchains.some((name) => this.context.baseline.origin.toolchains?.includes(name));
+  }
+
+  private async fillCaches(): Promise<void> {
+    if (this.indexed) await this.caches.fill(this.files, this.indexed, this.signal);
   }
 
   private stopServices(): Promise<void> {
@@ -269,10 +307,46 @@ export class SessionCheckout implements Checkout {
     return filesAreBack && homeIsBack;
   }
 
+  private async setUp(
+    tree: string,
+    setup: SetupCommand[],
+    keep: Preparation['keep'],
+    startsOver: boolean,
+  ): Promise<void> {
+    await (startsOver ? this.startOver(tree) : this.resetForSetup(tree));
+    await this.runSetup(setup, tree);
+    if (this.prepared.dependencies.length || setup.length) await this.checkDiskLimit();
+    if (!startsOver) return;
+    if (this.checkoutName !== 'author' || keep !== 'ignored') await this.recordSetup(setup);
+    this.update({ freshFor: tree });
+  }
+
+  /** Notes all that is here besides the tree, so that whatever a command does can be undone. */
+  private async recordSetup(setup: SetupCommand[]): Promise<void> {
+    const { owner, ...sandboxPaths } = this.sandboxPaths;
+    const { signal } = this;
+    // The first command links the user's downloaded packages into the home. Unless recorded, that recurs for each check.
+    if (!setup.length && this.uses('go', 'cargo', 'maven'))
+      await this.context.sandbox.run({
+        command: 'true',
+        sandboxPaths,
+        registries: false,
+        timeoutMs: SETUP_TIMEOUT_MS,
+        signal,
+      });
+    await this.caches.apartFromSetup(async () => {
+      const made = await withSafeCheckout(this.files, (unlisted) => listExtras(this.files, unlisted));
+      await recordHome(sandboxPaths.home, signal);
+      await takeInventory(this.inventory, sandboxPaths.root, made);
+    });
+  }
+
   private async startOver(tree: string): Promise<void> {
     const { baseline, refs } = this.context;
-    const { root, temp, home } = this.sandboxPaths;
+    const { root, temp, home, hasFixedPaths } = this.sandboxPaths;
+    const seenAt = hasFixedPaths ? FIXED_PATHS.root : root;
     await this.stopServices();
+    this.caches.takeOut();
     this.state = null;
     this.indexed = null;
     forgetState(this.folder);
@@ -281,13 +355,14 @@ export class SessionCheckout implements Checkout {
     await waitForAll(makeEmpty(root), makeEmpty(temp), makeEmpty(home));
 
     const [{ dependencies, displaced }] = await waitForAll(
-      copyDependencies(baseline, files, checkOut(files, tree), this.signal),
+      copyDependencies(baseline, files, seenAt, checkOut(files, tree), this.signal),
       refs.load(files.store),
     );
     this.indexed = tree;
     await this.checkoutGit.renew({ ...files, dependencies });
     await this.checkoutGit.showNewFiles(files, tree, tree);
     this.state = { dependencies, displaced, setup: null, effect: { before: tree, after: tree } };
+    await this.fillCaches();
   }
 
   private async resetForSetup(tree: string): Promise<void> {

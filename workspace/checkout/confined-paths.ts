@@ -3,7 +3,7 @@
 import { lstat, readdir, realpath } from 'node:fs/promises';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { distance } from 'fastest-levenshtein';
-import type { SandboxPaths } from '../../sandbox/sandbox.ts';
+import { FIXED_PATHS, type SandboxPaths } from '../../sandbox/sandbox.ts';
 import { ToolError } from '../../service/errors.ts';
 
 export interface Place {
@@ -30,7 +30,7 @@ const FILE_PROBLEMS: Record<string, string> = {
 
 /** Something that exists in the checkout or its temporary folder. */
 export async function existingPlace(path: string, { root, temp }: Pick<SandboxPaths, 'root' | 'temp'>): Promise<Place> {
-  const { real, exists } = await follow(resolve(root, path), path);
+  const { real, exists } = await follow(absolute(root, path), path);
   const inCheckout = contains(root, real);
   if (!inCheckout && !contains(await realpath(temp).catch(() => temp), real)) throw outside(path);
   if (!exists) throw new ToolError(`${path} does not exist. ${await suggestion(real, root)}`);
@@ -39,7 +39,7 @@ export async function existingPlace(path: string, { root, temp }: Pick<SandboxPa
 
 /** Where a file may be written, whether or not it exists. */
 export async function writablePlace(path: string, { root }: Pick<SandboxPaths, 'root'>): Promise<Place> {
-  const { real } = await follow(resolve(root, path), path);
+  const { real } = await follow(absolute(root, path), path);
   if (!contains(root, real)) throw outside(path);
   const name = relative(root, real) || '.';
   // Some file systems ignore case.
@@ -93,4 +93,12 @@ async function suggestion(missing: string, root: string): Promise<string> {
     .slice(0, SIMILAR_NAMES)
     .map(({ name }) => relative(root, join(folder, name)));
   return similar.length > 0 ? `Similar names: ${similar.join(', ')}` : 'Find it with glob.';
+}
+
+/** A role may name a file as a command's output did, by the checkout's fixed path. */
+function absolute(root: string, path: string): string {
+  const whole = resolve(root, path);
+  return contains(FIXED_PATHS.root, whole) && !contains(root, whole)
+    ? join(root, relative(FIXED_PATHS.root, whole))
+    : whole;
 }

@@ -14,16 +14,20 @@ import { relocate } from './relocate.ts';
 
 const DEPENDENCY_NAME = /(^|\/)(node_modules|\.venv|vendor|[^/]+\.egg-info)(\/|$)/;
 
-/** Runs while the tree is being checked out. `displaced` lists dependencies skipped because the tree has files there. */
+/**
+ * Runs while the tree is being checked out. `seenAt` is the checkout's path as commands see it. `displaced` lists
+ * dependencies skipped because the tree has files there.
+ */
 export async function copyDependencies(
   baseline: Baseline,
   { root, folder }: CheckoutFiles,
+  seenAt: string,
   checkingOut: Promise<void>,
   signal: AbortSignal,
 ): Promise<{ dependencies: string[]; displaced: string[] }> {
   const { workTree } = baseline.origin;
   if (!workTree) return checkingOut.then(() => ({ dependencies: [], displaced: [] }));
-  const copy = { workTree, root, staging: join(folder, 'staging'), signal };
+  const copy = { workTree, root, seenAt, staging: join(folder, 'staging'), signal };
   const stage = async () => {
     const paths = await findDependencies(baseline, copy);
     await stageDependencies(paths, copy);
@@ -80,6 +84,7 @@ function staysInside(workTree: string, path: string): boolean {
 interface Copy {
   workTree: string;
   root: string;
+  seenAt: string;
   /** A folder on the checkout's disk, out of every command's reach. */
   staging: string;
   signal: AbortSignal;
@@ -92,7 +97,10 @@ async function stageDependencies(paths: string[], { workTree, staging, signal }:
 }
 
 /** Moves the staged dependencies into the checkout where nothing is in the way, and returns their paths. */
-async function placeDependencies(paths: string[], { workTree, root, staging, signal }: Copy): Promise<string[]> {
+async function placeDependencies(
+  paths: string[],
+  { workTree, root, seenAt, staging, signal }: Copy,
+): Promise<string[]> {
   const placed = [];
   for (const [number, path] of paths.entries()) {
     const [staged, destination] = [`${staging}/${number}`, join(root, path)];
@@ -103,7 +111,7 @@ async function placeDependencies(paths: string[], { workTree, root, staging, sig
     moveFolderOrFile(staged, destination);
     const moves = new Map([
       [sourceOf(workTree, path), destination],
-      [workTree, root],
+      [workTree, seenAt],
     ]);
     await relocate(root, path, moves, signal);
     placed.push(path);

@@ -1,11 +1,12 @@
 // A record of what the dependency copy and set-up made in a checkout, used to undo every later change.
 
-import { chmodSync, constants, copyFileSync, mkdirSync, readdirSync, type Stats, utimesSync } from 'node:fs';
+import { constants, copyFileSync, mkdirSync, type Stats, utimesSync } from 'node:fs';
 import { readFile, rename, writeFile } from 'node:fs/promises';
 import type { RawPath } from '../../protocol/repository/git.ts';
 import { foldersAbove } from '../../protocol/repository/paths.ts';
-import { createYielder, hasRealParents, isShortage, removeBelow, statOf, statsBelow } from '../git/disk.ts';
+import { createYielder, hasRealParents, isShortage, removeBelow, statOf } from '../git/disk.ts';
 import { onDisk } from '../git/paths.ts';
+import { walk } from '../git/walk.ts';
 
 /** For a file: the metadata that an exact copy shares, and a version that any write changes. Null for a folder. */
 type Stamp = [metadata: string, version: string] | null;
@@ -87,18 +88,4 @@ function copyIfUnchanged(source: Buffer, destination: Buffer, metadata: string):
 async function save(file: string, inventory: Map<RawPath, Stamp>): Promise<void> {
   await writeFile(`${file}.new`, JSON.stringify([...inventory]));
   await rename(`${file}.new`, file);
-}
-
-/** Visits a folder before its contents, and enters it only if `visit` says so. */
-async function walk(root: string, paths: RawPath[], visit: (path: RawPath, stats: Stats) => boolean): Promise<void> {
-  const stat = statsBelow(root);
-  const yieldSometimes = createYielder();
-  const waiting = [...new Set(paths)];
-  for (let path = waiting.pop(); path !== undefined; path = waiting.pop()) {
-    await yieldSometimes();
-    const stats = stat(path);
-    if (!stats || !visit(path, stats) || !stats.isDirectory()) continue;
-    if ((stats.mode & 0o700) !== 0o700) chmodSync(onDisk(root, path), stats.mode | 0o700);
-    for (const name of readdirSync(onDisk(root, path), 'latin1')) waiting.push(`${path}/${name}`);
-  }
 }

@@ -1,0 +1,132 @@
+// The caches here are made by hand in the layout of their tools. `dev/bench/warm-builds.ts` uses the real ones.
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { SharedCaches } from '../../workspace/caches/shared.ts';
+import { existingPlace } from '../../workspace/checkout/confined-paths.ts';
+import { makeRepo, put, scratch } from '../support/repo.ts';
+import { begin, setupOf } from './sessions.ts';
+
+const onLinux = test.runIf(process.platform === 'linux');
+const GO = process.platform === 'darwin' ? '~/Library/Caches/go-build' : '~/.cache/go-build';
+const HASH = '0123456789abcdef';
+const goProject = () => makeRepo({ 'go.mod': 'module a\n', 'a.go': 'package a\n', 'a.h': '' });
+const goBuild = (text: string) => `mkdir -p ${GO}/aa; echo ${text} > ${GO}/aa/entry; touch ${GO}/aa/${text}`;
+const goCache = `cd ${GO}/aa 2>/dev/null && echo $(ls) $(cat entry) || echo cold`;
+const crate = () =>
+  makeRepo({ '.gitignore': 'target\n', 'Cargo.toml': '[package]\nname = "own"\n', 'a.rs': '1\n', 'b.rs': '1\n' });
+const cargoBuild = `mkdir -p target/debug/.fingerprint/{own,dep}-${HASH}; cd target; touch .rustc_info.json debug/own debug/.fingerprint/{own,dep}-${HASH}/lib`;
+
+async function warmed(repo: string, build: string, { share = false, setup = [], ...options } = {}) {
+  const session = await begin(repo, options);
+  await session.author.prepare({ setup });
+  await session.referee.prepare({ setup });
+  await session.referee.bash(build);
+  await session.workspace.keepWarmCaches({ share });
+  return session;
+}
+
+test("every checkout gets the baseline's caches, and nothing that a role or a check adds comes back", async () => {
+  const { author, referee, workspace } = await warmed(goProject(), goBuild('baseline'));
+  await workspace.checkout('author').warmUp();
+  expect(await author.bash(goCache)).toBe('baseline entry baseline');
+  await author.bash(`${goBuild('worker')}; echo // >> a.go`);
+  await workspace.checkout('author').warmUp();
+  expect(await author.bash(goCache)).toBe('baseline entry worker worker');
+
+  const tree = await author.snapshot();
+  for (const damage of [goBuild('check'), `rm -r ${GO}; ln -s /tmp ${GO}`, 'true']) {
+    await referee.prepare({ tree });
+    expect(await referee.bash(goCache)).toBe('baseline entry baseline');
+    expect(await referee.bash(`cat ${GO}/testexpire.txt`)).toMatch(/^\d{19}$/);
+    await referee.bash(damage);
+  }
+});
+
+test("nothing is kept of a run on a role's tree or after its install command", async () => {
+  const { referee, workspace, work, baseline } = await begin(goProject());
+  const tree = await work('echo // >> a.go');
+  const byWorker = [{ command: 'true', byWorker: true }];
+  for (const steps of [[{ tree }], [{ tree }, { tree: baseline.tree, keep: 'built' }], [{ setup: byWorker }]]) {
+    for (const step of steps) await referee.prepare(step);
+    await referee.bash(goBuild('role'));
+    await workspace.keepWarmCaches({ share: true });
+    await referee.prepare();
+    expect(await referee.bash(goCache)).toBe('cold');
+  }
+});
+
+test('later sessions on the repository start from shared caches only, and not from ones that are too large', async () => {
+  const repo = goProject();
+  const atStart = async () => {
+    const { author } = await begin(repo);
+    await author.prepare();
+    return author.bash(goCache);
+  };
+  await warmed(repo, goBuild('private'));
+  expect(await atStart()).toBe('cold');
+  const first = await warmed(repo, goBuild('shared'), { share: true });
+  await first.workspaces.remove(first.id);
+  expect(await atStart()).toBe('entry shared shared');
+  await warmed(repo, `head -c 2000000 /dev/zero > ${GO}/big`, { share: true, limits: { sessionDiskMegabytes: 10 } });
+  expect(await atStart()).toBe('cold');
+});
+
+test("Go's cache is not used once C code has changed", async () => {
+  const { referee, work } = await warmed(goProject(), goBuild('baseline'));
+  await referee.prepare({ tree: await work('echo // >> a.h') });
+  expect(await referee.bash(goCache)).toBe('cold');
+});
+
+onLinux(
+  "just the edited files are newer than Cargo's cache, and other changes drop the project's own records",
+  async () => {
+    const { author, referee, work, workspace } = await warmed(crate(), cargoBuild);
+    const newer = `find *.rs -newer target/debug/.fingerprint/own-${HASH}/lib`;
+    const tree = await work('echo 2 > a.rs; touch -d 2001-01-01 a.rs; touch b.rs');
+    await workspace.checkout('author').warmUp();
+    await referee.prepare({ tree: await work('echo 2 > b.rs') });
+    await referee.prepare({ tree });
+    expect([await referee.bash(newer), await referee.bash('ls target/debug')]).toEqual(['a.rs', '']);
+    expect(await author.bash('pwd; echo ~')).toBe(await referee.bash('pwd; echo ~'));
+    const place = await existingPlace(await referee.bash('realpath a.rs'), workspace.checkout('referee').sandboxPaths);
+    expect(place.name).toBe('a.rs');
+
+    await referee.prepare({ tree: await work('rm b.rs') });
+    expect(await referee.bash('ls target/debug/.fingerprint')).toBe(`dep-${HASH}`);
+  },
+);
+
+onLinux("what set-up builds in Cargo's folder is never replaced by the baseline's", async () => {
+  const setup = setupOf('mkdir -p target/debug/deps; cp a.rs target/debug/deps/built');
+  const { referee, work } = await warmed(crate(), cargoBuild, { setup });
+  const tree = await work('echo 2 > a.rs');
+  for (const _ of ['set up', 'restored']) {
+    await referee.prepare({ tree, setup, freshSetup: true });
+    expect(await referee.bash('cat target/debug/deps/built')).toBe('2');
+  }
+});
+
+test("TypeScript's record is kept only if it is ignored and has emitted nothing", async () => {
+  const repo = makeRepo({ '.gitignore': 'out\n', 'tsconfig.json': '{}' });
+  const pending = `echo '{"affectedFilesPendingEmit":[1]}'`;
+  const build = `mkdir out; ${pending} | tee seen.tsbuildinfo > out/types.tsbuildinfo; echo {} > out/emit.tsbuildinfo`;
+  const { referee } = await warmed(repo, build);
+  for (const _ of ['first', 'again']) {
+    await referee.prepare();
+    expect(await referee.bash('find . -name "*.tsbuildinfo" -size +0; : > out/types.tsbuildinfo')).toBe(
+      './out/types.tsbuildinfo',
+    );
+  }
+});
+
+test('shared caches are removed when they are old, or too large in all', async () => {
+  const shared = new SharedCaches(scratch('caches'));
+  const folder = put(scratch('kept'), { entry: 'x' });
+  const has = (repository: string) => shared.take(repository, join(scratch('taken'), 'caches'));
+  for (const repository of ['/older', '/newer']) await shared.put(repository, { folder, bytes: 15e9 });
+  await shared.prune();
+  expect([await has('/older'), await has('/newer')]).toEqual([false, true]);
+  await shared.prune(Date.now() + 15 * 24 * 3600_000);
+  expect([await has('/newer'), readdirSync(folder)]).toEqual([false, ['entry']]);
+});
