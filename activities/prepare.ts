@@ -35,7 +35,11 @@ async function takeBaseline(attempt: Attempt): Promise<void> {
   const review = MODES[mode].delivers ? undefined : (target ?? 'uncommitted');
   const earlier = await predecessorOf(attempt, spec);
   const begin = (from?: Source['from']): Promise<Baseline> =>
-    workspaces.begin(attempt.id, { repo, ref, review, from }, attempt.signal);
+    workspaces.begin(
+      attempt.id,
+      { repo, ref, review, from, pythonEnvironment: spec.pythonEnvironment },
+      attempt.signal,
+    );
   const baseline = await (earlier
     ? withFilesOf(attempt, earlier, (storeId) => begin({ ...earlier, storeId }))
     : begin());

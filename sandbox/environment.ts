@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import type { Config } from '../protocol/api/config.ts';
 import type { Registries } from './registries.ts';
-import type { Command } from './sandbox.ts';
+import { type Command, GUARDS_FOLDER } from './sandbox.ts';
 import { fromHome, type User } from './user.ts';
 import { absolutePaths, PATH_VARIABLES, searchPath, TOOLCHAIN_HOMES } from './visible-folders.ts';
 
@@ -56,12 +56,13 @@ export function createEnvironment(user: User, registries: Registries, config: Co
       .map((name) => join(root, name))
       .find((at) => existsSync(join(at, 'pyvenv.cfg')));
     const installed = ['.local/bin', 'go/bin', '.cargo/bin'].map((folder) => join(home, folder));
+    const guards = [join(home, GUARDS_FOLDER)].filter((folder) => existsSync(folder));
     const isOffline = !hasRegistries && !allowsRegistry();
     return {
       ...shared,
       HOME: home,
       TMPDIR: temp,
-      PATH: [...(virtualenv ? [join(virtualenv, 'bin')] : []), ...path, ...installed].join(delimiter),
+      PATH: [...guards, ...(virtualenv ? [join(virtualenv, 'bin')] : []), ...path, ...installed].join(delimiter),
       ...(virtualenv && { VIRTUAL_ENV: virtualenv }),
       ...(isOffline && OFFLINE),
       // `uv run` would build the project again because it has moved, which takes a registry.

@@ -38,6 +38,9 @@ export interface Command {
 /** Go and Cargo put absolute paths into their caches, which then fit only a checkout at the same path. */
 export const FIXED_PATHS = { root: '/hubo/work', home: '/hubo/home' };
 
+/** In a checkout's home. If it is there, its programs come before the user's. */
+export const GUARDS_FOLDER = '.guards';
+
 /** The folders of one checkout. All are real paths, and exist. */
 export interface SandboxPaths {
   /** Writable, and the working directory. */

@@ -23,6 +23,7 @@ type Settings = Pick<RepoConfig, 'setup' | 'checks' | 'env' | 'services'>;
 interface TrialRequest {
   /** An absolute path in a repository. */
   repo: string;
+  pythonEnvironment?: string;
   /** Each replaces that of hubo.json, but for an `env` with variables, which adds to it. */
   given: Settings;
   checkTimeoutSeconds: number;
@@ -66,7 +67,11 @@ export async function tryProject(environment: Environment, request: TrialRequest
   const id = `init-${process.pid}`;
   try {
     await removeAbandoned(workspaces, home);
-    const baseline = await workspaces.begin(id, { repo: request.repo }, request.signal);
+    const baseline = await workspaces.begin(
+      id,
+      { repo: request.repo, pythonEnvironment: request.pythonEnvironment },
+      request.signal,
+    );
     const workspace = workspaces.open(id, baseline);
     plan = await planOf(workspace, baseline, request.given);
     request.onPlan(plan);

@@ -29,6 +29,8 @@ export interface Source {
   /** An absolute path or a URL. Absent for a `text` or `patch` review with no repository. */
   repo?: string;
   ref?: string;
+  /** A virtualenv or conda environment that commands should use. */
+  pythonEnvironment?: string;
   /** Present in review mode. */
   review?: Target | 'uncommitted';
   /** A follow-up: the earlier session, whose git store is on this machine (as `storeId`, if a copy), and its last tree. */

@@ -15,6 +15,7 @@ import { SharedCaches } from './caches/shared.ts';
 import { type CheckoutContext, SessionCheckout } from './checkout/checkout.ts';
 import { CheckoutRefs } from './checkout/checkout-refs.ts';
 import { forgetState } from './checkout/checkout-state.ts';
+import { hasInstalled } from './checkout/dependencies.ts';
 import { apply, planApply } from './delivery/apply.ts';
 import { makeBranch, planBranch } from './delivery/branch.ts';
 import { withDestination } from './delivery/destination.ts';
@@ -181,7 +182,7 @@ function createWorkspace(
     compose: (tree, other, files) => withOutages(() => composeTree(store, tree, other, files)),
     files: (tree, paths) => withOutages(() => filesAt(store, baseline.origin.workTree, tree, paths)),
     readFiles: (tree, paths) => withOutages(() => readFiles(store, tree, paths)),
-    hasInstalled: (path) => baseline.origin.workTree !== null && existsSync(join(baseline.origin.workTree, path)),
+    hasInstalled: (path) => hasInstalled(baseline.origin, path),
     instructions: () => withOutages(() => loadInstructions(store, baseline.origin)),
     commitMessages: () => withOutages(() => commitMessages(store, baseline.origin)),
     pack: (tree, since) => withOutages(() => packSnapshot(store, baseline, tree, since)),

@@ -18,6 +18,7 @@ import { type Plan, type TrialRun, tryProject } from '../../worker/trial.ts';
 import type { TermFlags } from './commands/options.ts';
 import { type ConfigEdit, editedConfig } from './config-file.ts';
 import { CommandError, EXIT } from './exit.ts';
+import { pythonEnvironmentOf } from './session/python-environment.ts';
 import { termsOf } from './session/request.ts';
 import { catchInterruption } from './terminal/interruption.ts';
 import { print } from './terminal/layout.ts';
@@ -44,6 +45,7 @@ export async function init(environment: Environment, flags: InitFlags): Promise<
     status.show('Reading the repository');
     const plan = await tryProject(environment, {
       repo: resolve(flags.repo ?? '.'),
+      pythonEnvironment: pythonEnvironmentOf(undefined),
       given: given.data,
       checkTimeoutSeconds: flags.checkTimeout ?? DEFAULT_CHECK_SECONDS,
       signal,

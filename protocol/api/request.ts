@@ -61,6 +61,9 @@ export const requestSchema = z
     checks: list.describe('Shell commands that must pass for agreement.'),
     env: envSchema.describe('Variables for every command. Those named like *TOKEN* or *KEY* are redacted.'),
     services: servicesSchema.describe("Servers that run in the sandbox, on the commands' loopback."),
+    pythonEnvironment: argument
+      .regex(/^\//, 'must be an absolute path')
+      .describe('A virtualenv or conda environment for the commands to use.'),
     protect: list.describe('Globs that the change may not touch.'),
     checkTimeoutSeconds: z.number().positive().max(MAX_CHECK_SECONDS).describe('Default: 1800.'),
     target: targetSchema.describe('Review only. Default: the uncommitted changes.'),

@@ -19,6 +19,7 @@ export interface SessionSpec {
   repo?: string;
   ref?: string;
   target?: Target;
+  pythonEnvironment?: string;
   github?: SessionRequest['github'];
   deliver: 'branch' | 'apply' | 'none';
   /** The fields that take the place of `hubo.json`'s. */
@@ -70,6 +71,7 @@ export function specOf(
       ref,
       target,
       github: given.github,
+      pythonEnvironment: given.pythonEnvironment ?? earlier?.spec.pythonEnvironment,
       deliver,
       overrides: { criteria, setup, checks, protect, env, services },
       earlier: earlier && {

@@ -55,6 +55,7 @@ export interface Origin {
   /** Tells the repository's git directory from another that has taken its place. */
   identity?: { inode: number; createdAtMs: number | null };
   toolchains?: Toolchain[];
+  python?: { environments: PythonEnvironment[]; lacksPoetryEnvironment: boolean };
   /** It starts from an earlier session's last tree. */
   isInherited?: boolean;
 }
@@ -78,3 +79,13 @@ export interface InstructionScope {
 
 /** Those whose caches or downloaded packages a checkout has to take care of. */
 export type Toolchain = 'go' | 'cargo' | 'maven' | 'typescript';
+
+/** One that the user keeps outside the project's folder. */
+export interface PythonEnvironment {
+  /** The folder of the repository that it is for, or '.'. */
+  folder: string;
+  source: string;
+  kind: 'virtualenv' | 'conda';
+  /** The folders of its interpreter, which commands must be able to read. */
+  readable: string[];
+}

@@ -11,6 +11,7 @@ export type RepositoryLimitation =
   | { kind: 'unmatched_review_paths'; paths: PathList }
   | { kind: 'instructions_not_utf8'; paths: PathList }
   | { kind: 'instructions_left_out'; paths: PathList }
+  | { kind: 'python_environment_unused'; path: string }
   // What the change lacks.
   | { kind: 'ignored_source_files'; paths: PathList }
   | { kind: 'check_output_left_out'; paths: PathList }

@@ -17,6 +17,8 @@ export function repositoryLimitationText(limitation: RepositoryLimitation): stri
       return `These instructions are not UTF-8, and were read as Windows-1252: ${names}. Save them as UTF-8.`;
     case 'instructions_left_out':
       return `The roles were not given these instructions, which are too large, too many, or neither UTF-8 nor UTF-16 with a byte order mark: ${names}.`;
+    case 'python_environment_unused':
+      return `${limitation.path} was not used: it is no virtualenv or conda environment on the service's machine, or \`repositories\` in config.json does not allow it.`;
     case 'ignored_source_files':
       return `The worker wrote these files, but git ignores them, so they were not checked, reviewed or delivered: ${names}.`;
     case 'check_output_left_out':

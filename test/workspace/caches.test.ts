@@ -1,6 +1,7 @@
 // The caches here are made by hand in the layout of their tools. `dev/bench/warm-builds.ts` uses the real ones.
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { SharedCaches } from '../../workspace/caches/shared.ts';
 import { existingPlace } from '../../workspace/checkout/confined-paths.ts';
@@ -124,7 +125,10 @@ test('shared caches are removed when they are old, or too large in all', async (
   const shared = new SharedCaches(scratch('caches'));
   const folder = put(scratch('kept'), { entry: 'x' });
   const has = (repository: string) => shared.take(repository, join(scratch('taken'), 'caches'));
-  for (const repository of ['/older', '/newer']) await shared.put(repository, { folder, bytes: 15e9 });
+  await shared.put('/older', { folder, bytes: 15e9 });
+  // Their names hold the millisecond in which they were made.
+  await sleep(2);
+  await shared.put('/newer', { folder, bytes: 15e9 });
   await shared.prune();
   expect([await has('/older'), await has('/newer')]).toEqual([false, true]);
   await shared.prune(Date.now() + 15 * 24 * 3600_000);

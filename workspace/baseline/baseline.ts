@@ -6,6 +6,7 @@ import type { FailureCause } from '../../protocol/repository/failures.ts';
 import type { RepositoryLimitation } from '../../protocol/repository/limitations.ts';
 import { CannotBegin } from '../../service/errors.ts';
 import { validateCopyPaths } from '../checkout/dependencies.ts';
+import { findPython } from '../environments/find-python.ts';
 import { toolchainsOf } from '../environments/toolchains.ts';
 import { signatureFor } from '../git/commits.ts';
 import { makeEmpty, waitForAll } from '../git/disk.ts';
@@ -27,7 +28,11 @@ const RETRY_DELAYS_MS = [50, 200, 500, 1000];
 /** What git reports when the user's own git amends a commit or prunes objects while Hubo reads them. */
 const PASSING_CAUSES: FailureCause['kind'][] = ['repository_unreadable', 'cannot_check_out'];
 /** A follow-up reads its rules again, so it does not inherit what was said of the earlier ones. */
-const ABOUT_RULES: RepositoryLimitation['kind'][] = ['instructions_not_utf8', 'instructions_left_out'];
+const ABOUT_RULES: RepositoryLimitation['kind'][] = [
+  'instructions_not_utf8',
+  'instructions_left_out',
+  'python_environment_unused',
+];
 
 export async function takeBaseline(startContext: StartContext, source: Source): Promise<Baseline> {
   // Nobody else works in a clone that Hubo has just made.
@@ -74,6 +79,8 @@ async function tryBaseline(startContext: StartContext, source: Source): Promise<
     storeInstructions(store, ruleFiles),
   );
   const paths = files.map(({ path }) => path);
+  const named = source.pythonEnvironment;
+  const { python, limitations } = await findPython({ ...startContext, workTree: origin.workTree, paths, named });
   validateCopyPaths(settings.config.copy ?? [], origin.workTree);
   return {
     ...baseline,
@@ -83,8 +90,9 @@ async function tryBaseline(startContext: StartContext, source: Source): Promise<
       ...start.limitations.filter(({ kind }) => !ABOUT_RULES.includes(kind)),
       ...aboutPaths('unmatched_review_paths', unmatched),
       ...instructions.limitations,
+      ...limitations,
     ],
-    origin: { ...baseline.origin, instructions: instructions.blob, toolchains: toolchainsOf(paths) },
+    origin: { ...baseline.origin, instructions: instructions.blob, toolchains: toolchainsOf(paths), python },
   };
 }
 

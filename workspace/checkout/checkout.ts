@@ -41,6 +41,7 @@ import { type CheckoutState, forgetState, loadState, saveState } from './checkou
 import { copyDependencies } from './dependencies.ts';
 import { restoreInventory, takeInventory } from './inventory.ts';
 import { NewFiles } from './new-files.ts';
+import { placePythonEnvironments } from './python-environments.ts';
 import { record } from './recording.ts';
 import { needsSetupAgain, touchesDependencies, withEffect, withoutEffect } from './setup-effect.ts';
 
@@ -101,7 +102,11 @@ export class SessionCheckout implements Checkout {
       root: made('work'),
       temp: made('temp'),
       home: made('home'),
-      readable: [store.objects, refs.objects],
+      readable: [
+        store.objects,
+        refs.objects,
+        ...(baseline.origin.python?.environments.flatMap(({ readable }) => readable) ?? []),
+      ],
       hidden,
       hasFixedPaths: HAS_FIXED_PATHS && this.uses('go', 'cargo'),
       owner: { sessionId: basename(store.folder), checkout: checkoutName },
@@ -313,7 +318,7 @@ export class SessionCheckout implements Checkout {
     keep: Preparation['keep'],
     startsOver: boolean,
   ): Promise<void> {
-    await (startsOver ? this.startOver(tree) : this.resetForSetup(tree));
+    await (startsOver ? this.startOver(tree, setup) : this.resetForSetup(tree));
     await this.runSetup(setup, tree);
     if (this.prepared.dependencies.length || setup.length) await this.checkDiskLimit();
     if (!startsOver) return;
@@ -341,7 +346,7 @@ export class SessionCheckout implements Checkout {
     });
   }
 
-  private async startOver(tree: string): Promise<void> {
+  private async startOver(tree: string, setup: SetupCommand[]): Promise<void> {
     const { baseline, refs } = this.context;
     const { root, temp, home, hasFixedPaths } = this.sandboxPaths;
     const seenAt = hasFixedPaths ? FIXED_PATHS.root : root;
@@ -358,6 +363,8 @@ export class SessionCheckout implements Checkout {
       copyDependencies(baseline, files, seenAt, checkOut(files, tree), this.signal),
       refs.load(files.store),
     );
+    const paths = { ...this.sandboxPaths, seenAt };
+    dependencies.push(...(await placePythonEnvironments(baseline.origin, paths, setup, this.signal)));
     this.indexed = tree;
     await this.checkoutGit.renew({ ...files, dependencies });
     await this.checkoutGit.showNewFiles(files, tree, tree);

@@ -1,8 +1,8 @@
 // The ignored folders that a project needs in order to run, which each checkout gets a copy of.
 
-import { mkdirSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, mkdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import type { Baseline } from '../../protocol/repository/baseline.ts';
+import type { Baseline, Origin } from '../../protocol/repository/baseline.ts';
 import { foldersAbove } from '../../protocol/repository/paths.ts';
 import { CannotBegin } from '../../service/errors.ts';
 import { copyTree, makeEmpty, moveFolderOrFile, remove, statOf, waitForAll } from '../git/disk.ts';
@@ -61,6 +61,12 @@ async function findDependencies(
   return [...found].filter(
     (path) => statOf(join(workTree, path)) && !foldersAbove(path).some((parent) => found.has(parent)),
   );
+}
+
+/** Whether the user has this path. An environment that they keep elsewhere counts as the `.venv` that checkouts get. */
+export function hasInstalled({ workTree, python }: Origin, path: string): boolean {
+  const isInEnvironment = within(python?.environments.map(({ folder }) => join(folder, '.venv')) ?? []);
+  return workTree !== null && (isInEnvironment(path) || existsSync(join(workTree, path)));
 }
 
 /** Throws `CannotBegin`. */

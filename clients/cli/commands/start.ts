@@ -87,6 +87,8 @@ function addRequestOptions(command: Command): void {
     .option('--ref <ref>', 'start from this commit, not the working tree')
     .option('--from <id>', 'follow up a session that has ended')
     .option('--attach <file>', 'a picture, text or PDF for both roles; repeatable', collect)
+    .option('--python-env <dir>', 'a virtualenv or conda environment to use (default: the active one)')
+    .option('--no-python-env', 'do not use the active one')
     .option('--criteria <text>', 'what the work must meet; repeatable', collect)
     .addOption(new Option('-d, --detach', "print the session's id and return").conflicts(['sarif', 'post']));
 }

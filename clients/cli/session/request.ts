@@ -7,6 +7,7 @@ import type { Limit, TermFlags } from '../commands/options.ts';
 import { CommandError } from '../exit.ts';
 import { attachmentsOf } from './attachments.ts';
 import { argumentOrInput, readProse, readText } from './input.ts';
+import { pythonEnvironmentOf } from './python-environment.ts';
 import { servicesOf, variablesOf } from './surroundings.ts';
 
 interface RequestFlags extends TermFlags {
@@ -16,6 +17,7 @@ interface RequestFlags extends TermFlags {
   from?: string;
   criteria?: string[];
   attach?: string[];
+  pythonEnv?: string | false;
 }
 
 export interface RunFlags extends RequestFlags {
@@ -101,6 +103,7 @@ function common(flags: RequestFlags, needsRepo: boolean): SessionRequest {
     from,
     criteria,
     attachments: attachmentsOf(flags.attach),
+    pythonEnvironment: pythonEnvironmentOf(flags.pythonEnv),
     ...termsOf(flags),
     budget: budgetOf(flags),
   };

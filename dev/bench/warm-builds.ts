@@ -1,0 +1,153 @@
+// A check after a one-line edit, in each checkout once the baseline run is done, beside the user's own warm run.
+//   npx tsx dev/bench/warm-builds.ts [rust typescript go maven]
+// A command's figure is its CPU time, which a busy machine distorts least. It fails if a broken edit passes.
+import { execFileSync } from 'node:child_process';
+import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
+import { configSchema } from '../../protocol/api/config.ts';
+import { createSandbox } from '../../sandbox/create-sandbox.ts';
+import { createRedactor } from '../../service/redaction.ts';
+import { readEnvironment } from '../../service/settings/environment.ts';
+import { findSandboxPrograms } from '../../worker/programs.ts';
+import type { Checkout } from '../../workspace/workspace.ts';
+import { createWorkspaces } from '../../workspace/workspaces.ts';
+
+interface Project {
+  check: string;
+  /** The first holds `1 + 1`, which is edited. */
+  files: Record<string, string>;
+  /** The user's installed packages, from Hubo's own. */
+  packages?: string[];
+}
+
+const many = (line: (at: number) => string): string => Array.from({ length: 1500 }, (_, at) => line(at)).join('\n');
+const PROJECTS: Record<string, Project> = {
+  rust: {
+    check: 'cargo test -q --lib',
+    files: {
+      'src/lib.rs': 'pub fn two() -> i32 { 1 + 1 }\n#[test]\nfn is_two() { assert_eq!(two(), big::f1(2)); }\n',
+      'Cargo.toml': '[package]\nname = "app"\nedition = "2021"\n[dependencies]\nbig = { path = "big" }\n',
+      'big/Cargo.toml': '[package]\nname = "big"\nedition = "2021"\n',
+      'big/src/lib.rs': many((at) => `pub fn f${at}(x: i32) -> i32 { (0..x).map(|_| ${at}).sum() }`),
+    },
+  },
+  typescript: {
+    check: 'node node_modules/typescript/bin/tsc',
+    packages: ['typescript', '@typescript'],
+    files: {
+      'two.ts': 'export const two: number = 1 + 1;\n',
+      'big.ts': many((at) => `export const f${at} = (x: number[]) => x.map((y) => ({ y, z: [y + ${at}] })).at(0);`),
+      'tsconfig.json': '{ "compilerOptions": { "noEmit": true, "incremental": true, "strict": true } }',
+    },
+  },
+  go: {
+    check: 'go test .',
+    files: {
+      'two.go': 'package app\n\nfunc Two() int { return 1 + 1 }\n',
+      'two_test.go':
+        'package app\n\nimport (\n"testing"\n"app/big"\n)\n\nfunc TestTwo(t *testing.T) { if Two() != big.F1(2) { t.Fail() } }\n',
+      'big/big.go': `package big\n${many((at) => `func F${at}(x int) int { return x * ${at} }`)}\n`,
+      'go.mod': 'module app\n\ngo 1.21\n',
+    },
+  },
+  maven: {
+    check: 'mvn -B -q compile',
+    files: {
+      'src/main/java/Two.java': 'class Two { int two() { return 1 + 1; } }\n',
+      'src/main/java/Big.java': `class Big {\n${many((at) => `int f${at}(int x) { return x * ${at}; }`)}\n}\n`,
+      'pom.xml': `<project><modelVersion>4.0.0</modelVersion><groupId>a</groupId><artifactId>app</artifactId><version>1</version>
+<properties><maven.compiler.source>8</maven.compiler.source><maven.compiler.target>8</maven.compiler.target></properties></project>`,
+    },
+  },
+};
+
+const { signal } = new AbortController();
+const folder = realpathSync(mkdtempSync(join(tmpdir(), 'hubo-warm-')));
+const [home, config] = [join(folder, 'home'), configSchema.parse({})];
+const programs = await findSandboxPrograms(readEnvironment().tools);
+const sandbox = createSandbox({ home, programs, config, redact: createRedactor([]) });
+const workspaces = createWorkspaces({ home, sandbox, limits: config.limits });
+try {
+  for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PROJECTS)) {
+    const project = PROJECTS[name];
+    if (!project) throw new Error(`There is no project "${name}". There are: ${Object.keys(PROJECTS).join(', ')}.`);
+    console.log(name, await measure(name, project));
+  }
+} finally {
+  await sandbox.close();
+  execFileSync('rm', ['-rf', folder]);
+}
+
+async function measure(name: string, project: Project): Promise<Record<string, number>> {
+  const repo = makeRepository(join(folder, name), project);
+  const [[file, original] = ['', '']] = Object.entries(project.files);
+  const edit = (root: string, sum: string) => writeFileSync(join(root, file), original.replace('1 + 1', sum));
+  const timed = `TIMEFORMAT='cpu %U %S'; time ${project.check}`;
+  const asUser = () => cpuOf(execFileSync('bash', ['-c', `exec 2>&1; ${timed}`], { cwd: repo }).toString());
+  const run = ({ sandboxPaths }: Checkout) =>
+    sandbox.run({ command: timed, sandboxPaths, registries: false, timeoutMs: 900_000, signal });
+  const passing = async (checkout: Checkout) => {
+    const { exitCode, output } = await run(checkout);
+    if (exitCode !== 0) throw new Error(output);
+    return cpuOf(output);
+  };
+  const open = async (id: string) => workspaces.open(id, await workspaces.begin(id, { repo }, signal));
+  const figures: Record<string, number> = {};
+
+  asUser();
+  // The user's own cache outlives this run, so the edit has to be one that it has not seen.
+  const fresh = 2 + (Date.now() % 1e6);
+  const sum = `${fresh} - ${fresh - 2}`;
+  edit(repo, sum);
+  figures["the user's warm run, s"] = asUser();
+  writeFileSync(join(repo, file), original);
+
+  const baseline = await workspaces.begin(name, { repo }, signal);
+  const workspace = workspaces.open(name, baseline);
+  const [author, referee] = [workspace.checkout('author'), workspace.checkout('referee')];
+  const clean = (checkout: Checkout, tree: string) => checkout.prepare({ tree, setup: [], keep: 'nothing', signal });
+  await author.prepare({ tree: baseline.tree, setup: [], keep: 'ignored', signal });
+  await clean(referee, baseline.tree);
+  figures['the baseline run, s'] = await passing(referee);
+  await workspace.keepWarmCaches({ share: true });
+
+  edit(author.sandboxPaths.root, sum);
+  const tree = await author.snapshot();
+  await author.warmUp();
+  figures["the worker's, s"] = await passing(author);
+  await clean(referee, tree);
+  figures["the referee's, s"] = await passing(referee);
+
+  edit(author.sandboxPaths.root, '"broken"');
+  const broken = await author.snapshot();
+  const startedAt = performance.now();
+  await clean(referee, broken);
+  figures['cleaning the checkout, s by the clock'] = Math.round(performance.now() - startedAt) / 1000;
+  if ((await run(referee)).exitCode === 0) throw new Error(`A broken ${file} passed.`);
+
+  const later = (await open(`${name}-later`)).checkout('challenger');
+  await clean(later, baseline.tree);
+  edit(later.sandboxPaths.root, sum);
+  figures["a later session's reviewer's, s"] = await passing(later);
+  return figures;
+}
+
+function cpuOf(output: string): number {
+  const [, user, system] = /cpu ([\d.]+) ([\d.]+)/.exec(output) ?? [];
+  return Math.round(100 * (Number(user) + Number(system))) / 100;
+}
+
+function makeRepository(repo: string, { files, packages = [] }: Project): string {
+  const ignored = 'target\nnode_modules\nCargo.lock\n*.tsbuildinfo\n';
+  for (const [path, text] of Object.entries({ ...files, '.gitignore': ignored })) {
+    mkdirSync(dirname(join(repo, path)), { recursive: true });
+    writeFileSync(join(repo, path), text);
+  }
+  for (const name of packages) {
+    mkdirSync(join(repo, 'node_modules'), { recursive: true });
+    execFileSync('cp', ['-RL', resolve(import.meta.dirname, '../../node_modules', name), join(repo, 'node_modules')]);
+  }
+  execFileSync('git', ['init', '--quiet'], { cwd: repo });
+  return repo;
+}
