@@ -11,6 +11,8 @@ export async function addTitlesAndSearch(db: Database, isPostgres: boolean, reda
     ? [
         sql`create table search_words (rowid integer primary key, words tsvector)`,
         sql`create index search_words_by_word on search_words using gin (words)`,
+        // A join with `sessions` cannot use an index of another collation, so every list read all the specs.
+        sql`alter table specs alter column session_id type text collate "C"`,
       ]
     : [
         // Hubo splits the words itself, and the `ascii` tokenizer leaves them as they are.
