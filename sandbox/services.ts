@@ -9,6 +9,7 @@ import { quote } from './quote.ts';
 import type { Command, CommandResult } from './sandbox.ts';
 
 const DEFAULT_READY_SECONDS = 60;
+const FIRST_PAUSE_MS = 10;
 const LONGEST_PAUSE_MS = 500;
 const CHORE_TIMEOUT_MS = 10 * 60_000;
 const LOG_LINES = 60;
@@ -99,12 +100,13 @@ export class ServiceGroup {
     this.servers.push(server);
 
     const deadline = performance.now() + seconds * 1000;
-    for (let pauseMs = 25; ; pauseMs = Math.min(2 * pauseMs, LONGEST_PAUSE_MS)) {
+    for (let pauseMs = FIRST_PAUSE_MS; ; pauseMs = Math.min(2 * pauseMs, LONGEST_PAUSE_MS)) {
       await Promise.race([server, sleep(pauseMs)]);
       const hadEnded = ended !== undefined;
       const test = await run(ready, Math.max(1000, deadline - performance.now()));
-      // The test may have reached the machine's own server, whose port this service is about to fail on.
-      if (test.exitCode === 0 && this.localPorts.ports.length) await Promise.race([server, sleep(LONGEST_PAUSE_MS)]);
+      // A test that passes at once may say nothing of this server, which may be about to fail. It can have reached
+      // the machine's own, through `localPorts`.
+      if (test.exitCode === 0 && pauseMs === FIRST_PAUSE_MS) await Promise.race([server, sleep(LONGEST_PAUSE_MS)]);
       if (test.exitCode === 0 && (!ended || ended.exitCode === 0)) return undefined;
       if (!hadEnded && performance.now() < deadline) continue;
       const { output } = await run(`tail -n ${LOG_LINES} ${quote(log)}`, CHORE_TIMEOUT_MS);

@@ -113,6 +113,19 @@ test('a service that does not start blocks before any call, and services end whe
   await until('the service to end', () => !child.isRunning());
 });
 
+test('services come back after a crash of Hubo', async () => {
+  const [repo, child] = [makeRepo({ 'server.js': server('old') }), sleeper()];
+  const run = await hubo.begin(
+    { worker: [bash(get(4100)), bash(child.command), bash(get(4100)), ask()] },
+    { repo, services: [web] },
+  );
+  await until('the command to run', child.isRunning);
+  await hubo.service.kill();
+  await hubo.service.start();
+  await run.waits('question');
+  expect([0, 2].map((step) => run.result('worker', step).text)).toEqual(Array(2).fill('old 1\n[exit 0]'));
+});
+
 test('config.json holds without a restart, also when the worker is another process, and a mistake in it is told', async () => {
   await hubo.service.kill();
   await hubo.service.start(['api', 'worker']);
