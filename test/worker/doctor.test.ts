@@ -22,7 +22,7 @@ test('a machine that has everything is found healthy, and the key is not shown',
   vi.stubEnv('DOCTOR_KEY', 'canary');
   const found = await diagnose(environment, config);
   expect(found.filter(({ ok }) => !ok)).toEqual([]);
-  expect(found.map(({ name }) => name).join()).toBe('Node,git,Temporal,sandbox,home,engine hosted,engine local');
+  expect(found.map(({ name }) => name).join()).toBe('Node,git,Temporal,sandbox,home,agents,engine hosted,engine local');
   expect(found.find(({ name }) => name === 'sandbox').detail).toContain('ran commands and a service');
   expect(JSON.stringify(found)).not.toContain('canary');
 });
