@@ -50,3 +50,11 @@ test("Temporal's own download counts once it is whole", async () => {
   };
   expect([await isFound('temporal.downloading'), await isFound('temporal')]).toEqual([false, true]);
 });
+
+test('the agents on PATH are named, with the command that needs no key', async () => {
+  const folder = put(scratch(), { codex: '', gemini: '' });
+  for (const name of ['codex', 'gemini']) chmodSync(join(folder, name), 0o755);
+  vi.stubEnv('PATH', folder);
+  const found = await diagnose(readEnvironment({ HUBO_HOME: scratch(), HUBO_TOOLS: scratch() }), config);
+  expect(found.find(({ name }) => name === 'agents').detail).toContain('--author codex --challenger gemini');
+});
