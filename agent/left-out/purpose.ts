@@ -12,7 +12,7 @@ export interface Purpose {
   named: string[];
 }
 
-export interface KnownCommands {
+interface KnownCommands {
   checks: string[];
   /** The steps of the checks, and of the scripts that they call. */
   steps: ShellStep[];
