@@ -68,7 +68,9 @@ export async function perform(stage: Stage, story: Story): Promise<Played> {
 
   const { status, round, findings, critiques, checks, result, usage } = session;
   const outcome = {
-    ...{ status, round, findings, critiques, checks, result },
+    ...{ status, round, findings, critiques, checks },
+    // A commit's id depends on its time. The trees are compared below.
+    result: result && { ...result, commits: result.commits.length },
     storedReplies: usage.requests - reruns.size,
     transcript: (await ask((client) => client.transcript(id))).replace(TAKEOVER, ''),
     diff: Buffer.from(await ask((client) => client.diff(id))).toString(),
