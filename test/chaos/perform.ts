@@ -70,7 +70,7 @@ export async function perform(stage: Stage, story: Story): Promise<Played> {
   const outcome = {
     ...{ status, round, findings, critiques, checks },
     // A commit's id depends on its time. The trees are compared below.
-    result: result && { ...result, commits: result.commits.length },
+    result: result && { ...result, commits: result.commits?.length },
     storedReplies: usage.requests - reruns.size,
     transcript: (await ask((client) => client.transcript(id))).replace(TAKEOVER, ''),
     diff: Buffer.from(await ask((client) => client.diff(id))).toString(),
