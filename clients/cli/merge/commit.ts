@@ -76,7 +76,7 @@ export async function makeCommit(change: Change, flags: CommitFlags): Promise<Ma
   }).finally(release);
 }
 
-export function messageOf({ result, task }: Session): string {
+function messageOf({ result, task }: Session): string {
   return asPlainText(result?.commitMessage ?? messageFromTask(task)).trim();
 }
 
