@@ -1,4 +1,5 @@
 // Runs checks and proofs in the referee's checkout, which holds a snapshot, its set-up and nothing else.
+
 import { Mutex } from 'async-mutex';
 import { type CheckRun, setupOf, type Terms } from '../protocol/ledger/ledger.ts';
 import type { Proof } from '../protocol/ledger/reports.ts';
@@ -7,6 +8,7 @@ import { replaceFile } from '../workspace/checkout/confined-files.ts';
 import { explainingFailures, writablePlace } from '../workspace/checkout/confined-paths.ts';
 import { type Checkout, type SetupCommand, SetupFailed } from '../workspace/workspace.ts';
 import type { RefereeAttempt } from './attempt.ts';
+import { watchFiles } from './rewritten-files.ts';
 import { testCountsOf } from './test-counts/test-counts.ts';
 
 const MAX_PROOF_SECONDS = 600;
@@ -34,6 +36,8 @@ export interface Ground {
   freshSetup: boolean;
   /** In place of the session's set-up. */
   setup?: SetupCommand[];
+  /** The files that each check should be noticed rewriting. */
+  watched?(command: string): string[];
 }
 
 /** Gives `work` the referee's checkout, which nothing else uses until `work` ends. */
@@ -77,11 +81,13 @@ class Referee {
     this.attempt.requireBudget();
     await this.reset(ground, earlier.length ? 'built' : 'nothing');
     const command = commands.at(-1) ?? '';
+    const findRewritten = await watchFiles(this.checkout.sandboxPaths, ground.watched?.(command) ?? []);
     const startedAt = performance.now();
     const result = await this.run(command, terms.checkTimeoutSeconds);
     this.use.history = history(commands);
     const seconds = (performance.now() - startedAt) / 1000;
-    return { ...checkRunOf(command, result), seconds, hasOwnSetup: this.checkout.hasSetupOf(ground.tree) };
+    const hasOwnSetup = this.checkout.hasSetupOf(ground.tree);
+    return { ...checkRunOf(command, result), seconds, hasOwnSetup, rewrote: await findRewritten() };
   }
 
   /** Also throws `ToolError` if a file of the proof cannot be written where it says. */
@@ -117,8 +123,13 @@ class Referee {
 }
 
 /** Runs the checks on a tree after a set-up of that very tree. With no commands, it only runs the set-up. */
-export function runFresh(attempt: RefereeAttempt, tree: string, commands: string[]): Promise<CheckRun[]> {
-  const ground = { tree, freshSetup: true };
+export function runFresh(
+  attempt: RefereeAttempt,
+  tree: string,
+  commands: string[],
+  watched?: Ground['watched'],
+): Promise<CheckRun[]> {
+  const ground = { tree, freshSetup: true, watched };
   return withReferee(attempt, async (referee) => {
     if (!commands.length) await referee.reset(ground);
     return referee.runChecks(ground, commands);

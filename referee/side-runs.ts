@@ -23,7 +23,7 @@ const RUNS: Record<
 };
 
 /** By session id. */
-const running = new Map<string, Promise<void>>();
+const running = new Map<string, { amendments: number; done: Promise<void>; stop: AbortController }>();
 
 /** Starts what is due, without waiting for it. An error is left for `finishSideRuns` to meet again. */
 export async function startSideRuns(attempt: RefereeAttempt, isFirstCall: boolean): Promise<void> {
@@ -44,9 +44,18 @@ export async function finishSideRuns(attempt: RefereeAttempt): Promise<void> {
 }
 
 function runningOf(attempt: RefereeAttempt): Promise<void> {
-  const work = running.get(attempt.id) ?? attempt.beside(runAllDue).finally(() => running.delete(attempt.id));
-  running.set(attempt.id, work);
-  return work;
+  const { id, ledger } = attempt;
+  const { amendments } = ledger.counts;
+  const known = running.get(id);
+  if (known && known.amendments >= amendments) return known.done;
+  // Its result would be dropped, and the user may have amended the checks because one of them hangs.
+  known?.stop.abort();
+  const stop = new AbortController();
+  const done = attempt.beside(runAllDue, stop.signal).finally(() => {
+    if (running.get(id)?.done === done) running.delete(id);
+  });
+  running.set(id, { amendments, done, stop });
+  return done;
 }
 
 async function runAllDue(attempt: RefereeAttempt): Promise<void> {

@@ -2,14 +2,18 @@
 
 import type { StoredEvent } from '../protocol/api/session.ts';
 import type { ChecksConcluded } from '../protocol/ledger/checks.ts';
+import type { Ledger } from '../protocol/ledger/ledger.ts';
 import { type CheckRun, checkCommands } from '../protocol/ledger/ledger.ts';
 import { MODES } from '../protocol/ledger/modes.ts';
 import type { TargetChecked, Verified } from '../protocol/ledger/side-runs.ts';
+import { hiddenFailuresText } from '../protocol/text/hubo-findings.ts';
 import { SetupFailed } from '../workspace/workspace.ts';
 import type { RefereeAttempt } from './attempt.ts';
 import { baselineRunsOf } from './baseline-run.ts';
 import { nullIfSetupFailed, runFresh, setupFailureOf } from './clean-runs.ts';
+import { cloneDoubtsOf } from './clone-doubts.ts';
 import { crossCheck } from './cross-check/cross-check.ts';
+import { filesToWatch } from './rewritten-files.ts';
 import { findWeakenings } from './weakening/weakenings.ts';
 
 export async function verify(attempt: RefereeAttempt, key: string): Promise<Verified> {
@@ -18,7 +22,9 @@ export async function verify(attempt: RefereeAttempt, key: string): Promise<Veri
   const isSetUp = ledger.checks.length > 0 && ledger.checks.every(({ hasOwnSetup }) => hasOwnSetup);
   if (!isSetUp && MODES[ledger.mode].gatesOnChecks) {
     try {
-      event.reruns = await runFresh(attempt, ledger.tree, checkCommands(ledger));
+      const watched = await filesToWatch(workspace, baseline.tree, ledger);
+      const runs = await runFresh(attempt, ledger.tree, checkCommands(ledger), watched);
+      event.reruns = runs.map((run) => judged(ledger, run));
     } catch (error) {
       if (!(error instanceof SetupFailed)) throw error;
       return { ...event, setupFailure: setupFailureOf(error) };
@@ -26,6 +32,7 @@ export async function verify(attempt: RefereeAttempt, key: string): Promise<Veri
     if (event.reruns.some(({ passed }) => !passed)) return event;
   }
 
+  event.doubts = await cloneDoubtsOf(attempt);
   const checks = ledger.checks.filter(({ passed }) => passed).map(({ command }) => command);
   event.crossCheck = await crossCheck({
     workspace,
@@ -33,7 +40,8 @@ export async function verify(attempt: RefereeAttempt, key: string): Promise<Veri
     tree: ledger.tree,
     checks,
     baselineRuns: () => baselineRunsOf(attempt, checks),
-    run: (tree) => runFresh(attempt, tree, checks).catch(nullIfSetupFailed),
+    run: (tree) =>
+      runFresh(attempt, tree, checks).then((runs) => runs.map((run) => judged(ledger, run)), nullIfSetupFailed),
   });
   return event;
 }
@@ -49,7 +57,7 @@ export async function checkTarget(attempt: RefereeAttempt, key: string): Promise
       return [setupFailureOf(error)];
     }),
   ]);
-  return { type: 'targetChecked', key, runs, weakenings };
+  return { type: 'targetChecked', key, runs: runs.map((run) => judged(attempt.ledger, run)), weakenings };
 }
 
 export async function weakeningsInFiles({
@@ -62,6 +70,14 @@ export async function weakeningsInFiles({
     checks: checkCommands(ledger),
     read: (side, paths) => workspace.readFiles(side === 'before' ? baseline.tree : ledger.tree, paths),
   });
+}
+
+/** A script can hide its runner's exit code, so a check also fails if it counts more failed tests than the baseline did. */
+export function judged({ baselineChecks }: Ledger, run: CheckRun): CheckRun {
+  const failed = run.tests?.failed ?? 0;
+  const failedBefore = baselineChecks.find(({ command }) => command === run.command)?.tests?.failed ?? 0;
+  if (!run.passed || failed <= failedBefore) return run;
+  return { ...run, passed: false, ending: hiddenFailuresText(run.ending, failed) };
 }
 
 export function checkEventOf(

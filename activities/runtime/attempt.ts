@@ -122,11 +122,12 @@ export class Attempt implements AgentAttempt {
     this.state = await this.services.store.state(this.id);
   }
 
-  beside(work: (attempt: Attempt) => Promise<void>): Promise<void> {
+  beside(work: (attempt: Attempt) => Promise<void>, signal: AbortSignal): Promise<void> {
     const { services, id } = this;
-    return services.locks.run(id, 'side runs', async (signals) =>
-      work(new Attempt(services, id, await services.store.state(id), signals)),
-    );
+    return services.locks.run(id, 'side runs', async (signals) => {
+      const state = await services.store.state(id);
+      await work(new Attempt(services, id, state, { ...signals, work: AbortSignal.any([signals.work, signal]) }));
+    });
   }
 
   async diffToStore(tree: string): Promise<Diff | undefined> {

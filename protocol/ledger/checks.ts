@@ -72,10 +72,11 @@ export function fewerTests({ checks, baselineChecks }: Ledger): Weakening[] {
 
 /** Notices a check that passes on a tree on which it has failed, with nothing else changed. */
 export function noteOutcome(ledger: Ledger, { command, passed }: CheckRun, tree: string): void {
-  const hasFailedHere = ledger.checkFailures.some((one) => one.command === command && one.tree === tree);
+  const here = { command, tree, installs: ledger.terms.installs };
+  const hasFailedHere = ledger.checkFailures.some((failure) => JSON.stringify(failure) === JSON.stringify(here));
   if (passed && hasFailedHere && !ledger.flakyChecks.includes(command)) ledger.flakyChecks.push(command);
   if (passed || hasFailedHere) return;
-  ledger.checkFailures = [...ledger.checkFailures, { command, tree }].slice(-MAX_REMEMBERED_FAILURES);
+  ledger.checkFailures = [...ledger.checkFailures, structuredClone(here)].slice(-MAX_REMEMBERED_FAILURES);
 }
 
 /** Gives the check's finding if it has now failed twice running on one tree. */

@@ -43,9 +43,9 @@ export interface Ledger {
   /** How the session's checks, and those of the worker's that have failed, fare on the baseline. */
   baselineChecks: Pick<CheckRun, 'command' | 'passed' | 'tests'>[];
   /** The last set-up and cross-check. It holds for as long as its key is the ledger's `verificationKey`. */
-  verification: { key: string; crossCheck: CrossCheck | null; hasFailed: boolean } | null;
+  verification: { key: string; crossCheck: CrossCheck | null; hasFailed: boolean; doubts?: CloneDoubt[] } | null;
   /** The latest failures, and the checks that went on to pass on a tree where they had failed. */
-  checkFailures: { command: string; tree: string }[];
+  checkFailures: { command: string; tree: string; installs: string[] }[];
   flakyChecks: string[];
   /** Those of the worker's install commands that changed no tracked file. */
   undeclaredInstalls: string[];
@@ -95,7 +95,13 @@ export interface CheckRun {
   seconds: number;
   /** False if it ran with what set-up had made of another tree. */
   hasOwnSetup: boolean;
+  /** The files of the change that it rewrote, if another check follows it. */
+  rewrote?: string[];
 }
+
+/** A reason why the checks could fail in a fresh clone although they passed here. */
+export type CloneDoubt =
+  { kind: 'check_reads_head'; command: string } | { kind: 'copied_dependencies'; path: string; folder: string };
 
 export type ItemKind =
   /** By the challenger: an R finding or a critique. */

@@ -5,6 +5,7 @@ import type { ApplyConflict } from '../repository/plans.ts';
 import { fewerTests } from './checks.ts';
 import type { NotDone } from './cross-check.ts';
 import { isRaised } from './hubo-items.ts';
+import type { CheckRun, CloneDoubt } from './ledger.ts';
 import { crossCheckOf, type Item, type Ledger, roleOf } from './ledger.ts';
 import { MODES } from './modes.ts';
 import { type OutsideLimitation, outsideLimitations } from './outside.ts';
@@ -22,6 +23,9 @@ export type Limitation =
   | { kind: 'finding_dismissed'; id: string; severity: Severity; claim: string }
   | { kind: 'no_test_ran' | 'flaky_check' | 'worker_install'; command: string }
   | { kind: 'weakening_noted'; concern: Concern; subject: string; evidence: string }
+  | CloneDoubt
+  | { kind: 'tests_failed'; command: string; count: number }
+  | { kind: 'check_rewrote_files'; command: string; paths: string[] }
   | { kind: 'cross_check_not_done'; reason: NotDone }
   | { kind: 'check_dropped'; id: string; by: Accepter; command: string }
   | { kind: 'proof_dropped'; id: string }
@@ -58,14 +62,14 @@ function checkLimitations({ checks, terms }: Ledger): Limitation[] {
 function runLimitations(ledger: Ledger): Limitation[] {
   const { checks, flakyChecks, terms } = ledger;
   const { objections = [], notDone = [] } = crossCheckOf(ledger) ?? {};
-  const untested = checks.filter(({ tests }) => tests && !tests.passed && !tests.failed);
   const installs = terms.installs.filter((subject) => !isRaised(ledger, { concern: 'install', subject }));
   const weakenings = [
     ...fewerTests(ledger),
     ...objections.map(({ path, evidence }): Weakening => ({ concern: 'cross_check', subject: path, evidence })),
   ];
   return [
-    ...untested.map(({ command }): Limitation => ({ kind: 'no_test_ran', command })),
+    ...checks.flatMap(limitationsOfRun),
+    ...((crossCheckOf(ledger) && ledger.verification?.doubts) || []),
     ...flakyChecks.map((command): Limitation => ({ kind: 'flaky_check', command })),
     ...installs.map((command): Limitation => ({ kind: 'worker_install', command })),
     ...weakenings
@@ -73,6 +77,14 @@ function runLimitations(ledger: Ledger): Limitation[] {
       .map((one): Limitation => ({ kind: 'weakening_noted', ...one })),
     ...notDone.map((reason): Limitation => ({ kind: 'cross_check_not_done', reason })),
   ];
+}
+
+function limitationsOfRun({ command, tests, rewrote }: CheckRun): Limitation[] {
+  const limitations: Limitation[] = [];
+  if (tests?.failed) limitations.push({ kind: 'tests_failed', command, count: tests.failed });
+  else if (tests && !tests.passed) limitations.push({ kind: 'no_test_ran', command });
+  if (rewrote?.length) limitations.push({ kind: 'check_rewrote_files', command, paths: rewrote });
+  return limitations;
 }
 
 function itemLimitation(item: Item): Limitation | undefined {

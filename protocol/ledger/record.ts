@@ -172,8 +172,6 @@ function takeInstall(ledger: Ledger, event: Extract<LedgerEvent, { type: 'instal
   const wasDeclared = terms.installs.includes(event.command) && undeclaredInstalls.every(isOther);
   terms.installs = terms.installs.filter(isOther);
   ledger.undeclaredInstalls = undeclaredInstalls.filter(isOther);
-  // With another set-up, a check that passes where it failed is not flaky.
-  ledger.checkFailures = [];
   if (event.type === 'installDropped') return;
   terms.installs.push(event.command);
   if (!event.isDeclared && !wasDeclared) ledger.undeclaredInstalls.push(event.command);

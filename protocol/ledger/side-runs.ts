@@ -7,7 +7,7 @@ import { type ChecksConcluded, judgeCheck, noteOutcome } from './checks.ts';
 import type { CrossCheck } from './cross-check.ts';
 import { advance } from './flow.ts';
 import { isRaised, raiseOrKeepOpen, updateWeakenings } from './hubo-items.ts';
-import { type CheckRun, isVerified, type Ledger, termsKey, verificationKey } from './ledger.ts';
+import { type CheckRun, type CloneDoubt, isVerified, type Ledger, termsKey, verificationKey } from './ledger.ts';
 import { MODES } from './modes.ts';
 import { isInRounds } from './phases.ts';
 import type { Weakening } from './weakening.ts';
@@ -39,6 +39,7 @@ export interface Verified {
   reruns: CheckRun[];
   setupFailure: CheckRun | null;
   crossCheck: CrossCheck | null;
+  doubts?: CloneDoubt[];
 }
 
 /** The run that the ledger lacks next, named by the event that ends it. */
@@ -66,9 +67,9 @@ function takeBaselineRun(ledger: Ledger, { runs, tree, discovered }: BaselineRan
   ledger.discovers = false;
 }
 
-function takeVerification(ledger: Ledger, { key, reruns, setupFailure, crossCheck }: Verified): void {
+function takeVerification(ledger: Ledger, { key, reruns, setupFailure, crossCheck, doubts }: Verified): void {
   const hasFailed = setupFailure !== null || reruns.some(({ passed }) => !passed);
-  ledger.verification = { key, crossCheck, hasFailed };
+  ledger.verification = { key, crossCheck, hasFailed, doubts };
   if (!MODES[ledger.mode].gatesOnChecks) return;
 
   if (reruns.length) ledger.checks = reruns;

@@ -22,6 +22,7 @@ export type RepositoryLimitation =
   | { kind: 'nested_files_not_committed'; paths: PathList }
   | { kind: 'nested_changes_not_committed'; paths: PathList }
   | { kind: 'unfiltered_files'; paths: PathList }
+  | { kind: 'line_ends_normalised'; paths: PathList }
   | { kind: 'unseen_files_replaced'; paths: PathList }
   | { kind: 'branch_renamed'; branch: string; usualBranch: string }
   | { kind: 'no_branch'; cause: NoBranchCause }

@@ -72,6 +72,10 @@ export function fewerTestsText(before: number, now: number | null): string {
   return `It ran ${before} tests on the baseline. ${ran}.`;
 }
 
+export function hiddenFailuresText(ending: string, failed: number): string {
+  return `${ending}, but its output counts ${failed} failed`;
+}
+
 export function testCountsText({ passed, failed, skipped }: TestCounts): string {
   if (!passed && !failed && !skipped) return 'no test ran';
   return [`${passed} passed`, failed && `${failed} failed`, skipped && `${skipped} skipped`].filter(Boolean).join(', ');

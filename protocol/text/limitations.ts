@@ -35,6 +35,14 @@ export function limitationText(limitation: Limitation): string {
       return `The user dismissed ${limitation.id} (${limitation.severity}): ${limitation.claim}`;
     case 'no_test_ran':
       return `The check \`${limitation.command}\` passed, but ran no test.`;
+    case 'tests_failed':
+      return `The check \`${limitation.command}\` exits with 0, but its output counts failed tests (${limitation.count}), as it did on the baseline.`;
+    case 'check_rewrote_files':
+      return `The check \`${limitation.command}\` rewrites ${limitation.paths.join(', ')}. The later checks ran without that, and may fail with it.`;
+    case 'check_reads_head':
+      return `The check \`${limitation.command}\` takes files from a commit. In Hubo that is the baseline, so it may not have tested the change.`;
+    case 'copied_dependencies':
+      return `The change removes lines from ${limitation.path}, and the checks ran with a copy of your ${limitation.folder}. A fresh clone may lack a package that they used.`;
     case 'flaky_check':
       return `The check \`${limitation.command}\` both failed and passed on the same files, so its pass may be chance.`;
     case 'worker_install':

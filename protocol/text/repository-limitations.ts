@@ -37,6 +37,8 @@ export function repositoryLimitationText(limitation: RepositoryLimitation): stri
       return `A branch cannot hold changes inside a submodule or nested repository, so only the diff and \`apply\` have these: ${names}.`;
     case 'unfiltered_files':
       return `Hubo runs no git filter, so the branch holds these files unfiltered: ${names}.`;
+    case 'line_ends_normalised':
+      return `The checks ran on these files with CRLF, but the repository's attributes store them with LF: ${names}.`;
     case 'unseen_files_replaced':
       return `The roles created these files as new, but they replace committed files that the roles did not have: ${names}.`;
     case 'branch_renamed':

@@ -104,3 +104,11 @@ test('an undeclared install must be ruled on until it leaves the set-up, and a d
   play.respond({ H1: 'FIXED' }, 'second').check().rule('CLEAR');
   expect(limitationsOf(play.ledger)).toEqual([{ kind: 'worker_install', command: 'add pad' }]);
 });
+
+test('an install that comes and goes does not hide that a check is flaky', () => {
+  const play = reported().check({ failing: ['test'] });
+  play
+    .record({ type: 'installed', command: 'true', isDeclared: false })
+    .record({ type: 'installDropped', command: 'true' });
+  expect(kindsOf(play.respond({ H1: 'FIXED' }).check().rule('CLEAR'))).toEqual(['flaky_check']);
+});

@@ -14,6 +14,7 @@ import {
   write,
 } from '../../demo/replies.ts';
 import { makeRepo, put } from '../support/repo.ts';
+import { processes, until } from '../support/service.ts';
 import { refusal, statusesOf, useHubo } from '../support/sessions.ts';
 
 const hubo = useHubo();
@@ -213,3 +214,50 @@ test.each([
     await run.agreed();
   },
 );
+
+test("a check fails if its script hides the runner's exit code", async () => {
+  const repo = project({ 'check.sh': 'node --test | tail -n 40\n' });
+  const run = await hubo.begin(
+    { worker: [write('sum.mjs', sum('1')), report(), ask] },
+    { repo, checks: ['sh check.sh'] },
+  );
+  await run.waits('question');
+  expect((await hubo.service.client.get(run.id)).checks).toMatchObject([{ passed: false, exitCode: 0 }]);
+});
+
+test('the result says why a fresh clone could fail where the checks passed', async () => {
+  const repo = makeRepo({
+    '.gitignore': 'vendor\n',
+    '.gitattributes': '* text=auto\n',
+    'requirements.txt': 'pad\ntrim\n',
+    'source.txt': 'bad\n',
+    'generated.txt': 'bad\n',
+  });
+  put(repo, { 'vendor/pad': '' });
+  const worker = [
+    write('requirements.txt', 'trim\n'),
+    write('generated.txt', 'good\n'),
+    write('crlf.txt', 'a\r\n'),
+    report(),
+  ];
+  const checks = ['cp source.txt generated.txt', 'grep -q good generated.txt', 'git archive HEAD > /dev/null'];
+  const { result } = await (await hubo.begin({ worker, reviewer: [clear()] }, { repo, checks })).agreed();
+  expect(result.limitationDetails.map(({ kind }) => kind)).toEqual([
+    'check_rewrote_files',
+    'check_reads_head',
+    'copied_dependencies',
+    'line_ends_normalised',
+  ]);
+});
+
+test('amending a check that hangs ends its baseline run', async () => {
+  const thinking = held(ask);
+  const run = await hubo.begin(
+    { worker: [thinking, change, report()], reviewer: [clear()] },
+    { checks: ['sleep 4711'] },
+  );
+  await until('the baseline run', () => processes().some(({ command }) => command === 'sleep 4711'));
+  thinking.release();
+  await run.decide(await run.waits('question'), { text: 'Use this.', amend: { checks: ['true'] } });
+  expect((await run.agreed()).checks).toMatchObject([{ command: 'true' }]);
+});

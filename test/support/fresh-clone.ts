@@ -7,7 +7,16 @@ import { put, scratch } from './repo.ts';
 import { makeSandboxPaths, realSandbox } from './sandbox.ts';
 
 /** With one of these, the result itself says that a clone can fail. */
-const WARNINGS = ['untracked_files_left_out', 'ignored_source_files', 'flaky_check', 'worker_install'];
+const WARNINGS = [
+  'untracked_files_left_out',
+  'ignored_source_files',
+  'flaky_check',
+  'worker_install',
+  'check_rewrote_files',
+  'check_reads_head',
+  'copied_dependencies',
+  'line_ends_normalised',
+];
 
 /** Runs the user's set-up, the checks and the proofs of closed findings there. Each must pass, unless the result warns. */
 export async function expectWorksInFreshClone(session, request, entries) {

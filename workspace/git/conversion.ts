@@ -20,9 +20,9 @@ export async function convert<T extends Edit>(
   edits: T[],
 ): Promise<Caveats & { edits: T[] }> {
   const files = new Map(edits.flatMap(({ path, after }) => (after && after.mode !== LINK ? [[path, after]] : [])));
-  const { ids, filters } = files.size
+  const { ids, filters, normalised } = files.size
     ? await convertText(store, settings, parent, edits, files)
-    : { ids: new Map(), filters: new Map() };
+    : { ids: new Map(), filters: new Map(), normalised: [] };
 
   const largeFiles: Caveats['largeFiles'] = [];
   const unfiltered = { secret: [] as RawPath[], plain: [] as RawPath[] };
@@ -42,7 +42,10 @@ export async function convert<T extends Edit>(
     ),
     largeFiles,
     refusals: aboutPaths('exposes_encrypted_files', unfiltered.secret),
-    limitations: aboutPaths('unfiltered_files', unfiltered.plain),
+    limitations: [
+      ...aboutPaths('unfiltered_files', unfiltered.plain),
+      ...aboutPaths('line_ends_normalised', normalised),
+    ],
   };
 }
 
@@ -78,13 +81,18 @@ function convertText(
     const answers = splitRecords(await store.git(question, { ...theirs, input: joinRecords([...files.keys()]) }));
     const converted = new Set(settings.autocrlf ? files.keys() : []);
     const filters = new Map<RawPath, string>();
+    // A checkout by the user's git undoes the conversion of these.
+    const restored = new Set(converted);
     for (let at = 0; at < answers.length; at += 3) {
       const [path = '', attribute, value = ''] = answers.slice(at, at + 3);
       if (attribute !== 'filter' && !value.startsWith('uns')) converted.add(path);
+      const isUndone =
+        attribute === 'eol' ? value === 'crlf' : attribute === 'ident' || attribute === 'working-tree-encoding';
+      if (isUndone && !value.startsWith('uns')) restored.add(path);
       if (attribute === 'filter' && settings.filters.includes(value)) filters.set(path, value);
     }
     const ids = new Map<RawPath, string>();
-    if (!converted.size) return { ids, filters };
+    if (!converted.size) return { ids, filters, normalised: [] };
 
     const exact = { index: join(gitDir, 'exact.index'), workTree };
     await editIndex(
@@ -101,6 +109,9 @@ function convertText(
     if (!(await add([...converted]))) for (const path of converted) if (!(await add([path]))) converted.delete(path);
     for (const { path, id } of await listTree(store, await writeTree(store, theirs)))
       if (converted.has(path)) ids.set(path, id);
-    return { ids, filters };
+    const normalised = [...ids].flatMap(([path, id]) =>
+      id === files.get(path)?.id || restored.has(path) || filters.has(path) ? [] : [path],
+    );
+    return { ids, filters, normalised };
   });
 }
