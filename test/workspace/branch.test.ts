@@ -225,12 +225,12 @@ test('the branch is whole although the user rewrote and pruned their history mea
   git(repo, 'fsck', '--no-dangling');
 });
 
-test('a history longer than Hubo copies still gets its branch', async () => {
+test('a long history is in the checkouts, and behind the branch', async () => {
   const repo = makeRepo();
   const step = 'commit refs/heads/trunk\ncommitter Test <test@example.test> 1 +0000\ndata 0\n';
   gitBytes(repo, ['fast-import', '--quiet'], `${step}from trunk^0\n${step.repeat(1100)}`);
   const { branch, session } = await deliver(repo);
-  expect(await session.author.bash('git rev-list --count HEAD')).toBe('1000');
+  expect(await session.author.bash('git rev-list --count HEAD')).toBe('1102');
   expect(git(repo, 'rev-list', '--count', branch)).toBe('1103');
 });
 

@@ -32,7 +32,7 @@ test('a session is started from the form, followed live, looked into and applied
   await page.keyboard.press('Control+Enter');
 
   await seen(page.locator('.pending[data-side=challenger]'), 'reviewer');
-  await eventually(() => labelsOf(page)).toEqual(['Work agent · round 0', 'Hubo · checks 1']);
+  await eventually(() => labelsOf(page)).toEqual(['Hubo · baseline', 'Work agent · round 0', 'Hubo · checks 1']);
   review.release();
   await agreed(page);
   await page.getByRole('article', { name: 'Review agent · round 2' }).waitFor();
@@ -109,7 +109,8 @@ test('a conflict on applying is named, and a follow-up starts from the page', as
   await button(page, 'Start').click();
   await agreed(page);
   await tab(page, 'diff').click();
-  expect(await page.locator('.line.removed').textContent()).toBe('two');
+  // The first change was never applied, so the follow-up's diff includes it.
+  expect(await page.locator('.line.removed').textContent()).toBe('one');
 });
 
 test('a note reaches the roles, and a session is cancelled, then deleted', async () => {
