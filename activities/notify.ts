@@ -5,6 +5,7 @@ import { Webhook } from 'standardwebhooks';
 import { hasEnded } from '../protocol/api/status.ts';
 import { escalationOf } from '../protocol/text/escalations.ts';
 import { noticeOf } from '../protocol/text/notices.ts';
+import { deepestCause, fetchFor, proxyStatusIn, viaProxy } from '../service/outbound.ts';
 import { escalationsOf } from '../store/events.ts';
 import type { Services } from './runtime/attempt.ts';
 
@@ -41,13 +42,16 @@ export async function notify(
     redirect: 'manual',
     signal: AbortSignal.timeout(TIMEOUT_MS),
   } as const;
-  const response = await fetch(webhook.url, request).catch((error) => {
-    throw new Error(`webhooks[${index}] could not be reached: ${error.cause?.code ?? error.name}`);
+  const send = await fetchFor(webhook.url);
+  const response = await send(webhook.url, request).catch((error) => {
+    const { message, code } = deepestCause(error);
+    const cause = proxyStatusIn(message) ?? (typeof code === 'string' ? code : error.name);
+    throw new Error(`webhooks[${index}] could not be reached${viaProxy(webhook.url)}: ${cause}`);
   });
   await response.body?.cancel();
   if (response.ok) return;
   throw ApplicationFailure.create({
-    message: `webhooks[${index}] answered ${response.status}.`,
+    message: `webhooks[${index}] answered ${response.status}${viaProxy(webhook.url)}.`,
     nonRetryable: response.status === GONE,
   });
 }

@@ -24,7 +24,7 @@ import {
 import { currentMove } from '../store/state.ts';
 
 import type { Store } from '../store/store.ts';
-import type { TemporalSettings } from './temporal.ts';
+import { proxyChannelArgs, type TemporalSettings } from './temporal.ts';
 
 const DELETION_WAIT_MS = 1000;
 const CALL_DEADLINE_MS = 3000;
@@ -41,8 +41,9 @@ export class Outbox {
     private readonly store: Store,
   ) {
     const { namespace, connection } = settings;
+    const channelArgs = { ...QUICK_RECONNECTION, ...proxyChannelArgs(settings) };
     // No interceptors, so no retries: callers want to hear at once that Temporal is away.
-    const lazy = Connection.lazy({ ...connection, channelArgs: QUICK_RECONNECTION, interceptors: [] });
+    const lazy = Connection.lazy({ ...connection, channelArgs, interceptors: [] });
     this.client = new Client({ connection: lazy, namespace });
     this.namespace = namespace;
     this.taskQueue = taskQueueOf(store.installationId);

@@ -1,9 +1,15 @@
 import type { ClientConnectConfig } from '@temporalio/envconfig';
+import { proxyFor } from './outbound.ts';
 import type { Environment } from './settings/environment.ts';
 
 export interface TemporalSettings {
   namespace: string;
   connection: ClientConnectConfig['connectionOptions'];
+}
+
+/** gRPC would send even loopback through a lower-case `https_proxy`, and does not read an upper-case `NO_PROXY`. */
+export function proxyChannelArgs({ connection }: TemporalSettings): Record<string, number> {
+  return proxyFor(`https://${connection.address}`) ? {} : { 'grpc.enable_http_proxy': 0 };
 }
 
 /** An outside Temporal is described by Temporal's own `TEMPORAL_*` variables, which the embedded one ignores. */

@@ -4,7 +4,7 @@ import { Blocked, Outage } from '../../service/errors.ts';
 import type { Api, Endpoint } from './api.ts';
 import type { Engine, ModelRequest, Reply } from './engine.ts';
 import { ApiFailure, judge, refusesImages } from './errors.ts';
-import { knownContextTokens, priceOf, usageOf } from './models.ts';
+import { knownContextTokens, usageOf } from './models.ts';
 
 /** Pings keep a stream open for ever. Anthropic's own server gives up after about an hour. */
 const DEADLINE_MINUTES = 60;
@@ -13,6 +13,11 @@ const DEADLINE_MINUTES = 60;
 const APIS = {
   anthropic: { baseUrl: 'https://api.anthropic.com', contextTokens: 200_000, load: () => import('./anthropic.ts') },
   openai: { baseUrl: 'https://api.openai.com/v1', contextTokens: 128_000, load: () => import('./openai.ts') },
+  'openai-responses': {
+    baseUrl: 'https://api.openai.com/v1',
+    contextTokens: 128_000,
+    load: () => import('./responses.ts'),
+  },
 };
 
 export function createEngine(
@@ -22,14 +27,19 @@ export function createEngine(
   prices: Config['prices'],
 ): Engine {
   const defaults = APIS[config.type];
+  const baseUrl = (config.baseUrl ?? defaults.baseUrl).replace(/\/+$/, '');
+  let { contextTokens } = config;
   const endpoint: Endpoint = {
     ...config,
     name,
     key: key?.trim() || undefined,
-    baseUrl: (config.baseUrl ?? defaults.baseUrl).replace(/\/+$/, ''),
-    contextTokens: config.contextTokens ?? knownContextTokens(config.model) ?? defaults.contextTokens,
+    baseUrl,
+    // Looked up at first use, so that the catalogue does not slow the start of the service.
+    get contextTokens() {
+      contextTokens ??= knownContextTokens(config.model, baseUrl) ?? defaults.contextTokens;
+      return contextTokens;
+    },
   };
-  const price = priceOf(config.model, prices);
   const connecting = defaults.load().then(({ connect }) => connect(endpoint));
   // A failure to load is reported by each call, and must not end the process before then.
   connecting.catch(() => {});
@@ -42,7 +52,7 @@ export function createEngine(
     try {
       const signal = AbortSignal.any([request.signal, deadline.signal]);
       const { tokens, ...outcome } = await send(api, { ...request, signal });
-      return { ...outcome, usage: usageOf(tokens, price) };
+      return { ...outcome, usage: usageOf(tokens, config.model, baseUrl, prices) };
     } catch (error) {
       request.signal.throwIfAborted();
       if (deadline.signal.aborted) {
@@ -50,14 +60,20 @@ export function createEngine(
       }
       if (!(error instanceof ApiFailure)) throw error;
       const judged = judge(error, endpoint);
-      if (judged instanceof Outage && error.tokens) judged.usage = usageOf(error.tokens, price);
+      if (judged instanceof Outage && error.tokens) judged.usage = usageOf(error.tokens, config.model, baseUrl, prices);
       throw judged;
     } finally {
       clearTimeout(timer);
     }
   }
 
-  return { identity: `${config.type} ${endpoint.baseUrl}`, contextTokens: endpoint.contextTokens, call };
+  return {
+    identity: `${config.type} ${baseUrl}`,
+    get contextTokens() {
+      return endpoint.contextTokens;
+    },
+    call,
+  };
 }
 
 /** A conversation only grows, so one image that the model cannot take would otherwise block it for good. */
@@ -86,7 +102,15 @@ function withoutImage(message: Message): Message {
 
 /** The errors of `fetch` for these mistakes would quote the secret, and would look like an outage. */
 function checkSettings({ name, key, apiKeyEnv, baseUrl }: Endpoint): void {
-  if (apiKeyEnv && !key) throw new Blocked({ kind: 'key_missing', engine: name, variable: apiKeyEnv });
+  if (apiKeyEnv && !key) {
+    const hasOpenAiKey = name === 'default' && Boolean(process.env.OPENAI_API_KEY?.trim());
+    throw new Blocked({
+      kind: 'key_missing',
+      engine: name,
+      variable: apiKeyEnv,
+      ...(hasOpenAiKey && { hasOpenAiKey }),
+    });
+  }
   if (key && /[^ -~]/.test(key)) throw new Blocked({ kind: 'key_malformed', engine: name, variable: apiKeyEnv ?? '' });
   if (!URL.canParse(baseUrl) || !/^https?:\/\/[^/@]+(\/|$)/i.test(baseUrl)) {
     throw new Blocked({ kind: 'engine_url_invalid', engine: name });

@@ -1,6 +1,7 @@
 // Decides what a failed call means: wait, shrink the request, or ask a person.
 import type { RejectedCall } from '../../protocol/ledger/blocks.ts';
 import { Blocked, Outage } from '../../service/errors.ts';
+import { deepestCause, proxyStatusIn, viaProxy } from '../../service/outbound.ts';
 import type { Endpoint, Tokens } from './api.ts';
 import { StaleReasoning, TooLong } from './engine.ts';
 
@@ -13,7 +14,7 @@ interface Facts {
   headers?: Headers | undefined;
 }
 
-/** A failed call, as either API describes it. */
+/** A failed call, as any API describes it. */
 export class ApiFailure extends Error {
   /** Of a stream that had begun. */
   tokens?: Tokens;
@@ -22,10 +23,9 @@ export class ApiFailure extends Error {
     super(facts.message);
   }
 
-  /** For a failure below HTTP, whose deepest cause says the most. */
+  /** For a failure below HTTP. */
   static ofConnection(error: unknown): ApiFailure {
-    let cause = error as NodeJS.ErrnoException;
-    while (cause.cause instanceof Error) cause = cause.cause;
+    const cause = deepestCause(error);
     return new ApiFailure({ message: cause.message || String(cause.code), code: cause.code });
   }
 }
@@ -51,7 +51,8 @@ const SPENT_CODES = /^(enforced_spend_limit_reached|contract_spend_limit_reached
 const SPENT_WORDS = /credit balance|reached your specified .*usage limits/i;
 const TOO_LONG_CODES = /^(request_json_values_limit_exceeded|context_length_exceeded|exceed_context_size_error)$/;
 const TOO_LONG_WORDS = /prompt is too long|maximum context length|exceeds? the (available )?context/i;
-const STALE_WORDS = /bound to a different conversation|invalid `signature`|thinking.* cannot be modified/i;
+const STALE_WORDS =
+  /bound to a different conversation|invalid `signature`|thinking.* cannot be modified|corrupted thought signature/i;
 const ACCOUNT_CODES = /^(organization_on_hold|inference_geo_required|cmek_.*)$/;
 const TLS_CODES = /CERT|UNABLE_TO_VERIFY|ERR_SSL_WRONG_VERSION_NUMBER/;
 
@@ -65,11 +66,15 @@ export function judge({ facts }: ApiFailure, endpoint: Endpoint): Error {
   const blocked = (problem: RejectedCall['problem']): Blocked =>
     new Blocked({ kind: 'call_rejected', problem, answer: quote(facts, endpoint), engine, model, baseUrl, variable });
 
+  if (status === undefined && [401, 403, 407].includes(proxyStatusIn(message) ?? 0)) return blocked('proxy_refused');
   if (status === 402 || coded(SPENT_CODES) || worded(SPENT_WORDS)) return blocked('no_credit');
   if (status === 413 || coded(TOO_LONG_CODES) || worded(TOO_LONG_WORDS)) {
     return new TooLong(describe('cannot take a request of this size'));
   }
-  if (worded(STALE_WORDS)) return new StaleReasoning(describe('no longer accepts the stored reasoning'));
+  if (code === 'invalid_encrypted_content' || worded(STALE_WORDS)) {
+    return new StaleReasoning(describe('no longer accepts the stored reasoning'));
+  }
+  if (endpoint.type === 'openai' && /v1\/responses/.test(message)) return blocked('needs_responses_api');
   if (worded(/data retention/i)) return blocked('needs_data_retention');
   if (coded(ACCOUNT_CODES)) return blocked('account_barred');
   if (coded(TLS_CODES)) return blocked('untrusted_connection');
@@ -93,9 +98,9 @@ export function refusesImages(error: unknown): boolean {
 }
 
 /** Some servers repeat the key that they were sent. */
-function quote({ status, code, message }: Facts, { key }: Endpoint): string {
+function quote({ status, code, message }: Facts, { key, baseUrl }: Endpoint): string {
   const words = key ? message.replaceAll(key, '[REDACTED: API key]') : message;
-  const label = [status, code].filter(Boolean).join(' ');
+  const label = `${[status, code].filter(Boolean).join(' ')}${viaProxy(baseUrl)}`.trim();
   return `${label && `${label}: `}${words.replace(/\s+/g, ' ')}`.slice(0, QUOTED_CHARACTERS).toWellFormed();
 }
 

@@ -1,39 +1,64 @@
 // The adapter for the Chat Completions API of OpenAI and compatible servers.
-import OpenAI from 'openai';
+import type OpenAI from 'openai';
 import type { ModelMessage } from '../../protocol/conversation.ts';
 import { type Api, type Endpoint, type Outcome, refused, type Tokens, unknownStop } from './api.ts';
+import { cutPrompt } from './cut-prompt.ts';
 import type { ModelRequest } from './engine.ts';
 import { ApiFailure } from './errors.ts';
 import { estimateTokens } from './models.ts';
+import { failureOf, openAiClient } from './openai-client.ts';
+import { demandedPlaceholder, extendReasoning, type Placeholder, type Reasoning } from './openai-reasoning.ts';
 import { assistantMessage, chatRequest, functionCall } from './openai-request.ts';
-import { clientOptions, expectEventStream } from './transport.ts';
+import { expectEventStream } from './transport.ts';
 import { freshIds, parseInput, wellFormedJson } from './turns.ts';
 
 export async function connect(endpoint: Endpoint): Promise<Api> {
-  const client = new OpenAI(await clientOptions(endpoint));
+  const client = await openAiClient(endpoint);
+  let placeholder: Placeholder | undefined;
   return async (request) => {
-    const body = chatRequest(request, endpoint);
-    const reply: Received = { content: '', reasoning: '', calls: [], refusal: false, finishReason: '' };
-    await receive(client, body, request.signal, reply).catch((error) => {
-      const hasBegun = reply.content || reply.reasoning || reply.calls.length;
-      throw Object.assign(failureOf(error), { tokens: hasBegun ? estimateTokens(body, reply) : undefined });
-    });
-    const tokens = tokensOf(reply.usage) ?? estimateTokens(body, reply);
-    return { ...outcomeOf(reply, request, endpoint), tokens };
+    const used = placeholder;
+    try {
+      return await complete(client, request, endpoint, used);
+    } catch (error) {
+      const demanded = error instanceof ApiFailure && demandedPlaceholder(error);
+      if (!demanded || demanded === used) throw error;
+      placeholder = demanded;
+      return complete(client, request, endpoint, demanded);
+    }
   };
+}
+
+async function complete(
+  client: OpenAI,
+  request: ModelRequest,
+  endpoint: Endpoint,
+  placeholder: Placeholder | undefined,
+): ReturnType<Api> {
+  const body = chatRequest(request, endpoint);
+  if (placeholder) body.messages = body.messages.map((one) => (one.role === 'assistant' ? placeholder.fill(one) : one));
+  const reply: Received = { content: '', reasoning: {}, calls: [], refusal: false, finishReason: '' };
+  await receive(client, body, request.signal, reply).catch((error) => {
+    const hasBegun = reply.content || Object.values(reply.reasoning).some(Boolean) || reply.calls.length;
+    throw Object.assign(failureOf(error), { tokens: hasBegun ? estimateTokens(body, reply) : undefined });
+  });
+  const tokens = tokensOf(reply.usage) ?? estimateTokens(body, reply);
+  // Some gateways leave cached tokens out of the prompt's count, which then seems to be all cached.
+  const cut =
+    tokens.cacheRead && !tokens.uncached ? undefined : cutPrompt(request, reply.usage?.prompt_tokens ?? 0, endpoint);
+  return { ...(cut ?? outcomeOf(reply, request, endpoint)), tokens };
 }
 
 interface Received {
   content: string;
-  reasoning: string;
+  reasoning: Reasoning;
   calls: { index: number; id: string | undefined; name: string; json: string; extra?: unknown }[];
   refusal: boolean;
   finishReason: string;
   usage?: OpenAI.CompletionUsage;
 }
 
-// Non-standard fields that must be sent back: `reasoning_content` (DeepSeek, llama.cpp) and `extra_content` (Gemini).
-type Delta = OpenAI.ChatCompletionChunk.Choice.Delta & { reasoning_content?: string | null };
+type Delta = OpenAI.ChatCompletionChunk.Choice.Delta & Reasoning;
+/** Gemini's signature is in `extra_content`, and must be sent back. */
 type CallDelta = OpenAI.ChatCompletionChunk.Choice.Delta.ToolCall & { extra_content?: unknown };
 
 // The stream is assembled here because the SDK loses streamed reasoning, and throws on a stream that leaves out a role
@@ -46,10 +71,10 @@ async function receive(
 ): Promise<void> {
   const { data: chunks, response } = await client.chat.completions.create(body, { signal }).withResponse();
   expectEventStream(response);
-  for await (const { choices, usage } of chunks) {
+  for await (const { choices, usage, system_fingerprint } of chunks) {
     const delta: Delta = choices?.[0]?.delta ?? {};
     reply.content += delta.content ?? '';
-    reply.reasoning += delta.reasoning_content ?? '';
+    extendReasoning(reply.reasoning, delta, system_fingerprint);
     reply.refusal ||= Boolean(delta.refusal);
     reply.finishReason = choices?.[0]?.finish_reason || reply.finishReason;
     for (const piece of delta.tool_calls ?? []) extendCall(reply, piece);
@@ -68,16 +93,6 @@ function extendCall({ calls }: Received, { index, id, function: part, extra_cont
   call.name ||= part?.name ?? '';
   call.json += part?.arguments ?? '';
   call.extra ??= extra_content;
-}
-
-function failureOf(error: unknown): ApiFailure {
-  if (error instanceof ApiFailure) return error;
-  if (!(error instanceof OpenAI.APIError) || !(error.status || error.error)) return ApiFailure.ofConnection(error);
-  const { type, headers } = error;
-  const message = String(error.error?.message ?? error.message);
-  // Some servers put the HTTP status in `code`, which inside a stream is the only place for it.
-  const status = error.status ?? (Number(error.code) >= 400 ? Number(error.code) : undefined);
-  return new ApiFailure({ status, type, code: Number(error.code) ? null : error.code, headers, message });
 }
 
 function outcomeOf(reply: Received, request: ModelRequest, endpoint: Endpoint): Outcome {
@@ -99,7 +114,7 @@ function messageOf(reply: Received, { messages }: ModelRequest): ModelMessage {
   const freshId = freshIds(messages);
   const calls = reply.calls.map(({ id, name, json }) => ({ id: freshId(id), name, input: parseInput(json) }));
   const sentBack = calls.map((call, at) => ({ ...functionCall(call), extra_content: reply.calls[at]?.extra }));
-  const native = { ...assistantMessage(reply.content, sentBack), reasoning_content: reply.reasoning || undefined };
+  const native = { ...assistantMessage(reply.content, sentBack), ...reply.reasoning };
   // A server that does not know the model's format leaves its reasoning in the text.
   const text = reply.content.replace(/^\s*<think>[\s\S]*?(<\/think>\s*|$)/, '');
   return { role: 'model', text, calls, native: wellFormedJson(native) };

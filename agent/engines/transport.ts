@@ -1,4 +1,5 @@
 // The HTTP settings that the Anthropic and OpenAI SDKs share.
+import { fetchFor } from '../../service/outbound.ts';
 import type { Endpoint } from './api.ts';
 import { ApiFailure } from './errors.ts';
 
@@ -17,7 +18,9 @@ export async function clientOptions({ baseUrl, key }: Endpoint, apiHeaders: Reco
     ...(key && { authorization: `Bearer ${key}` }),
     ...apiHeaders,
   };
-  const baseFetch = baseUrl.startsWith('http:') ? await fetchWithoutTimeouts() : fetch;
+  // Giving up after five minutes of silence suits a hosted API. A model on a local CPU can take longer to read its
+  // prompt, and the call would be retried forever.
+  const baseFetch = await fetchFor(baseUrl, { waitsForever: baseUrl.startsWith('http:') });
   // A redirect would carry the key and the user's code to an address that the operator never named.
   const send: typeof fetch = (url, init) => baseFetch(url, { ...init, headers, redirect: 'manual' });
   return {
@@ -28,18 +31,6 @@ export async function clientOptions({ baseUrl, key }: Endpoint, apiHeaders: Reco
     logLevel: 'off',
     fetch: send,
   } as const;
-}
-
-/**
- * Node's `fetch` gives up after five minutes of silence, which suits a hosted API. A model on a local CPU can take
- * longer to read its prompt, and the call would be retried forever.
- */
-async function fetchWithoutTimeouts(): Promise<typeof fetch> {
-  const undici = await import('undici');
-  const dispatcher = new undici.Agent({ headersTimeout: 0, bodyTimeout: 0 });
-  // Node's types are an older copy of undici's.
-  const baseFetch = undici.fetch as unknown as (url: unknown, init: object) => Promise<Response>;
-  return (url, init) => baseFetch(url, { ...init, dispatcher });
 }
 
 /** Without this check, a web page at the base URL would look like a broken stream and be retried forever. */

@@ -10,7 +10,7 @@ const priceSchema = z.strictObject({
 export type Price = z.infer<typeof priceSchema>;
 
 const engineSchema = z.strictObject({
-  type: z.enum(['anthropic', 'openai']),
+  type: z.enum(['anthropic', 'openai', 'openai-responses']),
   model: z.string().min(1),
   baseUrl: z.url().optional(),
   /** The environment variable that holds this engine's key. Without it, no key is sent. */

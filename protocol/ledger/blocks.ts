@@ -18,10 +18,12 @@ export type Block =
 export type EngineBlock = { engine: string } & (
   | { kind: 'engine_unknown' | 'engine_url_invalid' }
   /** `agents` are those on the service's PATH, which need no key. */
-  | { kind: 'key_missing' | 'key_malformed'; variable: string; agents?: string[] }
+  | { kind: 'key_missing' | 'key_malformed'; variable: string; agents?: string[]; hasOpenAiKey?: boolean }
   | RejectedCall
   | { kind: 'model_refused'; model: string; explanation: string }
   | { kind: 'model_stopped'; model: string; stopReason: string }
+  /** The server counted `readTokens` in a prompt that has at least `sentTokens`. */
+  | { kind: 'prompt_cut'; model: string; readTokens: number; sentTokens: number }
 );
 
 /** The vendor's API turned a request down, and waiting will not change its answer. */
@@ -32,6 +34,8 @@ export interface RejectedCall {
     | 'needs_data_retention'
     | 'account_barred'
     | 'untrusted_connection'
+    | 'proxy_refused'
+    | 'needs_responses_api'
     | 'bad_key'
     | 'no_permission'
     | 'not_found'

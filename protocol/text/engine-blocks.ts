@@ -4,6 +4,8 @@ import type { EngineBlock, RejectedCall } from '../ledger/blocks.ts';
 import { agentsOnPathText } from './outside.ts';
 
 const RESTART = 'A change to config.json holds at once, but one to a variable needs a restart of the service.';
+const USE_OPENAI =
+  ' To use your OPENAI_API_KEY instead, add this to config.json with the name of a model, and try again: "engines": {"default": {"type": "openai-responses", "model": "MODEL", "apiKeyEnv": "OPENAI_API_KEY"}}.';
 
 export function engineBlockText(block: EngineBlock): string {
   const engine = `engine "${block.engine}"`;
@@ -13,13 +15,15 @@ export function engineBlockText(block: EngineBlock): string {
     case 'engine_url_invalid':
       return `The base URL of the ${engine} must be an http or https URL with no user name or password in it. Correct it and try again. ${RESTART}`;
     case 'key_missing':
-      return `The ${engine} has no API key. Set ${block.variable} and restart the service with it.${agentsOnPathText(block.agents ?? [], 'hubo decide ID')}`;
+      return `The ${engine} has no API key. Set ${block.variable} and restart the service with it.${block.hasOpenAiKey ? USE_OPENAI : ''}${agentsOnPathText(block.agents ?? [], 'hubo decide ID')}`;
     case 'key_malformed':
       return `The API key in ${block.variable} holds a line break or another character that no key has. Correct it and restart the service.`;
     case 'model_refused':
       return `The model ${block.model} of the ${engine} refused to answer${block.explanation && ` (${block.explanation})`}. Try again, reword the task in a note, or amend the session's engines.`;
     case 'model_stopped':
       return `The model ${block.model} of the ${engine} stopped for a reason that Hubo does not know: "${block.stopReason}". Try again, upgrade Hubo, or amend the session's engines.`;
+    case 'prompt_cut':
+      return `The server of the ${engine} read only ${block.readTokens} tokens of a prompt that has at least ${block.sentTokens}, so the reply of ${block.model} was dropped. Give the server a larger context (for Ollama, OLLAMA_CONTEXT_LENGTH), set the engine's contextTokens in config.json to that size, and try again.`;
     case 'call_rejected': {
       const [cause, remedy] = causeAndRemedy(block);
       return `The ${engine} ${cause} (${block.answer}). ${remedy}`;
@@ -42,6 +46,13 @@ function causeAndRemedy({ problem, model, baseUrl, variable }: RejectedCall): [s
       return ['may not use this account', 'Settle that with the vendor, then try again.'];
     case 'untrusted_connection':
       return ['has no trusted connection', correct(`${address} or NODE_EXTRA_CA_CERTS`)];
+    case 'proxy_refused':
+      return ['was refused by the proxy', correct('HTTPS_PROXY, HTTP_PROXY or NO_PROXY')];
+    case 'needs_responses_api':
+      return [
+        `needs the Responses API for ${model}`,
+        'Set its type to "openai-responses" in config.json and try again.',
+      ];
     case 'bad_key':
       return ['was refused for its API key', correct(variable ?? 'its apiKeyEnv in config.json')];
     case 'no_permission':

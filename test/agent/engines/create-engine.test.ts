@@ -220,7 +220,7 @@ describe.each(TYPES)('the %s engine', (type) => {
     [
       'an unknown model at the highest',
       { model: 'unlisted', prices: { dear: { input: 1, output: 90 } } },
-      8 + 0.8 + 90,
+      10 + 0.8 + 90,
     ],
   ])('prices %s', async (_, config, usd) => {
     const usage = {

@@ -18,7 +18,7 @@ export const resultOf = (call, more) => ({
 });
 
 export function engineAt(type, url, { key, prices = {}, ...config } = {}) {
-  const baseUrl = type === 'openai' ? `${url}/v1` : url;
+  const baseUrl = type === 'anthropic' ? url : `${url}/v1`;
   return createEngine('main', { type, model: 'claude-opus-5-6', baseUrl, ...config }, key, prices);
 }
 

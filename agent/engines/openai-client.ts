@@ -1,0 +1,29 @@
+// The client and the errors that Chat Completions and the Responses API share.
+import OpenAI from 'openai';
+import type { Endpoint } from './api.ts';
+import { ApiFailure } from './errors.ts';
+import { clientOptions } from './transport.ts';
+
+class Client extends OpenAI {
+  /** Gemini wraps an error in a list, which the SDK would report as having no body. */
+  protected override makeStatusError(status: number, body: object, message: string | undefined, headers: Headers) {
+    return super.makeStatusError(status, Array.isArray(body) ? body[0] : body, message, headers);
+  }
+}
+
+export async function openAiClient(endpoint: Endpoint): Promise<OpenAI> {
+  return new Client(await clientOptions(endpoint));
+}
+
+export function failureOf(error: unknown): ApiFailure {
+  if (error instanceof ApiFailure) return error;
+  if (!(error instanceof OpenAI.APIError) || !(error.status || error.error)) return ApiFailure.ofConnection(error);
+  const { type, headers } = error;
+  // OpenRouter's own message is only "Provider returned error".
+  const raw = error.error?.metadata?.raw;
+  const cause = raw ? `: ${typeof raw === 'string' ? raw : JSON.stringify(raw)}` : '';
+  const message = `${error.error?.message ?? error.message}${cause}`;
+  // Some servers put the HTTP status in `code`, which inside a stream is the only place for it.
+  const status = error.status ?? (Number(error.code) >= 400 ? Number(error.code) : undefined);
+  return new ApiFailure({ status, type, code: Number(error.code) ? null : error.code, headers, message });
+}

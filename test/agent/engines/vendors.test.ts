@@ -1,0 +1,131 @@
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { createEngine } from '../../../agent/engines/create-engine.ts';
+import { TooLong } from '../../../agent/engines/engine.ts';
+import { usageOf } from '../../../agent/engines/models.ts';
+import { say } from '../../../demo/replies.ts';
+import { configSchema } from '../../../protocol/api/config.ts';
+import { engineBlockText } from '../../../protocol/text/engine-blocks.ts';
+import { ask, engineAt, fails, rawServer, resultOf, scripted, streams, user } from './support.ts';
+
+const chunk = (delta, more) => ({ choices: [{ delta }], ...more });
+const end = (more) => ({ choices: [{ delta: { content: 'Hello.' }, finish_reason: 'stop' }], ...more });
+
+async function sentBack(...chunks) {
+  const server = await rawServer(streams([...chunks, end()]));
+  const engine = engineAt('openai', server.url);
+  await ask(engine, [user('One.'), (await ask(engine)).message, user('Two.')]);
+  const { role: _, content: __, ...reasoning } = JSON.parse(server.requests[1].body).messages[2];
+  return reasoning;
+}
+
+test("DeepSeek's reasoning goes back even when it is empty, and other servers get no such field", async () => {
+  expect(await sentBack(chunk({ reasoning_content: '' }))).toEqual({ reasoning_content: '' });
+  expect(await sentBack(chunk({ reasoning_content: null, reasoning: 'Hm.' }))).toEqual({});
+});
+
+test("Ollama's reasoning goes back", async () => {
+  const pieces = ['H', 'm.'].map((reasoning) => chunk({ reasoning }, { system_fingerprint: 'fp_ollama' }));
+  expect(await sentBack(...pieces)).toEqual({ reasoning: 'Hm.' });
+});
+
+test("OpenRouter's details go back with each block's pieces joined", async () => {
+  const text = (more) => ({ type: 'reasoning.text', index: 0, ...more });
+  const sealed = (data) => ({ type: 'reasoning.encrypted', index: 0, data });
+  const pieces = [text({ text: 'Let', signature: '' }), text({ text: ' me.' }), text({ signature: 'signed' })];
+  const others = [text({ text: 'Next.' }), sealed('one'), sealed('two')];
+  expect(await sentBack(...[...pieces, ...others].map((piece) => chunk({ reasoning_details: [piece] })))).toEqual({
+    reasoning_details: [text({ text: 'Let me.', signature: 'signed' }), ...others],
+  });
+});
+
+test("the cause of OpenRouter's error is read", async () => {
+  const metadata = { raw: '{"error":{"message":"prompt is too long"}}' };
+  const server = await rawServer(fails(400, { code: 400, message: 'Provider returned error', metadata }));
+  await expect(ask(engineAt('openai', server.url))).rejects.toBeInstanceOf(TooLong);
+});
+
+const call = { id: 'a', name: 'read', input: {} };
+const fromAnotherModel = [user('Hello.'), { role: 'model', text: '', calls: [call] }, resultOf(call)];
+const deepSeekDemand = { message: 'The `reasoning_content` in the thinking mode must be passed back to the API.' };
+
+test.each([
+  ['DeepSeek', { error: deepSeekDemand }, (message) => message.reasoning_content === ''],
+  [
+    'Gemini',
+    [{ error: { code: 400, message: 'Function call is missing a thought_signature in functionCall parts.' } }],
+    (message) => message.tool_calls[0].extra_content?.google.thought_signature === 'skip_thought_signature_validator',
+  ],
+])("%s gets a placeholder in another model's messages, and has to ask only once", async (_, refusal, accepts) => {
+  const server = await rawServer((response, body) => {
+    if (accepts(JSON.parse(body).messages[2])) streams([end()])(response);
+    else response.writeHead(400, { 'content-type': 'application/json' }).end(JSON.stringify(refusal));
+  });
+  const engine = engineAt('openai', server.url);
+  const replies = [await ask(engine, fromAnotherModel), await ask(engine, fromAnotherModel)];
+  expect([...replies.map(({ stop }) => stop), server.requests.length]).toEqual(['complete', 'complete', 3]);
+});
+
+test.each([
+  [deepSeekDemand, 'bad_request'],
+  [{ message: 'Function tools with reasoning_effort are not supported. Use /v1/responses.' }, 'needs_responses_api'],
+])('a server that goes on saying %j blocks the session', async (error, problem) => {
+  const server = await rawServer(fails(400, error));
+  await expect(ask(engineAt('openai', server.url), fromAnotherModel)).rejects.toMatchObject({ block: { problem } });
+});
+
+const longPrompt = 'Some plain words here. '.repeat(2000);
+
+async function counted(prompt_tokens, prompt, config) {
+  const server = await rawServer(streams([end({ usage: { prompt_tokens, completion_tokens: 2 } })]));
+  return ask(engineAt('openai', server.url, config), [user(prompt)]);
+}
+
+test('a prompt that the server cut blocks the session, or starts a new context if its size was known', async () => {
+  const { block, usage } = await counted(2050, longPrompt);
+  expect(engineBlockText(block)).toMatch(/only 2050 tokens .* at least 8004.*OLLAMA_CONTEXT_LENGTH/);
+  expect(usage.inputTokens).toBe(2050);
+  expect((await counted(2050, longPrompt, { contextTokens: 4096 })).stop).toBe('context_full');
+});
+
+test.each([
+  ['a true count', 10_000, longPrompt],
+  ['a made-up count', 100, longPrompt],
+  ['text that compresses well', 2000, `${' '.repeat(200)}${'='.repeat(80)}\n`.repeat(500)],
+])('%s is not taken for a cut', async (_, tokens, prompt) => {
+  expect((await counted(tokens, prompt)).stop).toBe('complete');
+});
+
+test("the scripted model's estimate is not taken for a cut", async () => {
+  const { engine, task } = await scripted('openai', [say('Hello.')]);
+  expect((await ask(engine, [task, user('1 '.repeat(50_000))])).stop).toBe('complete');
+});
+
+test('with only OPENAI_API_KEY, the message gives settings that use it', async () => {
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const engine = createEngine('default', { type: 'anthropic', model: 'm', apiKeyEnv: 'UNSET_KEY' }, undefined, {});
+  const message = () => ask(engine).catch(({ block }) => engineBlockText(block));
+  vi.stubEnv('OPENAI_API_KEY', '');
+  expect(await message()).not.toContain('OPENAI_API_KEY');
+  vi.stubEnv('OPENAI_API_KEY', 'key');
+  const { engines } = configSchema.parse(JSON.parse(`{${/"engines".*}/.exec(await message())}}`));
+  expect(engines.default).toMatchObject({ type: 'openai-responses', apiKeyEnv: 'OPENAI_API_KEY' });
+});
+
+test.each([
+  ['claude-haiku-4-5', {}, 1 + 0.1 + 1.25 + 2 + 5],
+  ['claude-haiku-4-5', { 'claude-haiku-4-5': { input: 0, output: 0 } }, 0],
+  ['claude-opus-5-6', {}, 4 + 0.2 + 5 + 8 + 20],
+  ['claude-opus-5-5', {}, 4 + 0.2 + 5 + 8 + 20],
+  ['claude-sonnet-5-6', {}, 2 + 0.2 + 2.5 + 4 + 10],
+  ['claude-fable-5-2', {}, 8 + 0.8 + 10 + 16 + 40],
+  ['gpt-5', {}, 1.25 * 3 + 0.125 + 10],
+  ['unlisted', {}, 10 + 0.8 + 12.5 + 20 + 50],
+])('a million tokens of each kind on %s, with the prices %j, cost %d', (model, prices, usd) => {
+  const tokens = { uncached: 1e6, cacheRead: 1e6, cacheWrite5m: 1e6, cacheWrite1h: 1e6, output: 1e6 };
+  expect(usageOf(tokens, model, 'https://gateway.test', prices).usd).toBeCloseTo(usd);
+});
+
+test("a listed context size holds only at the vendor's own address", () => {
+  const sizeAt = (baseUrl) => createEngine('main', { type: 'openai', model: 'gpt-5', baseUrl }, '', {}).contextTokens;
+  expect([sizeAt(undefined), sizeAt('http://127.0.0.1:8080/v1')]).toEqual([400_000, 128_000]);
+});
