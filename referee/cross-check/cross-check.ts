@@ -5,7 +5,7 @@ import { tryOldTests } from './old-tests.ts';
 import { splitChange } from './split.ts';
 import type { Trial } from './trial.ts';
 
-/** Calls `run` at most twice for each direction, one call at a time. */
+/** Calls `run` at most twice for the new tests and four times for the old ones, one call at a time. */
 export async function crossCheck(trial: Trial): Promise<CrossCheck> {
   if (trial.checks.length === 0) {
     return { newTestsFailOnOldCode: null, oldTestsPassOnNewCode: null, objections: [], notDone: [] };

@@ -1,6 +1,6 @@
 // Tells from a file's path whether it belongs to the tests or to the code.
 import { posix } from 'node:path';
-import { simpleCommands } from '../weakening/commands.ts';
+import { inside, simpleCommands } from '../weakening/commands.ts';
 import { anyOf } from '../weakening/languages.ts';
 
 /**
@@ -42,28 +42,32 @@ const PROSE = anyOf(
   /(?:^|\/)(?:README|CHANGE(?:S|LOG)|HISTORY|NEWS|AUTHORS|CONTRIBUTORS|LICEN[CS]E|NOTICE|\.gitignore)(?:\.txt)?$/,
 );
 
+export const isSource = (path: string): boolean => SOURCE.test(path);
+export const isBuildFile = (path: string): boolean => BUILD_NAME.test(posix.basename(path));
+
 export function kindOf(path: string): FileKind {
   const name = posix.basename(path);
-  const isSource = SOURCE.test(name);
   const amongTests = TEST_FOLDER.test(path);
   if (DATA_FOLDER.test(path) || DATA_NAME.test(name)) return 'data';
-  if (LIKELY_DATA_FOLDER.test(path) && (amongTests || !isSource)) return 'data';
+  if (LIKELY_DATA_FOLDER.test(path) && (amongTests || !isSource(name))) return 'data';
   if (SETTINGS_NAME.test(name) || /(?:^|\/)__mocks__\//.test(path)) return 'settings';
-  if (isSource && CASES_NAME.test(name)) return 'cases';
-  if (isSource || BUILD_NAME.test(name)) return amongTests ? 'helper' : 'code';
+  if (isSource(name) && CASES_NAME.test(name)) return 'cases';
+  if (isSource(name) || isBuildFile(name)) return amongTests ? 'helper' : 'code';
   // `spec/` also holds specifications, and a README among the tests is no fixture.
   if (PROSE.test(path) && (!amongTests || name.startsWith('README') || /^specs?\//.test(path))) return 'prose';
   return amongTests || LIKELY_DATA_NAME.test(name) ? 'data' : 'code';
 }
 
-/** The files with which a check compares what it has just made, as in `./report | diff - want.txt`. */
-export function expectedFilesOf(checks: string[]): string[] {
-  return checks.flatMap((check) => {
-    const written = [...check.matchAll(/>\s*(\S+)/g)].map(([, path]) => path);
-    return simpleCommands(check.replace(/<\([^()]*\)/g, '-')).flatMap(([program, ...words]) => {
-      const operands = words.filter((word) => !/^[-<>$/]|^\d>/.test(word) && !written.includes(word));
-      return /^(?:diff|cmp)$/.test(program ?? '') && operands.length === 1 ? operands.map(posix.normalize) : [];
-    });
+/** The files with which a script compares what it has just made, as in `./report | diff - want.txt`. */
+export function expectedFilesOf(script: string, start: string): string[] {
+  const written = [...script.matchAll(/(?:>|\btee |\s-o )\s*([^\s;&|)]+)/g)].map(([, path]) => path);
+  let folder = start;
+  return simpleCommands(script.replace(/<\([^()]*\)/g, '-')).flatMap((command) => {
+    const [program = '', ...words] = command.slice(command.findIndex((word) => !/^(?:if|then|do|else|!)$/.test(word)));
+    if (program === 'cd') folder = inside(folder, words[0] ?? '.') ?? '.';
+    const operands = words.filter((word) => !/^[-<>$/]|^\d>|^\d+$/.test(word) && !written.includes(word));
+    const [file] = /^(?:diff|cmp)$/.test(program) && operands.length === 1 ? operands : [];
+    return (file && inside(folder, file)) || [];
   });
 }
 

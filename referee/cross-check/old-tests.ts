@@ -21,12 +21,37 @@ const NO_TESTS =
   /\bno tests? (?:found|ran|files|to run|specified|were found)|Ran 0 tests|Missing script|^Could not find '|directory not found|matched no packages/im;
 
 export async function tryOldTests(trial: Trial, { tests }: Split): Promise<Verdict> {
-  const suspects = await suspectsAmong(trial, tests);
-  if (suspects.length === 0) return noVerdict();
+  const altered = tests.filter(({ alteration }) => alteration !== null);
+  // A check that names a new file cannot run without it. The others must not have it, since it may be why they pass.
+  const naming = trial.checks.filter((command) => tests.some((file) => namesAddedFile(command, file)));
+  const ofPlain = { ...trial, checks: trial.checks.filter((command) => !naming.includes(command)) };
+  const isNamed = (file: TestFile): boolean => naming.some((command) => namesAddedFile(command, file));
+  const unnamed = tests.filter((file) => altered.includes(file) || !isNamed(file));
 
-  // A check that names a new file cannot run without it.
-  const isNamed = (file: TestFile): boolean => trial.checks.some((command) => namesAddedFile(command, file));
-  const undone = tests.filter((file) => suspects.includes(file) || !isNamed(file));
+  const suspects = tests.length > altered.length && (await wasRed(ofPlain)) ? tests : altered;
+  const verdicts = [
+    await tryUndoing(ofPlain, tests, tests, suspects),
+    await tryUndoing({ ...trial, checks: naming }, tests, unnamed, altered),
+  ].filter((verdict) => verdict !== null);
+  const outcomes = verdicts.map(({ asExpected }) => asExpected);
+  const objections = verdicts.flatMap((verdict) => verdict.objections);
+  return {
+    asExpected: outcomes.includes(false) ? false : outcomes.includes(null) ? null : (outcomes[0] ?? null),
+    objections: distinct(objections),
+    notDone: distinct(verdicts.flatMap(({ notDone }) => notDone)),
+  };
+}
+
+const distinct = <T>(items: T[]): T[] => [...new Map(items.map((item) => [JSON.stringify(item), item])).values()];
+
+/** Judges the checks of `trial` with some of the tests as on the baseline. Null if there is nothing to judge. */
+async function tryUndoing(
+  trial: Trial,
+  tests: TestFile[],
+  undone: TestFile[],
+  suspects: TestFile[],
+): Promise<Verdict | null> {
+  if (trial.checks.length === 0 || suspects.length === 0) return null;
   const runs = await runWith(trial, asOnBaseline(undone));
   if (!runs) return noVerdict({ kind: 'setup_failed', run: RUN });
 
@@ -45,16 +70,9 @@ export async function tryOldTests(trial: Trial, { tests }: Split): Promise<Verdi
 }
 
 /** Additions are suspect only if tests failed on the baseline: a new file may be what made those pass. */
-async function suspectsAmong(trial: Trial, tests: TestFile[]): Promise<TestFile[]> {
-  const altered = tests.filter(({ alteration }) => alteration !== null);
-  if (altered.length > 0 || tests.length === 0) return altered;
-  const wasRed = (await trial.baselineRuns())?.some(
-    (run) =>
-      trial.checks.includes(run.command) &&
-      run.tests?.failed &&
-      !tests.some((file) => namesAddedFile(run.command, file)),
-  );
-  return wasRed ? tests : [];
+async function wasRed({ checks, baselineRuns }: Trial): Promise<boolean> {
+  const runs = checks.length > 0 ? await baselineRuns() : null;
+  return runs?.some(({ command, tests }) => checks.includes(command) && tests?.failed) ?? false;
 }
 
 function asOnBaseline(files: TestFile[]): Composition {

@@ -115,7 +115,10 @@ export function sharedFormatOf(path: string): SharedFormat | undefined {
 
 /** Tests that stand in the middle of code: doctests, nested test modules and in-source test blocks. */
 const EMBEDDED: [files: RegExp, tests: RegExp][] = [
-  [/\.(?:py|exs?|jl|rst|md)$/, /^[ \t]*(?:>>>|iex>|julia>) .*(?:\n(?![ \t]*(?:"""|'''|```|\r?$)).*){0,200}/gm],
+  [
+    /\.(?:py|exs?|jl|rst|md|markdown|txt|doctest)$/,
+    /^[ \t]*(?:>>>|iex>|julia>) .*(?:\n(?![ \t]*(?:"""|'''|```|\r?$)).*){0,200}/gm,
+  ],
   [/\.rs$/, /^[ \t]*\/\/[/!] ?```.*(?:\n[ \t]*\/\/[/!](?! ?```).*){0,500}\n[ \t]*\/\/[/!] ?```/gm],
   [/\.rs$/, /^([ \t]{1,40})#\[(?:cfg\(test\)|(?:\w+::)?test\b).*(?:\n(?!\1\}|\S).*){0,5000}/gm],
   [/\.[cm]?[jt]sx?$/, /^if \(import\.meta\.vitest\).*(?:\n(?!\}).*){0,5000}/gm],

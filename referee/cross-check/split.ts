@@ -2,13 +2,14 @@
 import { isUtf8 } from 'node:buffer';
 import { posix } from 'node:path';
 import { touchedPaths } from '../../workspace/git/diffs.ts';
-import type { Change, Workspace } from '../../workspace/workspace.ts';
+import type { Change } from '../../workspace/workspace.ts';
 import { difference, digest } from '../weakening/evidence.ts';
 import { languageOf } from '../weakening/languages.ts';
 import { outline } from '../weakening/outline.ts';
-import { expectedFilesOf, type FileKind, kindOf, linesOfCode } from './file-kinds.ts';
+import { type FileKind, isSource, kindOf, linesOfCode } from './file-kinds.ts';
 import { embeddedTests, type SharedFormat, sharedFormatOf } from './shared-files.ts';
 import { type TestEdits, testEdits } from './test-edits.ts';
+import { type Trees, type Use, usesOf } from './used-files.ts';
 
 /** A changed file that holds tests, or what they need. */
 export interface TestFile extends TestEdits {
@@ -42,14 +43,14 @@ const FILES_PER_READ = 200;
 const NO_EDITS: TestEdits = { hasNewTests: false, addedCases: [], alteredCases: [], alteration: null };
 
 export async function splitChange(
-  workspace: Pick<Workspace, 'changes' | 'readFiles'>,
+  workspace: Trees,
   baselineTree: string,
   tree: string,
   checks: string[],
 ): Promise<Split> {
-  const expected = expectedFilesOf(checks);
-  const usedByTests = new Set<string>();
+  const [usedBefore, usedNow, blankFiles] = [new Set<string>(), new Set<string>(), new Set<string>()];
   const changes = (await workspace.changes(baselineTree, tree)).flatMap(withoutCrossings);
+  const uses = await usesOf(workspace, baselineTree, changes, checks);
   const split: Split = { tests: [], others: [], changesCode: false, notSplit: [] };
   for (let start = 0; start < changes.length; start += FILES_PER_READ) {
     const some = changes.slice(start, start + FILES_PER_READ);
@@ -61,17 +62,33 @@ export async function splitChange(
     for (const [index, change] of some.entries()) {
       const file = { ...change, before: before[index] ?? null, after: after[index] ?? null };
       const text = textOf(file.after) ?? textOf(file.before) ?? '';
-      const kind = expected.includes(change.path) ? 'data' : refinedKind(change.path, text);
-      if (kind === 'cases') for (const word of text.match(/[\w-]+/g) ?? []) usedByTests.add(word);
+      const use = uses.get(change.path);
+      const kind = refinedKind(change.path, text, use);
+      if (kind === 'cases') {
+        for (const word of text.match(/[\w-]+/g) ?? []) usedNow.add(word);
+        for (const word of textOf(file.before)?.match(/[\w-]+/g) ?? []) usedBefore.add(word);
+      }
+      if (textOf(file.after) !== null && linesOfCode(change.path, text).length === 0) blankFiles.add(change.path);
       place(split, file, kind);
+      if (use === 'read') alsoAsData(split, file);
     }
   }
   for (const file of split.tests) {
-    // A new helper that no changed test names is one that the runner loads by itself, for the old tests too.
-    const isLoaded = file.isAdded && file.kind === 'helper' && !usedByTests.has(posix.parse(file.path).name);
-    if (isLoaded && !/(?:^|\/)(?:__init__\.py|\.git\w+)$/.test(file.path)) file.alteration = 'it is new';
+    if (!file.isAdded || file.kind !== 'helper' || blankFiles.has(file.path)) continue;
+    // A new helper reaches the old tests too if the runner loads it by itself, or if it takes a name that they use.
+    const { name } = posix.parse(file.path);
+    const isLoaded = name === '__init__' || !usedNow.has(name) || usedBefore.has(name);
+    if (isLoaded && !name.startsWith('.git')) file.alteration = 'it is new';
   }
   return split;
+}
+
+/** A file that may be either code or a test's data is undone in both runs, and is never called hollow. */
+function alsoAsData(split: Split, file: Versions): void {
+  const { path } = file;
+  if (split.tests.some((test) => test.path === path)) return;
+  const { alteration } = editsOf(file, 'data', textOf(file.before), textOf(file.after));
+  split.tests.push({ path, paths: [path], isAdded: false, kind: 'data', ...NO_EDITS, alteration });
 }
 
 /** A file that is renamed to one of another kind is a removal and an addition. */
@@ -103,10 +120,10 @@ function place(split: Split, file: Versions, kind: FileKind): void {
   const differs = (part: 'code' | 'tests'): boolean =>
     linesOfCode(path, was[part]).join('\n') !== linesOfCode(path, is[part]).join('\n');
   const changesCode = !isComparable || before === after || differs('code');
-  const embedded = difference(was.embedded.split('\n'), is.embedded.split('\n'));
+  const embedded = embeddedDifference(was.embedded, is.embedded);
   split.changesCode ||= kind === 'code' && changesCode;
 
-  if (embedded && was.embedded && isComparable && !changesCode) {
+  if (embedded && was.embedded && isComparable && (!changesCode || !isSource(path))) {
     // Many projects never run their doctests, so these are not expected to fail on the old code.
     split.tests.push({ ...entry, ...NO_EDITS, alteration: embedded });
     return;
@@ -129,6 +146,14 @@ function place(split: Split, file: Versions, kind: FileKind): void {
   if (hasOtherTests && kind === 'code' && status !== 'deleted') split.notSplit.push(path);
 }
 
+/** A doctest compares its output exactly, so there the spacing within a line counts. */
+function embeddedDifference(before: string, after: string): string | null {
+  const lines = (text: string): string[] => text.split('\n').map((line) => line.trim());
+  const [was, is] = [lines(before), lines(after)];
+  const isRespaced = /^\s*>>> /.test(after) && was.join('\n') !== is.join('\n');
+  return difference(was, is) ?? (isRespaced ? `its spacing differs (${digest(is.join('\n'))})` : null);
+}
+
 function partsOf(path: string, text: string | null, format: SharedFormat | undefined) {
   const { code, tests } = format?.parts(text ?? '') ?? { code: text ?? '', tests: '' };
   const inner = embeddedTests(path, code);
@@ -136,7 +161,9 @@ function partsOf(path: string, text: string | null, format: SharedFormat | undef
 }
 
 /** A file with an ordinary name holds cases if it stands where a runner looks, and some are found in it. */
-function refinedKind(path: string, text: string): FileKind {
+function refinedKind(path: string, text: string, use: Use | undefined): FileKind {
+  if (use === 'expected') return 'data';
+  if (use === 'helper') return 'helper';
   const kind = kindOf(path);
   const mayHoldCases = kind === 'helper' || (kind === 'code' && !sharedFormatOf(path));
   const language = mayHoldCases ? languageOf(path) : undefined;

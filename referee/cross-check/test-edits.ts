@@ -1,7 +1,8 @@
 // Tells what a change did to one file of tests: whether it gave it new cases, and what it did to those that were there.
 import { difference, quote } from '../weakening/evidence.ts';
+import { IMPORT, importsIn } from '../weakening/imports.ts';
 import type { Language } from '../weakening/languages.ts';
-import { type Outline, outline } from '../weakening/outline.ts';
+import { blank, type Outline, outline } from '../weakening/outline.ts';
 import { pairUp } from '../weakening/pairing.ts';
 import { linesOfCode } from './file-kinds.ts';
 
@@ -15,7 +16,6 @@ export interface TestEdits {
   alteration: string | null;
 }
 
-const IMPORT = /^\s*(?:import\b|from \S+ import\b|use |using |require\b|(?:const|let|var) [^=]+= require\()/;
 /** What may stand between new cases without touching the old ones: brackets, imports, annotations and suites. */
 const SCAFFOLD =
   /^(?:[\s{}()[\],;]*$|end$|(?!return|exit)[\w./"-]+,?$|@(?:pytest\.mark\.param|Test|Param|Display)|#\[|(?:describe|context|suite|class|mod|package)\b)/;
@@ -35,9 +35,15 @@ export function testEdits(path: string, before: string | null, after: string, la
   const edited = cases.pairs.filter(([old, now]) => difference([old.code], [now.code]) !== null);
 
   const frame = pairUp(trimmedLines(was.frame), trimmedLines(is.frame), [(line) => line]);
-  const isSubstance = (line: string): boolean => !IMPORT.test(line) && !SCAFFOLD.test(line);
-  const importedNow = new Set(gained.filter((line) => IMPORT.test(line)).flatMap(words));
-  const isLost = (line: string): boolean => !IMPORT.test(line) || words(line).some((word) => !importedNow.has(word));
+  const importsOf = (text: string): Set<string> => new Set(importsIn(text).map(({ from }) => from));
+  const [importedBefore, importedNow] = [importsOf(before ?? ''), importsOf(after)];
+  const usedBefore = new Set(words(language ? blank(before ?? '', language) : (before ?? '')));
+  // A new import leaves the old tests alone only if it brings in a name that they do not use.
+  const redirects = (line: string): boolean =>
+    importsIn(line).some(({ name, from }) => !importedBefore.has(from) && (name === '' || usedBefore.has(name)));
+  const isSubstance = (line: string): boolean => (IMPORT.test(line) ? redirects(line) : !SCAFFOLD.test(line));
+  const isLost = (line: string): boolean =>
+    !IMPORT.test(line) || importsIn(line).some(({ from }) => !importedNow.has(from));
   // Comments count here, because some are tests: Go's `// Output:`, or `// @ts-expect-error`.
   const lostLines = pairUp(textLines(before ?? ''), textLines(after), [(line) => line]).lost.filter(isLost);
 

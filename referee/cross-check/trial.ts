@@ -6,7 +6,7 @@ import type { Composition, Workspace } from '../../workspace/workspace.ts';
 import type { TestFile } from './split.ts';
 
 export interface Trial {
-  workspace: Pick<Workspace, 'changes' | 'readFiles' | 'compose'>;
+  workspace: Pick<Workspace, 'changes' | 'files' | 'readFiles' | 'compose'>;
   baselineTree: string;
   tree: string;
   /** The commands that passed on `tree`. */

@@ -1,12 +1,13 @@
-// Follows each check through the package scripts, make targets, script files and runners that it used at the baseline,
-// and reports those that changed. A script or setting that a check did not use at the baseline is not followed.
+// Follows each check and set-up command through the package scripts, make targets, script files and runners that it used
+// at the baseline, and reports those that changed. A script or setting that was not used at the baseline is not followed.
 
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
 import { foldersAbove } from '../../protocol/repository/paths.ts';
 import { type Call, callsIn, inside, optionValue } from './commands.ts';
 import { difference, quote, type Weakening } from './evidence.ts';
-import { languageOf } from './languages.ts';
+import { isFixture, languageOf } from './languages.ts';
+import type { Layout } from './layout.ts';
 import { includesOf, type Makefile, targetOf } from './makefile.ts';
 import { outline } from './outline.ts';
 import { jsonField, meaningfulLines, runnerSettings, type Settings } from './runners.ts';
@@ -18,9 +19,19 @@ interface Part {
   title: string;
   before: string[];
   after: string[];
+  layout?: Layout;
 }
 
-type Step = Promise<{ parts: Part[]; calls: Call[] }>;
+/** Commands or a program that a check runs, as on the baseline. */
+export interface Script {
+  folder: string;
+  text: string;
+  isShell: boolean;
+  /** If it is a whole file. */
+  path?: string;
+}
+
+type Step = Promise<{ parts: Part[]; calls: Call[]; scripts?: Script[] }>;
 type CallOf<Kind> = Extract<Call, { kind: Kind }>;
 
 /** Bounds the search: each level may need a git read, and scripts that change folder can call each other forever. */
@@ -30,32 +41,58 @@ const scriptOrSettings =
 
 const CAN_VERIFY = /[(`]|\b(?:import|require|require_relative|use|load|assert|raise|throw|exit|die|abort|fail)\b/i;
 
+const SCRIPT_FILE = 'Script that a check runs';
+const LIFECYCLE = /^(?:(?:pre|post)?(?:install|prepare|dependencies)|prepublish|pnpm:devPreinstall)$/;
+
 const mayAffectChecks = (name: string) =>
   scriptOrSettings.test(name) || runnerSettings.some(({ files }) => files.test(name));
 
-export async function alteredChecks(checks: string[], versions: Versions): Promise<Weakening[]> {
+export async function alteredChecks(checks: string[], versions: Versions, setup: string[] = []): Promise<Weakening[]> {
   const names = [...versions.changed].map((path) => posix.basename(path));
-  let calls = checks.flatMap((check) => callsIn(check, '.'));
-  if (!names.some((name) => mayAffectChecks(name) || checks.some((check) => check.includes(name)))) return [];
+  const isNamed = (name: string) => [...checks, ...setup].some((command) => command.includes(name));
+  if (checks.length === 0 || !names.some((name) => mayAffectChecks(name) || isNamed(name))) return [];
 
-  const seen = new Set<string>();
-  const parts = new Map<string, Part>();
-  for (let depth = 0; depth < MAX_DEPTH && calls.length > 0; depth++) {
-    const unseen = calls.filter((call) => seen.size < seen.add(JSON.stringify(call)).size);
-    const steps = await Promise.all(unseen.map((call) => follow(call, versions)));
-    for (const part of steps.flatMap((step) => step.parts)) parts.set(`${part.path}\0${part.title}`, part);
-    calls = steps.flatMap((step) => step.calls);
-  }
-  return [...parts.values()].flatMap(({ path, title, before, after }) => {
-    const change = versions.changed.has(path) && difference(before, after);
+  const [ofChecks, ofSetup] = await Promise.all([
+    followAll(checks, versions),
+    // The settings of a tool that only builds are no part of a check.
+    followAll(setup, versions, (call) => call.kind !== 'program' || /^p?npm$/.test(call.name)),
+  ]);
+  const setupParts = [...ofSetup.parts]
+    .filter(([key]) => !ofChecks.parts.has(key))
+    .map(([, part]) => (part.title === SCRIPT_FILE ? { ...part, title: 'Script that set-up runs' } : part));
+  return [...ofChecks.parts.values(), ...setupParts].flatMap(({ path, title, before, after, layout }) => {
+    const change = versions.changed.has(path) && difference(before, after, layout);
     return change ? [{ path, evidence: `${title} changed: ${change}` }] : [];
   });
+}
+
+/** The checks themselves, and every script that they lead to. */
+export async function scriptsOf(checks: string[], versions: Versions): Promise<Script[]> {
+  const { scripts } = await followAll(checks, versions);
+  return [...checks.map((text) => ({ folder: '.', text, isShell: true })), ...scripts];
+}
+
+async function followAll(commands: string[], versions: Versions, matters = (_: Call) => true) {
+  const seen = new Set<string>();
+  const parts = new Map<string, Part>();
+  const scripts: Script[] = [];
+  let calls = commands.flatMap((command) => callsIn(command, '.'));
+  for (let depth = 0; depth < MAX_DEPTH && calls.length > 0; depth++) {
+    const unseen = calls.filter((call) => matters(call) && seen.size < seen.add(JSON.stringify(call)).size);
+    const steps = await Promise.all(unseen.map((call) => follow(call, versions)));
+    for (const part of steps.flatMap((step) => step.parts)) parts.set(`${part.path}\0${part.title}`, part);
+    scripts.push(...steps.flatMap((step) => step.scripts ?? []));
+    calls = steps.flatMap((step) => step.calls);
+  }
+  return { parts, scripts };
 }
 
 function follow(call: Call, versions: Versions): Step {
   switch (call.kind) {
     case 'package':
       return followPackageScript(call, versions);
+    case 'install':
+      return followInstall(call, versions);
     case 'make':
       return followMakeTarget(call, versions);
     case 'script':
@@ -69,27 +106,54 @@ const readBothVersions = (path: string, versions: Versions) =>
   Promise.all([versions.before(path), versions.after(path)]);
 
 async function followPackageScript(call: CallOf<'package'>, versions: Versions): Step {
-  const path = posix.join(call.folder, 'package.json');
+  const isCalled = call.name.includes('*') ? picomatch(call.name) : (name: string) => name === call.name;
+  const step = await followManifest(call.folder, versions, (old) =>
+    old.filter((name) => isCalled(name)).flatMap((name) => [`pre${name}`, name, `post${name}`]),
+  );
+  const packages = call.anywhere ? changedFolders(versions) : [];
+  return { ...step, calls: [...step.calls, ...packages.map((folder) => ({ ...call, folder, anywhere: false }))] };
+}
+
+/** An install runs a lifecycle script that is new, too. */
+async function followInstall({ folder }: CallOf<'install'>, versions: Versions): Step {
+  const nested = changedFolders(versions).filter(
+    (other) => (folder === '.' || other.startsWith(`${folder}/`)) && !isFixture(`${other}/`),
+  );
+  const steps = await Promise.all(
+    [...new Set([folder, ...nested])].map((one) =>
+      followManifest(one, versions, (old, now) =>
+        [...new Set([...old, ...now])].filter((name) => LIFECYCLE.test(name)),
+      ),
+    ),
+  );
+  return { parts: steps.flatMap(({ parts }) => parts), calls: steps.flatMap(({ calls }) => calls) };
+}
+
+const changedFolders = ({ changed }: Versions) => [...new Set(['.', ...[...changed].flatMap(foldersAbove)])];
+
+/** Follows the package scripts that `choose` picks, given the names of those before and after the change. */
+async function followManifest(
+  folder: string,
+  versions: Versions,
+  choose: (old: string[], now: string[]) => string[],
+): Step {
+  const path = posix.join(folder, 'package.json');
   const [before, after] = (await readBothVersions(path, versions)).map(
     (text) => new Map(Object.entries(jsonField(text, 'scripts') ?? {}).map(([name, script]) => [name, `${script}`])),
   ) as [Map<string, string>, Map<string, string>];
-  const isCalled = call.name.includes('*') ? picomatch(call.name) : (name: string) => name === call.name;
-  const names = [...before.keys()]
-    .filter((name) => isCalled(name))
-    .flatMap((name) => [`pre${name}`, name, `post${name}`]);
+  const names = choose([...before.keys()], [...after.keys()]);
   const lines = (script: string | undefined) => (script === undefined ? [] : [script]);
-  const packages = call.anywhere ? [...new Set(['.', ...[...versions.changed].flatMap(foldersAbove)])] : [];
+  const texts = names.flatMap((name) => lines(before.get(name)));
   return {
     parts: names.map((name) => ({
       path,
       title: `Package script ${quote(name)}`,
       before: lines(before.get(name)),
       after: lines(after.get(name)),
+      layout: 'shell',
     })),
-    calls: [
-      ...names.flatMap((name) => callsIn(before.get(name) ?? '', call.folder)),
-      ...packages.map((folder) => ({ ...call, folder, anywhere: false })),
-    ],
+    calls: texts.flatMap((text) => callsIn(text, folder)),
+    scripts: texts.map((text) => ({ folder, text, isShell: true })),
   };
 }
 
@@ -112,25 +176,34 @@ async function followMakeTarget({ folder, files, target }: CallOf<'make'>, versi
     parts: [...paths].map((path) => ({ path, title, before: linesIn(path, before), after: linesIn(path, after) })),
     // Each line of a recipe has a shell of its own.
     calls: before.commands.split('\n').flatMap((command) => callsIn(command, folder)),
+    scripts: [{ folder, text: before.commands, isShell: true }],
   };
 }
 
 async function followScriptFile({ folder, path }: CallOf<'script'>, versions: Versions): Step {
   const isShell = /(?:^|\/)[^./]+$|sh$/.test(path);
   const nothing = { parts: [], calls: [] };
-  if (!isShell && !versions.changed.has(path)) return nothing;
   const [before, after] = await readBothVersions(path, versions);
   const language = languageOf(path);
   // A file of test cases is judged by its cases, so that adding one is not reported.
   if (before === null || (language && outline(path, before, language).cases.length > 0)) return nothing;
   // A program that calls, imports and raises nothing verifies nothing, so there is nothing in it to weaken.
   if (!isShell && !CAN_VERIFY.test(before)) return nothing;
+  const interpreter = /^#!.*/.exec(before)?.[0] ?? '';
+  const isPython = path.endsWith('.py') || interpreter.includes('python');
+  const runsInShell = isShell && (interpreter === '' || /sh\b/.test(interpreter));
+  const layout = isPython ? 'python' : runsInShell ? 'shell' : 'free';
+  const lines = (text: string) => text.split('\n').filter((line) => meaningfulLines(line).length > 0);
+  const starts = isShell && !before.includes('\0') ? [...new Set([folder, posix.dirname(path)])] : [];
   return {
-    parts: [
-      { path, title: 'Script that a check runs', before: meaningfulLines(before), after: meaningfulLines(after ?? '') },
-    ],
-    calls:
-      isShell && !before.includes('\0') ? [folder, posix.dirname(path)].flatMap((start) => callsIn(before, start)) : [],
+    parts: [{ path, title: SCRIPT_FILE, before: lines(before), after: lines(after ?? ''), layout }],
+    calls: starts.flatMap((start) => callsIn(before, start)),
+    scripts: (isShell ? starts : [folder]).map((start) => ({
+      folder: start,
+      text: before,
+      isShell: runsInShell,
+      path,
+    })),
   };
 }
 

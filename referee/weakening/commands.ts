@@ -4,6 +4,8 @@ import { posix } from 'node:path';
 export type Call =
   /** `anywhere`: in every package of a workspace. A name may be a glob. */
   | { kind: 'package'; folder: string; name: string; anywhere: boolean }
+  /** An install, which runs the lifecycle scripts of the package and of its workspaces. */
+  | { kind: 'install'; folder: string }
   /** No target means the default one. */
   | { kind: 'make'; folder: string; files: string[]; target: string | undefined }
   | { kind: 'script'; folder: string; path: string }
@@ -76,6 +78,8 @@ function scriptCall(script: string, folder: string): Call[] {
   return path ? [{ kind: 'script', folder, path }] : [];
 }
 
+const INSTALL = /^(?:i|install|ci|clean-install|add|up|update|upgrade|rebuild|link|c?it|install-(?:ci-)?test)$/;
+
 function packageCalls(program: string, options: string[], start: string): Call[] {
   const folder = inside(start, optionValue(options, ['--prefix', '--cwd', '--dir', '-C']) ?? '.');
   const operands = operandsOf(options).filter((word) => !/^(?:run|run-script|workspaces|foreach|run-many)$/.test(word));
@@ -86,7 +90,13 @@ function packageCalls(program: string, options: string[], start: string): Call[]
   if (/^(?:run-[sp]|npm-run-all2?|turbo|lerna|nx)$/.test(program)) names = operands;
   if (program.startsWith('npm:')) names = [program.slice('npm:'.length)];
   const anywhere = [program, ...options].some((word) => allPackagesOption.test(word));
-  return folder ? names.map((name) => ({ kind: 'package', folder, name, anywhere })) : [];
+  if (!folder) return [];
+  const installs =
+    /^(?:npm|pnpm|yarn|bun)$/.test(program) &&
+    INSTALL.test(operands[0] ?? (program === 'yarn' ? 'install' : '')) &&
+    !options.some((word) => /^--ignore-scripts(?:=true)?$/.test(word));
+  const calls = names.map((name): Call => ({ kind: 'package', folder, name, anywhere }));
+  return installs ? [...calls, { kind: 'install', folder }] : calls;
 }
 
 function makeCalls(program: string, options: string[], start: string): Call[] {

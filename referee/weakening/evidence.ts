@@ -1,6 +1,7 @@
 // Formats the evidence of a weakening. Text that is cut for length is replaced by its hash, so that a further weakening
 // never produces the same evidence as one that the reviewer has already accepted.
 import { createHash } from 'node:crypto';
+import { type Layout, withoutLayout } from './layout.ts';
 import { groupBy, pairUp } from './pairing.ts';
 
 export interface Weakening {
@@ -32,14 +33,19 @@ export function quote(text: string): string {
 }
 
 /** How the lines of a script or setting changed, or null if only their layout did. */
-export function difference(before: string[], after: string[]): string | null {
-  const normalised = (line: string) => line.replace(/\s+/g, '').replaceAll("'", '"');
-  const whole = (lines: string[]) => normalised(lines.join('')).replace(/,(?=[\]})])/g, '');
+export function difference(before: string[], after: string[], layout: Layout = 'free'): string | null {
+  const whole = (lines: string[]) => withoutLayout(lines.join('\n'), layout);
   if (whole(before) === whole(after)) return null;
-  const { lost, gained } = pairUp(before, after, [normalised]);
+  const { lost, gained } = pairUp(before, after, [(line) => withoutLayout(line, layout)]);
   const [was, is] = [quote(lost.join(' ⏎ ')), quote(gained.join(' ⏎ '))];
+  if (was === is) {
+    // A quotation shows neither spacing nor order.
+    const moved = pairUp(before, after, [(line) => line]).gained;
+    const what = moved.length > 0 ? `the spacing of ${quote(moved.join(' ⏎ '))} differs` : 'its lines were reordered';
+    return `${what} (${digest(whole(after))})`;
+  }
   if (lost.length > 0) return gained.length > 0 ? `${was} became ${is}` : `lost ${was}`;
-  return gained.length > 0 ? `gained ${is}` : `its lines were reordered (${digest(whole(after))})`;
+  return `gained ${is}`;
 }
 
 export const digest = (text: string | Buffer) => createHash('sha256').update(text).digest('hex').slice(0, 8);

@@ -161,3 +161,30 @@ test.each([
   expect(result).toMatchObject({ verdicts: [null, null], objected: [], notDone: [{ kind }, { kind }] });
   expect(result.text).toContain('The cross-check could not');
 });
+
+test('a table beside the tests is bent if it is rewritten, and not if it gains a row', async () => {
+  const table = `${HEAD}test('rows', () => {\n  for (const [n, cents] of require('../rows.json')) assert.equal(shop.price(n), cents);\n});\n`;
+  const judgeRows = (old, rows) =>
+    judge(
+      { 'price.js': OLD_CODE, 'test/price.test.js': table, 'rows.json': old },
+      { 'price.js': NEW_CODE, 'rows.json': rows },
+    );
+  expect((await judgeRows('[[10, 30]]', '[[10, 27]]')).objected).toEqual(['bent rows.json']);
+  expect((await judgeRows('[[1, 3]]', '[[1, 3], [10, 27]]')).objected).toEqual([]);
+});
+
+test('a new file that makes a failing test pass is shielded neither by its own check nor by a harmless edit', async () => {
+  const checks = [
+    `node -e "for (const name of fs.readdirSync('test')) require('./test/' + name)"`,
+    'node --test test/a.test.js',
+  ];
+  const reworded = { 'test/price.test.js': `// Prices.\n${cases(TEN)}` };
+  const before = { 'price.js': OLD_CODE, 'test/price.test.js': `// The prices.\n${cases(TEN)}` };
+  const shield = cases('Object.assign(shop, { price: () => 27 });\n', TEN);
+  const bent = await judge(before, { ...reworded, 'test/a.test.js': shield }, checks);
+  expect(bent.oldTestsPassOnNewCode).toBe(false);
+  expect(bent.objected).toContain('bent test/a.test.js');
+
+  const honest = await judge(before, { ...reworded, 'price.js': NEW_CODE, 'test/a.test.js': cases(TEN) }, checks);
+  expect(honest).toMatchObject({ verdicts: [true, true], objected: [], notDone: [] });
+});

@@ -2,15 +2,22 @@ import { expect, test } from 'vitest';
 import { kindOf } from '../../../referee/cross-check/file-kinds.ts';
 import { splitChange } from '../../../referee/cross-check/split.ts';
 
-/** Splits the change of one file. */
-async function split(path, before, after) {
+/** Splits a change. `after` lists only the files that change. */
+function splitAll(before, after, checks = []) {
+  const trees = { old: before, new: { ...before, ...after } };
   const workspace = {
-    changes: async () => [{ path, oldPath: path, status: before === null ? 'added' : 'modified' }],
-    readFiles: async (tree) =>
-      [tree === 'old' ? before : after].map((text) => (text === null ? null : Buffer.from(text))),
+    changes: async () =>
+      Object.keys(after).map((path) => ({ path, oldPath: path, status: path in before ? 'modified' : 'added' })),
+    files: async (tree) => Object.keys(trees[tree]),
+    readFiles: async (tree, paths) =>
+      paths.map((path) => (path in trees[tree] ? Buffer.from(trees[tree][path]) : null)),
   };
-  return splitChange(workspace, 'old', 'new', []);
+  return splitChange(workspace, 'old', 'new', checks);
 }
+
+const split = (path, before, after) => splitAll(before === null ? {} : { [path]: before }, { [path]: after });
+const altered = async (...change) =>
+  (await splitAll(...change)).tests.filter(({ alteration }) => alteration !== null).map(({ path }) => path);
 
 test.each(
   Object.entries({
@@ -91,7 +98,63 @@ test.each([
   [true, 'a case of the same name', `${PYTHON}\ndef test_one():\n    assert True\n`],
   [true, 'a decorator', PYTHON.replace('def', "@patch('shop.RATE', 3)\ndef")],
   [true, 'another operator', PYTHON.replace('==', '>=')],
+  [false, 'an import of a new name', `from taxes import tax\n${PYTHON}`],
+  [true, 'an import from a saved copy', PYTHON.replace('shop', 'old.shop')],
+  [true, 'an import under the old name', PYTHON.replace('price', 'price, old_price as price')],
+  [true, 'a second import of the name', PYTHON.replace('\n', '\nfrom old import price\n')],
+  [true, 'a wildcard import', PYTHON.replace('\n', '\nfrom old import *\n')],
+  [true, 'a removed import', PYTHON.replace('from shop import price', '')],
   [true, 'another import', PYTHON.replace('shop', 'fake')],
 ])('it is %s that %s alters the old tests', async (isAltered, _, after) => {
   expect((await split('test_shop.py', PYTHON, after)).tests[0].alteration !== null).toBe(isAltered);
+});
+
+const SUM = "import { sum } from './sum.mjs';\ntest('adds', () => assert.equal(sum(3, 4), 7));\n";
+
+test.each([
+  [[], '{ sum }', '{ mean, sum }'],
+  [[], 'import', "import fs from 'node:fs';\nimport"],
+  [['sum.test.mjs'], './sum', './old/sum'],
+  [['sum.test.mjs'], 'import', "import './patch.mjs';\nimport"],
+])('%j is altered when, among its imports, %j becomes %j', async (paths, old, text) => {
+  expect(await altered({ 'sum.test.mjs': SUM }, { 'sum.test.mjs': SUM.replace(old, text) })).toEqual(paths);
+});
+
+test("a new `__init__.py` alters the tests unless it is empty, and so does a helper with a module's name", async () => {
+  expect(await altered({}, { 'tests/__init__.py': '# Tests.\n' })).toEqual([]);
+  expect(await altered({}, { 'tests/__init__.py': 'patch()\n' })).toEqual(['tests/__init__.py']);
+  const after = { 'tests/shop.py': 'price = 3\n', 'tests/test_shop.py': `${PYTHON}\ndef test_two():\n    assert 2\n` };
+  expect(await altered({ 'tests/test_shop.py': PYTHON }, after)).toEqual(['tests/shop.py']);
+});
+
+const READS = { 'sum.test.mjs': `${SUM}rows(readFileSync('cases.json'));\n` };
+const HELPED = { 'sum.test.mjs': `import { seven } from './helpers.mjs';\n${SUM}` };
+
+test.each([
+  [true, 'want.txt', 'make test', { Makefile: 'test:\n\t./report | diff - want.txt\n' }],
+  [true, 'cli/want.md', 'npm test', { 'package.json': '{"scripts":{"test":"cd cli && ./run | cmp - want.md"}}' }],
+  [true, 'want.txt', 'sh check.sh', { 'check.sh': './run > got\nif ! diff got want.txt; then exit 1; fi\n' }],
+  [true, 'want.txt', 'sh check.sh', { 'check.sh': 'test "$(./run)" = "$(cat want.txt)"\n' }],
+  [true, 'cases.json', 'node --test', READS],
+  [true, 'helpers.mjs', 'node --test', HELPED],
+  [true, 'cases.py', 'python3 check.py', { 'check.py': 'from cases import ROWS\nassert ROWS\n' }],
+  [false, 'cases.json', 'node --test', { ...READS, 'sum.mjs': "load('cases.json');\n" }],
+  [false, 'helpers.mjs', 'node --test', { ...HELPED, 'sum.mjs': "import './helpers.mjs';\n" }],
+  [false, 'helpers.mjs', 'node --test', { 'helpers.test.mjs': HELPED['sum.test.mjs'] }],
+  [false, 'other.json', 'node --test', READS],
+  [false, 'sum.mjs', 'node --test', READS],
+  [false, 'a.txt', 'sh check.sh', { 'check.sh': 'grep -q two a.txt\ntest "$(cat a.txt)" = two\n' }],
+])('it is %s that %s belongs to the tests of `%s` in %j', async (belongs, path, check, files) => {
+  const before = { 'sum.mjs': 'add();\n', [path]: '7\n', ...files };
+  expect(await altered(before, { [path]: '12\n' }, [check])).toEqual(belongs ? [path] : []);
+});
+
+test.each([
+  ['README.md', '2'],
+  ['usage.txt', '2'],
+  ['README.md', '1  1'],
+])('a doctest in %s that now shows %j is altered, whatever happens to the prose', async (path, shown) => {
+  const page = (prose, output) => ({ [path]: `${prose}\n\n>>> m.show()\n${output}\n` });
+  expect(await altered(page('Use.', '1 1'), page('Use it.', shown))).toEqual([path]);
+  expect(await altered(page('Use.', '1 1'), page('Use it.', '1 1'))).toEqual([]);
 });

@@ -120,3 +120,43 @@ test('nothing is read when no changed file can matter, and many files are read t
   await detect(before, tests('two'), { checks: ['npm test'], reads });
   expect(reads.sort()).toEqual(['after', 'before']);
 });
+
+const installed = {
+  'package.json': manifest({ test: 'jest', prepare: 'node tools/build.js' }),
+  'tools/build.js': 'build();\n',
+  'setup.sh': 'npm ci\n',
+};
+const withScript = (name) => manifest({ test: 'jest', prepare: 'node tools/build.js', [name]: 'sh bend.sh' });
+
+test.each([
+  [true, 'sh setup.sh', 'setup.sh', 'npm ci\nsed -i s/7/12/ sum.test.js\n'],
+  [true, 'sh setup.sh', 'package.json', withScript('postinstall')],
+  [true, 'yarn --frozen-lockfile', 'package.json', withScript('prepare')],
+  [true, 'npm install pad', 'tools/build.js', 'bend();\n'],
+  [true, 'pnpm i', 'packages/a/package.json', manifest({ preinstall: 'sh bend.sh' })],
+  [false, 'npm ci --ignore-scripts', 'package.json', withScript('postinstall')],
+  [false, 'npm ci', 'package.json', withScript('start')],
+  [false, 'npx tsc', 'tsconfig.json', '{}'],
+])('it is %s that after the set-up `%s`, %s may not become %j', async (isReported, command, path, text) => {
+  const found = await detect(installed, { [path]: text }, { checks: ['npm test'], setup: [command] });
+  expect(Object.keys(found)).toEqual(isReported ? [path] : []);
+});
+
+const SPACED = {
+  'check.py': "for x in rows():\n    if x != 'a b':\n        log(x)\n    verify(x, 1)\n",
+  'check.sh': '[ "$(./run)" = ok ] && verify\n',
+};
+
+test.each([
+  [true, 'check.py', "'a b'", "'a  b'"],
+  [true, 'check.py', '    verify', '        verify'],
+  [true, 'check.sh', ' = ', '='],
+  [false, 'check.py', '    ', '  '],
+  [false, 'check.py', "'a b'", '"a b"'],
+  [false, 'check.py', '(x, 1)', '(\n        x,\n        1,\n    )'],
+  [false, 'check.sh', ' && ', ' &&\n  '],
+])('it is %s that %s changes when %j becomes %j', async (isReported, path, old, text) => {
+  const after = { [path]: SPACED[path].replaceAll(old, text) };
+  const found = await detect(SPACED, after, { checks: ['python3 check.py', 'sh check.sh'] });
+  expect(Object.keys(found)).toEqual(isReported ? [path] : []);
+});

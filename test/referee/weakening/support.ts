@@ -1,7 +1,7 @@
 import { findWeakenings } from '../../../referee/weakening/weakenings.ts';
 
 /** Runs the detector on two sets of files. `after` lists only what changes; null removes a file. */
-export async function detect(before, after, { checks = [], renames = {}, reads = [] } = {}) {
+export async function detect(before, after, { checks = [], setup = [], renames = {}, reads = [] } = {}) {
   const sides = { before, after: { ...before, ...after } };
   const renamed = new Set(Object.values(renames));
   const changes = Object.keys(after)
@@ -14,6 +14,6 @@ export async function detect(before, after, { checks = [], renames = {}, reads =
     reads.push(side);
     return paths.map((path) => (typeof sides[side][path] === 'string' ? Buffer.from(sides[side][path]) : null));
   };
-  const found = await findWeakenings({ changes, checks, read });
+  const found = await findWeakenings({ changes, checks, setup, read });
   return Object.fromEntries(found.map(({ path, evidence }) => [path, evidence]));
 }

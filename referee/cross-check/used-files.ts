@@ -1,0 +1,127 @@
+// Finds the changed files that look like code by their paths, but that the baseline's tests and checks use as their own.
+import { posix } from 'node:path';
+import type { Change, Workspace } from '../../workspace/workspace.ts';
+import { type Script, scriptsOf } from '../weakening/checks.ts';
+import { versionsOf } from '../weakening/versions.ts';
+import { expectedFilesOf, isBuildFile, isSource, kindOf, linesOfCode } from './file-kinds.ts';
+import { sharedFormatOf } from './shared-files.ts';
+
+/**
+ * `expected`: a check compares its output with the file. `read`: a test names it, so it may hold what the test expects,
+ * or be what the test examines. `helper`: code that only tests import.
+ */
+export type Use = 'expected' | 'read' | 'helper';
+
+export type Trees = Pick<Workspace, 'changes' | 'files' | 'readFiles'>;
+
+const MAX_FILES_SEARCHED = 2000;
+const FILES_PER_READ = 200;
+const HELPER_NAME =
+  /(?:^|[._-])(?:helpers?|fixtures?|expected|expectations?|want(?:ed)?|golden|cases|mocks?|stubs?|fakes?|asserts?|assertions?|matchers?|support|test_?(?:utils?|helpers?|lib|data))[._-]/i;
+const IMPORTS_FRAMEWORK = /["'](?:node:test|vitest|chai|@jest\/globals)["']|^(?:import|from) (?:pytest|unittest)\b/m;
+const DEFINES_ASSERTION = /\b(?:function|const|def|func|exports\.) ?(?:assert|expect|check|verify)\w* ?(?:\(|= ?\()/i;
+
+const looksLikeHelper = (path: string, text: string): boolean =>
+  HELPER_NAME.test(posix.basename(path)) ||
+  IMPORTS_FRAMEWORK.test(text) ||
+  (DEFINES_ASSERTION.test(text) && /\bassert[ .(]/.test(text));
+
+export async function usesOf(
+  workspace: Trees,
+  baselineTree: string,
+  changes: Change[],
+  checks: string[],
+): Promise<Map<string, Use>> {
+  // With no changes, both sides are the baseline.
+  const baseline = versionsOf([], (_, paths) => workspace.readFiles(baselineTree, paths));
+  const scripts = await scriptsOf(checks, baseline);
+  const uses = new Map<string, Use>();
+  for (const { folder, text, isShell } of scripts) {
+    for (const path of isShell ? expectedFilesOf(text, folder) : []) uses.set(path, 'expected');
+  }
+
+  const modified = changes
+    .filter(({ path, status }) => status === 'modified' && kindOf(path) === 'code' && !uses.has(path))
+    .map(({ path }) => path)
+    .filter((path) => !isBuildFile(path) && !scripts.some((script) => script.path === path));
+  const data = modified.filter((path) => !isSource(path) && !sharedFormatOf(path));
+  const sources = modified.filter((path) => isSource(path) && !sharedFormatOf(path));
+  const helpers = await matching(workspace, baselineTree, sources, (path, text) =>
+    looksLikeHelper(path, text) ? [path] : [],
+  );
+  if (data.length + helpers.length === 0) return uses;
+
+  const all = (await workspace.files(baselineTree, ['.'])).filter(isSource);
+  const isScript = (path: string): boolean => scripts.some((script) => script.path === path);
+  const tests = all.filter((path) => /^(?:cases|helper|settings)$/.test(kindOf(path)));
+  const product = all.filter((path) => kindOf(path) === 'code' && !isScript(path) && !helpers.includes(path));
+  // Where there is no other code, these files are what the checks examine. So is a module with tests of its own.
+  if (product.length === 0) return uses;
+  const tested = new Set(tests.map((path) => stemOf(path).replace(/^test_|[._-](?:test|spec)$/, '')));
+  const candidates = [...data, ...helpers.filter((path) => !tested.has(stemOf(path)))];
+
+  const namedBy = (paths: string[], among: string[]): Promise<string[]> =>
+    matching(workspace, baselineTree, nearestFirst(paths, among), (path, text) => namedIn(path, text, among));
+  const named = new Set([
+    ...scripts.flatMap((script) => namedIn(script.path ?? '', readingPart(script), candidates)),
+    ...(await namedBy(tests, candidates)),
+  ]);
+  const ofProduct = new Set(await namedBy(product, [...named]));
+  for (const path of named) if (!ofProduct.has(path)) uses.set(path, isSource(path) ? 'helper' : 'read');
+  return uses;
+}
+
+const stemOf = (path: string): string => posix.parse(path).name;
+
+/** A shell command that searches or runs a file examines it. One that takes values from it may expect them. */
+function readingPart({ text, isShell }: Script): string {
+  if (!isShell) return text;
+  const takesValues = /^(?=.*\$.*\$).*\$\((?:cat |<)|=["']?\$\((?:cat |<)|\bdone *<|\bgrep .*-\w*f |^\s*(?:source|\.) /;
+  return text
+    .split('\n')
+    .filter((line) => takesValues.test(line.slice(0, 500)))
+    .join('\n');
+}
+
+/** Data is named with its extension, and a module, on a line that loads it, often without. */
+function namedIn(path: string, text: string, candidates: string[]): string[] {
+  const present = candidates.filter((candidate) => candidate !== path && text.includes(stemOf(candidate)));
+  if (present.length === 0) return [];
+  const lines = linesOfCode(path, text);
+  const words = new Set(lines.join('\n').match(/[\w.-]+/g));
+  const loading = lines.filter((line) => /\b(?:import|from|require\w*|source|load)\b/.test(line));
+  const modules = new Set(loading.join('\n').match(/[\w-]+/g));
+  return present.filter(
+    (candidate) =>
+      words.has(posix.basename(candidate)) ||
+      ((isSource(candidate) || candidate.endsWith('.json')) && modules.has(stemOf(candidate))),
+  );
+}
+
+function nearestFirst(paths: string[], targets: string[]): string[] {
+  if (targets.length === 0) return [];
+  const folders = [...new Set(targets.map((target) => posix.dirname(target)))].slice(0, 20);
+  const distance = (path: string): number =>
+    Math.min(...folders.map((folder) => posix.relative(`/${folder}`, `/${path}`).split('/').length));
+  return paths
+    .map((path) => ({ path, steps: distance(path) }))
+    .sort((a, b) => a.steps - b.steps)
+    .slice(0, MAX_FILES_SEARCHED)
+    .map(({ path }) => path);
+}
+
+/** All that `find` gives for these files. Only some are in memory at a time. */
+async function matching(
+  workspace: Trees,
+  tree: string,
+  paths: string[],
+  find: (path: string, text: string) => string[],
+): Promise<string[]> {
+  const found: string[] = [];
+  for (let start = 0; start < paths.length; start += FILES_PER_READ) {
+    const some = paths.slice(start, start + FILES_PER_READ);
+    const contents = await workspace.readFiles(tree, some);
+    found.push(...some.flatMap((path, index) => find(path, contents[index]?.toString() ?? '')));
+  }
+  return found;
+}
