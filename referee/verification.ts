@@ -3,7 +3,7 @@
 import type { StoredEvent } from '../protocol/api/session.ts';
 import type { ChecksConcluded } from '../protocol/ledger/checks.ts';
 import type { Ledger } from '../protocol/ledger/ledger.ts';
-import { type CheckRun, checkCommands } from '../protocol/ledger/ledger.ts';
+import { type CheckRun, checkCommands, setupOf } from '../protocol/ledger/ledger.ts';
 import { MODES } from '../protocol/ledger/modes.ts';
 import type { TargetChecked, Verified } from '../protocol/ledger/side-runs.ts';
 import { hiddenFailuresText } from '../protocol/text/hubo-findings.ts';
@@ -68,6 +68,7 @@ export async function weakeningsInFiles({
   return findWeakenings({
     changes: await workspace.changes(baseline.tree, ledger.tree),
     checks: checkCommands(ledger),
+    setup: setupOf(ledger.terms).map(({ command }) => command),
     read: (side, paths) => workspace.readFiles(side === 'before' ? baseline.tree : ledger.tree, paths),
   });
 }
