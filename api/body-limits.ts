@@ -8,7 +8,7 @@ export const MAX_BODY_BYTES_WITH_ATTACHMENTS = MAX_BODY_BYTES + 1.5 * MAX_ATTACH
 
 /** Runs before validation, so the body may have any shape. */
 export async function limitRequest({ body }: FastifyRequest): Promise<void> {
-  const { attachments } = (body ?? {}) as { attachments?: unknown };
+  const { attachments, task } = (body ?? {}) as { attachments?: unknown; task?: unknown };
   const contents = (Array.isArray(attachments) ? attachments : [])
     .map((attachment) => attachment?.base64)
     .filter((base64) => typeof base64 === 'string');
@@ -17,7 +17,9 @@ export async function limitRequest({ body }: FastifyRequest): Promise<void> {
     0,
   );
   const jsonBytes = (value: unknown): number => Buffer.byteLength(JSON.stringify(value) ?? '');
-  if (attachedBytes > MAX_ATTACHED_BYTES || jsonBytes(body) - jsonBytes(contents) > MAX_BODY_BYTES) {
+  // A task counts as the file that it came from, without the backslashes that JSON adds to its quotes and line ends.
+  const escapeBytes = typeof task === 'string' ? jsonBytes(task) - Buffer.byteLength(task) : 0;
+  if (attachedBytes > MAX_ATTACHED_BYTES || jsonBytes(body) - jsonBytes(contents) - escapeBytes > MAX_BODY_BYTES) {
     throw new HttpProblem(413, 'body_too_large', BODY_TOO_LARGE);
   }
 }

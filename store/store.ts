@@ -133,6 +133,8 @@ export class Store {
       if (row) await eraseListing(db, row.seq);
       for (const table of TABLES_BY_SESSION) await db.deleteFrom(table).where('session_id', '=', id).execute();
     });
+    // SQLite's log still holds the pages as they were.
+    if (!this.isShared) await sql`pragma wal_checkpoint(truncate)`.execute(this.db);
     this.changes.tell(id);
   }
 
