@@ -1,9 +1,10 @@
 // Takes the decision that has claimed the open escalation, or lets a signal from the Temporal Web UI claim it.
 import { describeIssues } from '../protocol/api/problems.ts';
 import { type Decision, decisionSchema } from '../protocol/api/request.ts';
+import { ceilingsForSignal } from '../protocol/ledger/budget.ts';
 import { claim } from '../store/claims.ts';
 import type { Draft } from '../store/draft.ts';
-import { progressOf } from '../store/state.ts';
+import { progressOf, type SessionState, spentOf } from '../store/state.ts';
 import type { Attempt } from './runtime/attempt.ts';
 
 export interface Signal {
@@ -38,11 +39,23 @@ async function claimBySignal(draft: Draft, { value, expectedId, arrivedAt }: Sig
   }
   const parsed = decisionSchema.safeParse({ escalationId: expectedId, ...fields });
   if (!parsed.success) return describeIssues(parsed.error.issues);
-  return needsToken(parsed.data) ?? (await claim(draft, parsed.data, 'user'))?.detail;
+  return (
+    needsToken(parsed.data) ??
+    raisesTooFar(parsed.data, draft.state) ??
+    (await claim(draft, parsed.data, 'user'))?.detail
+  );
 }
 
 /** Temporal has no login, so a signal may not run commands, pick engines or lift a limit altogether. */
 function needsToken({ amend, budget = {} }: Decision): string | undefined {
   const isPrivileged = amend || Object.values(budget).includes(null);
   return isPrivileged ? '`amend` and null limits are taken only through the HTTP API.' : undefined;
+}
+
+function raisesTooFar({ budget = {} }: Decision, state: SessionState): string | undefined {
+  const ceilings = ceilingsForSignal(state.ledger.terms.budget, spentOf(state));
+  const name = (['usd', 'minutes', 'rounds'] as const).find((one) => (budget[one] ?? 0) > ceilings[one]);
+  return (
+    name && `A signal may raise \`${name}\` to ${Math.floor(ceilings[name])}. More is taken only through the HTTP API.`
+  );
 }
