@@ -9,7 +9,7 @@ import type { TurnInput } from '../protocol/workflow.ts';
 import { check } from '../referee/checks.ts';
 import { currentMove } from '../store/state.ts';
 import { SessionGone } from '../store/store.ts';
-import { admit, placeInQueue } from './admit.ts';
+import { admit, placeInQueue, rejoinQueue } from './admit.ts';
 import { doChore } from './chores.ts';
 import type { Placement } from './cluster/placement.ts';
 import { requireFiles } from './cluster/session-files.ts';
@@ -56,7 +56,12 @@ export function createActivities(services: Services, locks: SessionLocks, placem
     ),
     prepare: reloading((id) => runner.run(id, MAIN, prepare)),
     admit: (id) => runner.run(id, MAIN, admit),
-    check: (id) => runner.run(id, MAIN, (attempt) => requireFiles(attempt).then(() => check(attempt))),
+    check: (id) =>
+      runner.run(id, MAIN, async (attempt) => {
+        await rejoinQueue(attempt);
+        await requireFiles(attempt);
+        return check(attempt);
+      }),
     deliver: (id) => runner.run(id, MAIN, deliver),
     notify: (id, escalationId, index) => runner.guard(id, () => notify(services, id, escalationId, index)),
 
@@ -66,6 +71,7 @@ export function createActivities(services: Services, locks: SessionLocks, placem
         // The session gave up its place in the queue while it waited for its agent.
         const isBack = currentMove(attempt.state)?.status === 'answered';
         if (isBack && (await placeInQueue(services, id, attempt.ledger))) return undefined;
+        await rejoinQueue(attempt);
         await requireFiles(attempt);
         return step(attempt, input, workflowId);
       });

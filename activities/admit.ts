@@ -18,7 +18,25 @@ export async function placeInQueue({ store, config }: Services, id: string, ledg
 }
 
 export async function admit(attempt: Attempt): Promise<void> {
-  const { services, id, ledger, state } = attempt;
+  await requireTurn(attempt);
+  if (attempt.state.progress?.stalled) await attempt.show('hubo', 'leaving the queue');
+}
+
+/** A session that tries again after an outage joins the back of the queue first. */
+export async function rejoinQueue(attempt: Attempt): Promise<void> {
+  if (!attempt.state.outage) return;
+  if (attempt.state.outage === 'leftLine') {
+    await attempt.change(({ state }) => {
+      state.outage = 'backInLine';
+    });
+  }
+  await requireTurn(attempt);
+  await attempt.change(({ state }) => {
+    state.outage = undefined;
+  });
+}
+
+async function requireTurn({ services, id, ledger }: Attempt): Promise<void> {
   const place = await placeInQueue(services, id, ledger);
   if (place) {
     const limit = services.config.concurrency.sessions;
@@ -26,5 +44,4 @@ export async function admit(attempt: Attempt): Promise<void> {
     const retryMs = Math.min(SOONEST_TRY_MS * (1 + Math.floor((4 * (place - 1)) / limit)), LATEST_TRY_MS);
     throw new Queued(`Number ${place} in the queue: concurrency.sessions lets ${limit} work at once.`, retryMs);
   }
-  if (state.progress?.stalled) await attempt.show('hubo', 'leaving the queue');
 }

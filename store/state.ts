@@ -16,6 +16,8 @@ export interface SessionState {
   /** In a cluster, the worker that has its files. The epoch rises with every move. */
   owner: { worker: string; epoch: number } | null;
   progress: Progress | null;
+  /** After an outage: it has given up its place in the queue, or has taken a new one and may have to wait there. */
+  outage?: 'leftLine' | 'backInLine';
   usage: Usage;
   workedMs: number;
   /** When work was last counted, so that delegates who work side by side are counted once. */
@@ -149,7 +151,9 @@ export function currentMove({ move, ledger }: SessionState): Move | undefined {
   return isCurrent && move.engine === ledger.terms.engines[move.side] ? move : undefined;
 }
 
-/** Whether it holds a place in the queue, which a session that waits for its agent does not. */
+/** Whether it holds a place in the queue, which a session that waits for its agent or through an outage does not. */
 export function isInLine(state: SessionState): boolean {
-  return statusOf(state.ledger) === 'running' && currentMove(state)?.status !== 'offered';
+  return (
+    statusOf(state.ledger) === 'running' && currentMove(state)?.status !== 'offered' && state.outage !== 'leftLine'
+  );
 }

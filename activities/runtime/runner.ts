@@ -120,8 +120,11 @@ export class Runner {
 
 async function stall(attempt: Attempt, outage: Outage): Promise<Outage> {
   const { progress } = attempt.state;
-  if (progress?.doing === outage.message) return outage;
+  // Otherwise the sessions of one dead engine could fill every place.
+  const leavesLine = !(outage instanceof Queued) && attempt.state.outage !== 'leftLine';
+  if (progress?.doing === outage.message && !leavesLine) return outage;
   await attempt.change(({ state }) => {
+    if (leavesLine) state.outage = 'leftLine';
     state.progress = progressOf(progress?.who ?? 'hubo', outage.message, true);
   });
   return outage;
