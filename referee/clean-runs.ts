@@ -108,10 +108,10 @@ class Referee {
     return this.run(command, seconds, false);
   }
 
-  private run(command: string, seconds: number, strictPipelines = true): Promise<CommandResult> {
+  private async run(command: string, seconds: number, strictPipelines = true): Promise<CommandResult> {
     const { services, signal } = this.attempt;
     const { sandboxPaths } = this.checkout;
-    return services.sandbox.run({
+    const result = await services.sandbox.run({
       command,
       sandboxPaths,
       registries: false,
@@ -119,6 +119,8 @@ class Referee {
       timeoutMs: seconds * 1000,
       signal,
     });
+    this.checkout.requirePresent();
+    return result;
   }
 }
 

@@ -31,6 +31,11 @@ export async function readDiff(db: Database, sessionId: string, withEarlier = fa
   return Buffer.from((withEarlier ? row?.with_earlier : null) ?? row?.bytes ?? []);
 }
 
+export async function rememberedTrees(db: Database, sessionId: string): Promise<string[]> {
+  const rows = await db.selectFrom('reported_trees').select('tree').where('session_id', '=', sessionId).execute();
+  return rows.map(({ tree }) => tree);
+}
+
 /** Remembers that the session has had this tree, and tells whether it had it before. */
 export async function rememberTree(db: Database, session_id: string, tree: string): Promise<boolean> {
   const added = await db

@@ -18,11 +18,23 @@ export interface Workspaces {
   has(sessionId: string): boolean;
   /** Rebuilds the git store from the repository and every pack that was taken, in order. Throws `Blocked`. */
   rebuild(sessionId: string, baseline: Baseline, packs: Uint8Array[], signal: AbortSignal): Promise<void>;
+  /** As `rebuild`, where no packs were taken. Throws `Blocked` if the repository and the remains are not enough. */
+  restore(sessionId: string, baseline: Baseline, remains: Remains, signal: AbortSignal): Promise<void>;
+  /** Whether a checkout that this process uses was deleted from outside. `removeCheckouts` then lets it be made anew. */
+  hasLostCheckout(sessionId: string): boolean;
   /** Keeps the git store, so that a diff, an `apply` and a follow-up still work. */
   removeCheckouts(sessionId: string): Promise<void>;
   remove(sessionId: string): Promise<void>;
   /** Removes the build caches that sessions hand on, if they are old or too large in all. */
   pruneCaches(): Promise<void>;
+}
+
+/** What the database has of a session's snapshots. */
+export interface Remains {
+  /** Against the baseline. It may be empty. */
+  diff: Uint8Array;
+  /** The ids of the trees and commits that the session may still use. */
+  objects: string[];
 }
 
 export interface Source {
@@ -139,6 +151,8 @@ export interface Preparation {
 /** Its methods run one at a time, in the order of their calls. Any of them may be cut short by a crash. */
 export interface Checkout {
   sandboxPaths: SandboxPaths;
+  /** Throws if its folder was deleted from outside, so that what is left is not taken for a role's work or a result. */
+  requirePresent(): void;
   /**
    * Makes the checkout hold exactly `tree`, with a fresh `.git` if needed. It copies the dependencies the first time,
    * and runs set-up when that has not run here, or it or a manifest has changed. Failed set-up throws `SetupFailed`.

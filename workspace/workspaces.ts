@@ -7,6 +7,7 @@ import type { Limits } from '../protocol/api/config.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import { takeBaseline } from './baseline/baseline.ts';
 import { loadInstructions } from './baseline/instructions.ts';
+import { restoreStore } from './baseline/lost-store.ts';
 import { packSnapshot, rebuildStore } from './baseline/packs.ts';
 import { commitMessages } from './baseline/review-targets.ts';
 import type { StartContext } from './baseline/start-types.ts';
@@ -117,6 +118,10 @@ export function createWorkspaces({ home: givenHome, sandbox, limits, mayUse = as
       ),
     rebuild: (sessionId, baseline, packs, signal) =>
       fill(sessionId, signal, (startContext) => rebuildStore(startContext, baseline, packs)),
+    restore: (sessionId, baseline, remains, signal) =>
+      fill(sessionId, signal, (startContext) => restoreStore(startContext, baseline, remains)),
+    hasLostCheckout: (sessionId) =>
+      [...(withCheckouts.get(sessionId)?.checkouts.values() ?? [])].some((checkout) => checkout.isLost()),
     remove: (sessionId) => change(sessionId, removeAll),
     removeCheckouts: (sessionId) =>
       change(sessionId, async (folder) => {

@@ -1,21 +1,27 @@
-// Lets a session's snapshots outlive the disk that they were made on. On a single machine all this does nothing.
+// Lets a session's snapshots outlive the disk that they were made on.
 
 import type { Baseline } from '../../protocol/repository/baseline.ts';
 import { readPacks } from '../../store/packs.ts';
+import { readDiff, rememberedTrees } from '../../store/snapshots.ts';
 import type { Attempt } from '../runtime/attempt.ts';
 
 const rebuilds = new Map<string, Promise<void>>();
 
-/** Before an attempt uses the workspace of a session that may have come from another worker. Throws `Blocked`. */
+/** Before an attempt uses the workspace of a session, which may be on another worker, or deleted. Throws `Blocked`. */
 export async function requireFiles(attempt: Attempt): Promise<void> {
   const {
     services,
     id,
     state: { baseline },
   } = attempt;
-  if (!services.workerId || !baseline || services.workspaces.has(id)) return;
+  const { workspaces, workerId } = services;
+  if (!baseline || (workspaces.has(id) && !workspaces.hasLostCheckout(id))) return;
+  const mend = (): Promise<void> => {
+    if (workspaces.has(id)) return workspaces.removeCheckouts(id);
+    return workerId ? rebuild(attempt, id, id, baseline) : restore(attempt, baseline);
+  };
   // Delegates arrive side by side.
-  const rebuilt = rebuilds.get(id) ?? rebuild(attempt, id, id, baseline).finally(() => rebuilds.delete(id));
+  const rebuilt = rebuilds.get(id) ?? mend().finally(() => rebuilds.delete(id));
   rebuilds.set(id, rebuilt);
   await rebuilt;
 }
@@ -44,4 +50,12 @@ export function borrowedId(sessionId: string): string {
 
 async function rebuild({ services, signal }: Attempt, id: string, as: string, baseline: Baseline): Promise<void> {
   await services.workspaces.rebuild(as, baseline, await readPacks(services.store.db, id), signal);
+}
+
+async function restore({ services, id, state, signal }: Attempt, baseline: Baseline): Promise<void> {
+  const { db } = services.store;
+  const { ledger, trees, plans } = state;
+  const named = [ledger.tree, trees.author, trees.challenger, plans.branch?.commit ?? ''];
+  const objects = [...named.filter(Boolean), ...(await rememberedTrees(db, id))];
+  await services.workspaces.restore(id, baseline, { diff: await readDiff(db, id), objects }, signal);
 }

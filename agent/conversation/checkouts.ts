@@ -24,6 +24,7 @@ export function inCheckout<T>(attempt: AgentAttempt, side: Side, work: (checkout
   return use.tools.runExclusive(async () => {
     try {
       await prepareCheckout(attempt, side);
+      checkout.requirePresent();
       return await work(checkout);
     } catch (error) {
       restoreBeforeNextUse(checkout);
@@ -45,12 +46,11 @@ export function prepareCheckout(attempt: AgentAttempt, side: Side): Promise<void
 
   const done = restore(attempt, side);
   use.prepared = { forTurn, done };
-  done.then(
-    () => turn === 1 && warmOtherCheckouts(attempt),
-    () => {
+  done
+    .then(() => turn === 1 && warmOtherCheckouts(attempt))
+    .catch(() => {
       if (use.prepared?.done === done) use.prepared = undefined;
-    },
-  );
+    });
   return done;
 }
 

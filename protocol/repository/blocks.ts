@@ -4,6 +4,8 @@ import type { FailureCause } from './failures.ts';
 export type WorkspaceBlock =
   /** The session moved to a worker that cannot read `commit` from the repository at `location`. */
   | { kind: 'rebuild_failed'; cause: FailureCause; location: string; commit: string }
+  /** The session's folder was deleted, and the repository and the stored diff do not give all of it back. */
+  | { kind: 'workspace_lost'; folder: string; hasDiff: boolean }
   | ({ kind: 'disk_limit' } & DiskExcess)
   /** `symptom` is the sandbox program's own message. */
   | { kind: 'no_sandbox'; problem: SandboxProblem; symptom: string };

@@ -27,7 +27,7 @@ export function blockText(block: Block): string {
     case 'service_failed':
       return `${serviceFailureText(block)}\n\nMend the cause and try again, or amend \`services\`, \`env\` or \`setup\`.`;
     case 'repeated_fault':
-      return `A step failed ${block.count} times: ${block.message}\n\nMend the cause and try again. No work is lost.`;
+      return `A step failed ${block.count} times: ${block.message}\n\nMend the cause and try again. The session goes on from its last stored step.`;
     default:
       return workspaceBlockText(block);
   }

@@ -19,6 +19,12 @@ export function workspaceBlockText(block: WorkspaceBlock): string {
       const remedy = `Make ${block.location} available to this worker, with the commit ${block.commit}, and try again.`;
       return `The session's files could not be rebuilt on this worker. ${failureOf(block.cause).message} ${remedy}`;
     }
+    case 'workspace_lost': {
+      const left = block.hasDiff
+        ? '`hubo diff` still gives the change as it was last stored'
+        : 'No diff of a change is stored';
+      return `The session's files in ${block.folder} are gone, and the repository does not have all that is needed to rebuild them. ${left}. Put the folder back and try again, or cancel the session and start a new one.`;
+    }
     case 'disk_limit':
       return `${diskExcessText(block)} Raise that limit, or install less.`;
     case 'no_sandbox':

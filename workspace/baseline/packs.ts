@@ -17,22 +17,24 @@ export async function packSnapshot(
   snapshot: string,
   since: string | null,
 ): Promise<Uint8Array> {
-  const { head, stored, rulesTree, unapplied, applied = [], history, instructions } = baseline.origin;
+  const { history } = baseline.origin;
   const start = [baseline.tree, baseline.startTree];
-  const rest = [
-    head,
-    stored.commit ?? head,
-    rulesTree,
-    ...unapplied,
-    ...applied,
-    ...stored.largeFiles.map(({ blob }) => blob),
-  ];
-  const wanted = since ? [snapshot] : [snapshot, ...start, ...rest, ...(instructions ? [instructions] : [])];
+  const wanted = since ? [snapshot] : [snapshot, ...objectsAtStart(baseline)];
   const had = since ? [since, ...start] : history.flatMap((commit) => [commit, `${commit}^{tree}`]);
   const input = [...wanted, ...had.map((id) => `^${id}`), ''].join('\n');
   return store.git(['pack-objects', '--quiet', '--revs', '--stdout', '--delta-base-offset', '--missing=allow-any'], {
     input,
   });
+}
+
+/** The objects that a baseline names. */
+export function objectsAtStart({ tree, startTree, origin }: Baseline): string[] {
+  const { head, stored, rulesTree, unapplied, applied = [], instructions } = origin;
+  return [
+    ...[tree, startTree, head, stored.commit ?? head, rulesTree, ...unapplied, ...applied],
+    ...stored.largeFiles.map(({ blob }) => blob),
+    ...(instructions ? [instructions] : []),
+  ];
 }
 
 /** Fills an empty session folder. */

@@ -67,6 +67,8 @@ export class SessionCheckout implements Checkout {
   readonly sandboxPaths: SandboxPaths;
   private readonly folder: string;
   private readonly inventory: string;
+  /** An empty folder that no command sees and nothing makes again, so it is gone only if someone deleted the checkout. */
+  private readonly witness: string;
   private readonly checkoutGit: CheckoutGit;
   private readonly caches: CheckoutCaches;
   private readonly mutex = new Mutex();
@@ -97,6 +99,7 @@ export class SessionCheckout implements Checkout {
       if (!statOf(join(this.folder, name))) mkdirSync(join(this.folder, name), { recursive: true });
       return join(this.folder, name);
     };
+    this.witness = made('present');
     const hidden = baseline.origin.hidden.filter((path) => statOf(path));
     this.sandboxPaths = {
       root: made('work'),
@@ -135,6 +138,14 @@ export class SessionCheckout implements Checkout {
       else if (keep === 'nothing') await this.fillCaches();
       this.onlyTree = onlyTree;
     });
+  }
+
+  isLost(): boolean {
+    return !statOf(this.witness);
+  }
+
+  requirePresent(): void {
+    if (this.isLost()) throw new Error(`${this.folder} was deleted while it was in use.`);
   }
 
   warmUp(): Promise<void> {
@@ -238,7 +249,9 @@ export class SessionCheckout implements Checkout {
     return this.mutex.runExclusive(() => {
       this.signal = signal ? AbortSignal.any([signal, this.closing.signal]) : this.closing.signal;
       this.signal.throwIfAborted();
-      return withShortagesAsOutages(this.folder, work).finally(() => {
+      this.requirePresent();
+      const whilePresent = () => work().finally(() => this.requirePresent());
+      return withShortagesAsOutages(this.folder, whilePresent).finally(() => {
         this.idleSinceMs = Date.now();
       });
     });
