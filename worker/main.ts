@@ -7,6 +7,7 @@ import type { Environment } from '../service/settings/environment.ts';
 import { lockFile } from '../store/sqlite.ts';
 import { markGone } from '../store/workers.ts';
 import { startEmbeddedTemporal } from './embedded-temporal.ts';
+import type { Health } from './probes.ts';
 import type { Stop } from './work.ts';
 
 const OUTSIDE_TEMPORAL_RETRY_MS = 500;
@@ -44,8 +45,9 @@ async function startParts(context: Context, stops: Stop[]): Promise<void> {
   const { environment, store } = context;
   const workerId = readOrCreateRandom(join(environment.home, 'worker-id'), 6);
   await markGone(store.db, workerId);
+  const health: Health = {};
   if (environment.workerPort) {
-    stops.push(await (await import('./probes.ts')).serveProbes(context, workerId, environment.workerPort));
+    stops.push(await (await import('./probes.ts')).serveProbes(context, workerId, environment.workerPort, health));
   }
 
   // Temporal takes a second to start, and so does loading the rest.
@@ -56,7 +58,7 @@ async function startParts(context: Context, stops: Stop[]): Promise<void> {
       () => {},
     ),
   );
-  const loading = import('./work.ts').then(async ({ prepareWork }) => prepareWork(context, workerId));
+  const loading = import('./work.ts').then(async ({ prepareWork }) => prepareWork(context, workerId, health));
   const [startWork] = await Promise.all([loading, temporal]);
   await startWork(stops);
 }

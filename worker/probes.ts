@@ -4,12 +4,25 @@ import { createServer, type ServerResponse } from 'node:http';
 import type { Context } from '../service/context.ts';
 import { liveWorkers } from '../store/workers.ts';
 
+export interface Health {
+  /** Absent until the worker takes work. */
+  sandboxWorks?: () => Promise<boolean>;
+}
+
 /** Returns a function that stops the server. */
-export async function serveProbes(context: Context, workerId: string, port: number): Promise<() => void> {
+export async function serveProbes(
+  context: Context,
+  workerId: string,
+  port: number,
+  health: Health,
+): Promise<() => void> {
   async function answer(path: string | undefined, response: ServerResponse): Promise<unknown> {
     if (path === '/livez') return response.end('alive\n');
     if (path === '/healthz') {
       const isReady = (await liveWorkers(context.store.db)).includes(workerId);
+      if (isReady && (await health.sandboxWorks?.()) === false) {
+        return response.writeHead(503).end('The sandbox does not start. `hubo doctor` gives the remedy.\n');
+      }
       return response.writeHead(isReady ? 200 : 503).end(isReady ? 'ready\n' : 'not ready\n');
     }
     if (path !== '/metrics') return response.writeHead(404).end('There are /livez, /healthz and /metrics.\n');

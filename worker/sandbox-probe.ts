@@ -21,8 +21,32 @@ const PROBES: Record<string, string> = {
   'open a Unix socket': node(`require('net').createServer().listen(${SOCKET}, function () { this.close() })`),
 };
 
-/** Throws if no command can run. Otherwise a worker would look healthy while every session on it is blocked. */
-export async function trySandbox(sandbox: Sandbox, signal: AbortSignal): Promise<void> {
+/**
+ * Tries the sandbox now, and gives a function that says whether commands can run. Otherwise a worker would look healthy
+ * while every session on it is blocked. After a failure each call tries again, since the cause may have been mended.
+ */
+export function watchSandbox(
+  sandbox: Sandbox,
+  signal: AbortSignal,
+  warn: (error: unknown) => void,
+): () => Promise<boolean> {
+  const tryOnce = (onFailure?: typeof warn): Promise<boolean> =>
+    trySandbox(sandbox, signal).then(
+      () => true,
+      (error) => {
+        if (!signal.aborted) onFailure?.(error);
+        latest = undefined;
+        return false;
+      },
+    );
+  let latest: Promise<boolean> | undefined = tryOnce(warn);
+  return () => {
+    latest ??= tryOnce();
+    return latest;
+  };
+}
+
+async function trySandbox(sandbox: Sandbox, signal: AbortSignal): Promise<void> {
   const folder = await realpath(await mkdtemp(join(tmpdir(), 'hubo-probe-')));
   const sandboxPaths = { root: folder, temp: folder, home: folder, readable: [], hidden: [] };
   try {

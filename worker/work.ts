@@ -6,11 +6,12 @@ import type { Services } from '../activities/runtime/attempt.ts';
 import { taskQueueOf } from '../protocol/workflow.ts';
 import type { Context } from '../service/context.ts';
 import { markAlive, markGone, WORKER_BEAT_MS } from '../store/workers.ts';
+import type { Health } from './probes.ts';
 import { RECONCILE_MS, Reconciler } from './reconciler.ts';
 import { failInterruptedActivities } from './recovery.ts';
 import { repeat } from './repeat.ts';
 import { applyRetention } from './retention.ts';
-import { trySandbox } from './sandbox-probe.ts';
+import { watchSandbox } from './sandbox-probe.ts';
 import { createServices } from './services.ts';
 import { installRuntime, runWorker } from './temporal-worker.ts';
 
@@ -19,13 +20,23 @@ const RETENTION_MS = 15_000;
 export type Stop = () => void | Promise<void>;
 
 /** Does the set-up that needs no Temporal. The returned function starts the work, and adds its clean-up to `stops`. */
-export async function prepareWork(context: Context, workerId: string): Promise<(stops: Stop[]) => Promise<void>> {
+export async function prepareWork(
+  context: Context,
+  workerId: string,
+  health: Health,
+): Promise<(stops: Stop[]) => Promise<void>> {
   const services = await createServices(context, workerId);
   installRuntime(context);
-  return (stops) => startWork(context, services, workerId, stops);
+  return (stops) => startWork(context, services, workerId, health, stops);
 }
 
-async function startWork(context: Context, services: Services, workerId: string, stops: Stop[]): Promise<void> {
+async function startWork(
+  context: Context,
+  services: Services,
+  workerId: string,
+  health: Health,
+  stops: Stop[],
+): Promise<void> {
   const { store, outbox } = context;
   const identity = `${workerId}/${randomBytes(3).toString('hex')}`;
   const { locks } = services;
@@ -43,8 +54,9 @@ async function startWork(context: Context, services: Services, workerId: string,
     if (!ownQueue || (await outbox.isReachable())) await markAlive(store.db, workerId, locks.finishing);
   };
   const isEarlierProcess = (other: string): boolean => other.startsWith(workerId) && other !== identity;
+  health.sandboxWorks = watchSandbox(services.sandbox, stopping.signal, warn);
   const jobs = [
-    trySandbox(services.sandbox, stopping.signal).catch((error) => stopping.signal.aborted || warn(error)),
+    health.sandboxWorks(),
     failInterruptedActivities(context, services.workerId, isEarlierProcess).catch(warn),
     repeat(WORKER_BEAT_MS, stopping.signal, heartbeat, warn),
     repeat(WORKER_BEAT_MS, stopping.signal, () => placement.dropLeftovers(), warn),
