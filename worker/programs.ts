@@ -52,6 +52,9 @@ async function downloadTemporal(toolsFolder: string): Promise<string> {
     await run(process.execPath, ['--input-type=module', '--eval', script], toolsFolder);
     return downloadedTemporal(toolsFolder) ?? '';
   } catch (error) {
+    // The SDK gives the server five seconds to start, which is too little on a slow machine.
+    const downloaded = downloadedTemporal(toolsFolder);
+    if (downloaded) return downloaded;
     const cause = /Failed to start.*/.exec((error as Error).message)?.[0] ?? (error as Error).message;
     const remedy = 'Install the Temporal CLI (https://docs.temporal.io/cli) or micromamba, or set TEMPORAL_ADDRESS.';
     throw new Error(`Temporal could not be downloaded: ${cause}\n${remedy}`);
