@@ -1,10 +1,10 @@
 // Serves the web page, and keeps other sites away from it and from the API.
 import { createRequire } from 'node:module';
-import { isIP } from 'node:net';
 import { join } from 'node:path';
 import helmet from '@fastify/helmet';
 import serveFiles from '@fastify/static';
 import type { onRequestAsyncHookHandler } from 'fastify';
+import { isKnownHost } from '../service/known-hosts.ts';
 import { type Environment, isLoopback } from '../service/settings/environment.ts';
 import { HttpProblem } from './problems.ts';
 import type { App } from './route.ts';
@@ -52,12 +52,11 @@ export async function registerWeb(app: App, environment: Environment): Promise<v
  */
 function refuseOtherSites({ host: listensOn, url }: Environment): onRequestAsyncHookHandler {
   const published = new URL(url);
-  const names = ['localhost', published.hostname, listensOn.toLowerCase()];
+  const names = [published.hostname, listensOn.toLowerCase()];
   const isOnNetwork = !isLoopback(listensOn);
   return async ({ hostname, headers: { host, origin } }) => {
     if (origin === published.origin) return;
-    const isKnown = names.includes(hostname.toLowerCase()) || isIP(hostname.replace(/^\[(.*)\]$/, '$1'));
-    if (!isKnown && (origin || !isOnNetwork)) {
+    if (!isKnownHost(hostname, names) && (origin || !isOnNetwork)) {
       const remedy = `Use ${url}, or set HUBO_URL to the address by which you reach Hubo.`;
       throw new HttpProblem(403, 'unknown_host', `Hubo does not know itself as "${hostname}". ${remedy}`);
     }

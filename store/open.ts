@@ -2,6 +2,7 @@ import { EventEmitter } from 'node:events';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Kysely, sql } from 'kysely';
+import { damagedStoreRemedy, isDamage } from './damage.ts';
 import type { RedactAll } from './draft.ts';
 import { DatabaseUnavailable } from './errors.ts';
 import { type Dialect, migrate } from './migrations/migrate.ts';
@@ -13,6 +14,8 @@ import type { Database, Tables } from './tables.ts';
 const START_PATIENCE_MS = 15_000;
 const START_RETRY_MS = 250;
 
+export const STORE_DATABASE = 'hubo.db';
+
 export interface StoreLocation {
   home: string;
   databaseUrl: string | undefined;
@@ -23,6 +26,10 @@ export async function openStore(location: StoreLocation, redact: RedactAll): Pro
   const lock = location.databaseUrl ? undefined : lockFile(join(location.home, 'opening.lock'), START_PATIENCE_MS);
   try {
     return await openAndMigrate(location, redact);
+  } catch (error) {
+    if (!isDamage(error)) throw error;
+    const file = join(location.home, STORE_DATABASE);
+    throw new Error(`${file} is damaged (${(error as Error).message}). ${damagedStoreRemedy(file)}`);
   } finally {
     lock?.release();
   }
@@ -57,7 +64,7 @@ function onSqlite(home: string): Opened {
     },
     async close() {},
   };
-  return { db: new Kysely<Tables>({ dialect: sqliteDialect(join(home, 'hubo.db')) }), dialect: 'sqlite', changes };
+  return { db: new Kysely<Tables>({ dialect: sqliteDialect(join(home, STORE_DATABASE)) }), dialect: 'sqlite', changes };
 }
 
 async function onPostgres(url: string): Promise<Opened> {

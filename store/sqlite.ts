@@ -1,5 +1,6 @@
 import { type Dialect, SqliteAdapter, type SqliteDatabase, SqliteDialect } from 'kysely';
 import Libsql from 'libsql';
+import { isDamage } from './damage.ts';
 
 const BUSY_TIMEOUT_MS = 10_000;
 
@@ -7,7 +8,8 @@ export function sqliteDialect(file: string): Dialect {
   const database = new Libsql(file);
   // FULL, so that a reply which was paid for and stored also survives a power cut.
   database.exec(`pragma busy_timeout = ${BUSY_TIMEOUT_MS}; pragma journal_mode = wal; pragma synchronous = full`);
-  database.exec('pragma secure_delete = fast');
+  // With `fast`, a long text would stay in the pages that it no longer uses.
+  database.exec('pragma secure_delete = on');
   const dialect = new SqliteDialect({ database: database as unknown as SqliteDatabase });
   dialect.createAdapter = () => new TransactionalAdapter();
   return dialect;
@@ -29,6 +31,8 @@ export function lockFile(file: string, waitMs = 500): { release(): void } | unde
   } catch (error) {
     database.close();
     if ((error as { code?: string }).code === 'SQLITE_BUSY') return undefined;
+    if (isDamage(error))
+      throw new Error(`The lock file ${file} is damaged. It holds no data: delete it, and start again.`);
     throw error;
   }
 }

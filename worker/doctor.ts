@@ -1,6 +1,7 @@
 // What Hubo needs of the machine, each missing piece with the command that fixes it. It fetches nothing.
 
 import { execFile } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
@@ -10,8 +11,11 @@ import { KNOWN_AGENTS } from '../protocol/api/play.ts';
 import { agentOptions } from '../protocol/text/outside.ts';
 import { NoSandbox } from '../sandbox/no-sandbox.ts';
 import type { Environment } from '../service/settings/environment.ts';
+import { damagedStoreRemedy, isDamaged } from '../store/damage.ts';
+import { STORE_DATABASE } from '../store/open.ts';
 import { downloadedTemporal, installedProgram } from './programs.ts';
 import { probeSandbox } from './sandbox-probe.ts';
+import { FILLED_TABLE, TEMPORAL_DATABASE } from './temporal-database.ts';
 
 export interface Diagnosis {
   name: string;
@@ -21,8 +25,8 @@ export interface Diagnosis {
 }
 
 const OLDEST_NODE = '20.20';
-/** The first with `merge-tree --write-tree`. */
-const OLDEST_GIT = '2.38';
+/** The first that reads `GIT_CONFIG_COUNT`. Hubo does without `ls-files --sparse` (2.35) and `core.fsync` (2.36). */
+const OLDEST_GIT = '2.31';
 
 export function diagnose(environment: Environment, config: Config): Promise<Diagnosis[]> {
   return Promise.all([
@@ -31,6 +35,7 @@ export function diagnose(environment: Environment, config: Config): Promise<Diag
     temporal(environment),
     sandbox(environment, config),
     home(environment),
+    ...databases(environment),
     agents(config),
     ...Object.entries(config.engines).map(([name, { apiKeyEnv }]) => key(name, apiKeyEnv)),
   ]);
@@ -89,6 +94,22 @@ async function home({ home }: Environment): Promise<Diagnosis> {
     const remedy = `Set HUBO_HOME to a folder of your own, or run \`sudo chown -R "$USER" '${home}'\`.`;
     return broken('home', (error as Error).message, remedy);
   }
+}
+
+/** Those that are files in the home, once they have been made. */
+function databases({ home, databaseUrl, temporalAddress }: Environment): Diagnosis[] {
+  const inspect = (name: string, remedyFor: (file: string) => string, filledTable?: string): Diagnosis[] => {
+    const file = join(home, name);
+    if (!existsSync(file)) return [];
+    if (!isDamaged(file, { isThorough: true, filledTable })) return [fine(name, 'no damage found')];
+    return [broken(name, `${file} is damaged`, remedyFor(file))];
+  };
+  const makeAnew = (file: string): string =>
+    `Run \`hubo stop\`, and delete ${file} and its -wal and -shm files. Hubo makes it anew, and sessions go on.`;
+  return [
+    ...(databaseUrl ? [] : inspect(STORE_DATABASE, damagedStoreRemedy)),
+    ...(temporalAddress ? [] : inspect(TEMPORAL_DATABASE, makeAnew, FILLED_TABLE)),
+  ];
 }
 
 async function agents(config: Config): Promise<Diagnosis> {

@@ -4,11 +4,13 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, openSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:net';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Context } from '../service/context.ts';
 import { withLifeline } from '../service/lifeline.ts';
 import { findTemporal } from './programs.ts';
+import { setAsideIfDamaged, TEMPORAL_DATABASE } from './temporal-database.ts';
+import { guardTemporalUi } from './temporal-ui-guard.ts';
 
 const START_TIMEOUT_MS = 60_000;
 const RESTART_DELAY_MS = 500;
@@ -37,20 +39,26 @@ export async function startEmbeddedTemporal(context: Context): Promise<{ stop():
   const { home, tools, temporalPort, temporalUiPort } = environment;
   await requireFreePort(temporalPort, 'HUBO_TEMPORAL_PORT');
   await requireFreePort(temporalUiPort, 'HUBO_TEMPORAL_UI_PORT');
-  const program = await findTemporal(tools);
+  const program = resolve(await findTemporal(tools));
+  const aside = setAsideIfDamaged(join(home, TEMPORAL_DATABASE));
+  if (aside) context.log.warn(`Temporal's database was empty or damaged, and is made anew. The old one is ${aside}.`);
+  const guard = await guardTemporalUi(environment);
   const logFile = join(home, 'temporal.log');
   const args = [
-    ...['server', 'start-dev', '--ip', '127.0.0.1', '--port', `${temporalPort}`, '--ui-port', `${temporalUiPort}`],
-    ...['--db-filename', join(home, 'temporal.db'), '--log-level', 'error', '--disable-config-file'],
+    ...['server', 'start-dev', '--ip', '127.0.0.1', '--port', `${temporalPort}`],
+    ...['--ui-ip', guard.behind.host, '--ui-port', `${guard.behind.port}`],
+    // Temporal puts this name into a URL as it is, where a `#`, `?` or `%` of the home's path would change its meaning.
+    ...['--db-filename', TEMPORAL_DATABASE, '--log-level', 'error', '--disable-config-file'],
     // The store is what must survive a power cut. Temporal's last moments can be made up from it.
     ...['--sqlite-pragma', 'journal_mode=WAL', '--sqlite-pragma', 'synchronous=NORMAL'],
     ...DYNAMIC_CONFIG.flatMap((setting) => ['--dynamic-config-value', setting]),
   ];
 
-  let server = launch(program, args, logFile);
+  let server = launch(program, args, home, logFile);
   const stopping = new AbortController();
   const stop = async (): Promise<void> => {
     stopping.abort();
+    guard.close();
     if (!isAlive(server)) return;
     // Its own clean stop waits out every long poll, and it has nothing unsaved.
     server.kill('SIGKILL');
@@ -60,24 +68,29 @@ export async function startEmbeddedTemporal(context: Context): Promise<{ stop():
   for (const deadline = Date.now() + START_TIMEOUT_MS; !(await outbox.isReachable()); await sleep(20)) {
     if (isAlive(server) && Date.now() < deadline) continue;
     await stop();
-    throw new Error(`Temporal did not start. ${logFile} ends:\n${readFileSync(logFile, 'utf8').slice(-1000)}`);
+    const ending = readFileSync(logFile, 'utf8').slice(-1000);
+    throw new Error(`Temporal did not start. \`hubo doctor\` checks its database. ${logFile} ends:\n${ending}`);
   }
-  await keepHistories(context);
+  await keepHistories(context).catch(async (error) => {
+    await stop();
+    throw error;
+  });
 
   (async () => {
     for (;;) {
       if (isAlive(server)) await once(server, 'exit');
       await sleep(RESTART_DELAY_MS, undefined, { signal: stopping.signal });
       context.log.warn(`Temporal stopped, and is started again. See ${logFile}.`);
-      server = launch(program, args, logFile);
+      server = launch(program, args, home, logFile);
     }
   })().catch((error) => stopping.signal.aborted || context.warn(undefined, error));
   return { stop };
 }
 
-function launch(program: string, args: string[], logFile: string): ChildProcess {
+function launch(program: string, args: string[], cwd: string, logFile: string): ChildProcess {
   const log = openSync(logFile, 'w');
   const server = spawn('/bin/sh', withLifeline([program, ...args]), {
+    cwd,
     env: {
       PATH: process.env.PATH,
       TEMPORAL_VERSION_CHECK_DISABLED: '1',

@@ -1,0 +1,132 @@
+// What months of use can do to Hubo's home, and to the service in it.
+import { once } from 'node:events';
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { get } from 'node:http';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { faults } from '../../demo/faults.ts';
+import { after, bash, clear, edit, held, read, report, write } from '../../demo/replies.ts';
+import { configSchema } from '../../protocol/api/config.ts';
+import { readEnvironment } from '../../service/settings/environment.ts';
+import { diagnose } from '../../worker/doctor.ts';
+import { makeRepo, put, scratch } from '../support/repo.ts';
+import { freePort, processes, temporalPidOf, until } from '../support/service.ts';
+import { useHubo } from '../support/sessions.ts';
+import { withTemporal } from '../support/temporal.ts';
+
+const HOME_NAME = 'my home #1?%41';
+const parent = scratch();
+const home = put(join(parent, HOME_NAME), { 'config.json': JSON.stringify({ concurrency: { sessions: 1 } }) });
+const workerPort = await freePort();
+const hubo = useHubo({ env: { HUBO_HOME: home, HUBO_WORKER_PORT: `${workerPort}` } });
+
+const append = edit('a.txt', 'one\n', 'one\nadded\n');
+const ask = report({ question: { text: 'Go on?' } });
+const remove = (run, part = '') => rmSync(join(home, 'workspaces', run.id, part), { recursive: true, maxRetries: 10 });
+
+test("Temporal's database is in the home, whatever characters its path has", () => {
+  expect([readdirSync(parent), existsSync(join(home, 'temporal.db'))]).toEqual([[HOME_NAME], true]);
+});
+
+test('a worker whose sandbox starts is healthy', async () => {
+  expect((await fetch(`http://127.0.0.1:${workerPort}/healthz`)).status).toBe(200);
+});
+
+test("Temporal's Web UI answers only to names that it knows", async () => {
+  const url = `${hubo.service.temporalUrl}/api/v1/namespaces`;
+  await until('the Web UI', async () => (await fetch(url)).ok);
+  const statusAs = async (host) => (await once(get(url, { headers: { host } }), 'response'))[0].resume().statusCode;
+  const hosts = ['localhost:8233', '[::1]', 'other.example', 'localhost.other.example'];
+  expect(await Promise.all(hosts.map(statusAs))).toEqual([200, 200, 403, 403]);
+});
+
+test('a signal may raise a limit, but not beyond reason', async () => {
+  const dear = { ...append, usage: { output_tokens: 1_000_000 } };
+  const run = await hubo.begin({ worker: [dear, report()], reviewer: [clear()] }, { budget: { usd: 1 } });
+  await run.waits('budget');
+  await withTemporal(hubo.service, async (client) => {
+    const handle = client.workflow.getHandle(`hubo-${run.id}`);
+    await handle.signal('decision', { budget: { usd: 1e300 } });
+    const details = async () => (await handle.query('__temporal_workflow_metadata')).currentDetails;
+    await until('the reason', async () => (await details()).includes('A signal may raise'));
+    await run.waits('budget');
+    await handle.signal('decision', { budget: { usd: 200 } });
+  });
+  await until('agreement', async () => (await hubo.service.client.get(run.id)).status === 'agreed');
+});
+
+test('a task of 1,000,000 bytes is taken, and after its deletion the database holds none of it', async () => {
+  const { client } = hubo.service;
+  const task = 'Say "zqxcanary" now\n'.repeat(50_000);
+  const holders = () =>
+    ['hubo.db', 'hubo.db-wal'].filter((name) => readFileSync(join(home, name)).includes('zqxcanary'));
+  const { id } = await client.start({ repo: join(scratch(), 'absent'), task });
+  await until('its end', async () => (await client.get(id, 5)).status === 'failed');
+  expect(holders()).not.toEqual([]);
+  await client.delete(id);
+  expect(holders()).toEqual([]);
+});
+
+test('a session that waits out an outage lets the next one work, and then queues behind it', async () => {
+  const [start, reply] = [held(read('a.txt')), held(report())];
+  const first = await hubo.begin({
+    worker: [start, after([faults.overloaded], append), report()],
+    reviewer: [clear()],
+  });
+  await start.asked;
+  const second = await hubo.begin({ worker: [reply], reviewer: [clear()] });
+  const doing = async () => (await hubo.service.client.get(first.id)).progress?.doing;
+  start.release();
+  await reply.asked;
+  await until('its place', async () => (await doing())?.startsWith('Number 1 in the queue'));
+  reply.release();
+  await Promise.all([first.agreed(), second.agreed()]);
+  expect(first.of('worker')[2].at).toBeGreaterThan(second.of('reviewer')[0].at);
+});
+
+test.each([
+  ['checkouts are', 'checkouts'],
+  ['whole folder is', ''],
+])('a session whose %s deleted in mid-turn goes on with all its work', async (_, part) => {
+  const next = held(write('b.txt', 'b\n'));
+  const run = await hubo.begin(
+    { worker: [append, next, read('a.txt'), bash('git status --short'), report()], reviewer: [clear()] },
+    { checks: ['test -f a.txt'] },
+  );
+  await next.asked;
+  remove(run, part);
+  next.release();
+  await run.agreed();
+  expect([run.delivered(), run.delivered('b.txt')]).toEqual(['one\nadded', 'b']);
+  expect(run.result('worker', 3).text).toContain('M a.txt');
+});
+
+test('a deleted folder that cannot be rebuilt is said to be gone, and the diff stays', async () => {
+  const repo = put(makeRepo(), { 'uncommitted.txt': 'mine\n' });
+  const run = await hubo.begin({ worker: [append, ask] }, { repo });
+  const question = await run.waits('question');
+  remove(run);
+  await run.decide(question, { text: 'Yes.' });
+  expect((await run.waits('blocked')).question).toMatch(/are gone.*`hubo diff` still gives/);
+  await hubo.service.client.cancel(run.id);
+  await run.settles('cancelled');
+  expect(Buffer.from(await hubo.service.client.diff(run.id)).toString()).toContain('+added');
+});
+
+test('databases that are in use are found sound, and an empty temporal.db is set aside and made anew', async () => {
+  const { service } = hubo;
+  const run = await hubo.begin({ worker: [ask, append, report()], reviewer: [clear()] });
+  const question = await run.waits('question');
+  const found = await diagnose(readEnvironment(service.env), configSchema.parse({}));
+  expect(found.filter(({ name }) => name.endsWith('.db')).map(({ ok }) => ok)).toEqual([true, true]);
+
+  const temporalPid = temporalPidOf(service.processes.get('serve').pid);
+  await service.kill();
+  const isTemporal = ({ pid, command }) => pid === temporalPid && command.includes('start-dev');
+  await until('Temporal to die too', () => !processes().some(isTemporal));
+  writeFileSync(join(home, 'temporal.db'), '');
+  await service.start();
+  await run.decide(question, { text: 'Yes.' });
+  await run.agreed();
+  expect(service.log()).toContain('temporal.db.damaged');
+});
