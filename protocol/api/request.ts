@@ -58,7 +58,9 @@ export const requestSchema = z
     criteria: list.describe('Acceptance or review criteria.'),
     attachments: attachmentsSchema,
     setup: list.describe('Shell commands that prepare a checkout.'),
-    checks: list.describe('Shell commands that must pass for agreement.'),
+    checks: list.describe(
+      "Shell commands that must pass for agreement. A review runs them once. Default: the project's usual test command.",
+    ),
     env: envSchema.describe('Variables for every command. Those named like *TOKEN* or *KEY* are redacted.'),
     services: servicesSchema.describe("Servers that run in the sandbox, on the commands' loopback."),
     pythonEnvironment: argument

@@ -28,7 +28,7 @@ test.each([
   [{ repo: '/r', task: 'x', cheks: [] }, /^400 .*cheks/],
   [{ repo: '/r', task: 'x', budget: { usd: -1 } }, /^400 .*budget\.usd/],
   [{ repo: '/r', task: 'x', target: { text: 'x' } }, /^400 .*target/],
-  [{ repo: '/r', mode: 'review', checks: [] }, /^400 .*checks/],
+  [{ repo: '/r', mode: 'review', protect: [] }, /^400 .*protect/],
   [{ repo: '/r', task: 'x', engines: { author: 'constructor' } }, /^400 .*constructor/],
   [{ from: 'abc' }, /^400 .*from/],
   ['{"task":', /^400 invalid_json/],

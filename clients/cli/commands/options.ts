@@ -30,13 +30,17 @@ export interface OutputFlags {
   input?: boolean;
 }
 
-export function addCheckOptions(command: Command): void {
+export function addCheckOptions(command: Command, purpose = 'must pass for agreement'): void {
   command
     .optionsGroup('Checks (each list replaces that of hubo.json):')
-    .option('-c, --check <command>', 'must pass for agreement; repeatable', collect)
+    .option('-c, --check <command>', `${purpose}; repeatable`, collect)
     .option('--check-timeout <seconds>', 'a check that runs longer has failed', positive)
+    .option('--no-check', "run no checks, not even the project's usual tests");
+}
+
+export function addProtectOptions(command: Command): void {
+  command
     .option('--protect <glob>', 'paths that the change may not touch; repeatable', collect)
-    .option('--no-check', 'empty the list of checks')
     .option('--no-protect', 'empty the list of protected paths');
 }
 

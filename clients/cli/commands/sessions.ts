@@ -3,6 +3,7 @@ import {
   addCheckOptions,
   addExamples,
   addOutputOptions,
+  addProtectOptions,
   addReviewOutputOptions,
   addTermOptions,
   collect,
@@ -121,6 +122,7 @@ function addDecide(command: Command): void {
     .option('-w, --watch', 'then follow the session, as watch does')
     .action(async (id, text, flags) => (await steering()).decide(id, text, flags));
   addCheckOptions(command);
+  addProtectOptions(command);
   addTermOptions(command);
   addOutputOptions(command);
   addReviewOutputOptions(command);

@@ -3,6 +3,7 @@ import {
   addCheckOptions,
   addExamples,
   addOutputOptions,
+  addProtectOptions,
   addReviewOutputOptions,
   addTermOptions,
   collect,
@@ -35,6 +36,7 @@ function addRun(command: Command): void {
     .action(async (task, flags) => (await starting()).run(task, flags));
   addRequestOptions(command);
   addCheckOptions(command);
+  addProtectOptions(command);
   addTermOptions(command);
   addOutputOptions(command);
   addExamples(
@@ -65,6 +67,7 @@ function addReview(command: Command): void {
     .option('-t, --task <text>', 'what to look at')
     .action(async (paths, flags) => (await starting()).review(paths, flags));
   addRequestOptions(command);
+  addCheckOptions(command, 'runs once on the target, for both roles to see');
   addTermOptions(command);
   addOutputOptions(command);
   addReviewOutputOptions(command);

@@ -70,11 +70,12 @@ export function StartForm({ from }: { from?: string }): JSX.Element {
             <textarea name="task" ref={task} rows={4} required={!hasTarget && !from} />
           </Field>
           {!from && <RepoField required={!hasTarget || !['patch', 'text'].includes(target)} />}
-          {fields.includes('checks') && (
-            <Field label="Checks" hint="Commands that must pass, one a line. If blank, those in hubo.json.">
-              <Lines name="checks" placeholder="npm test" />
-            </Field>
-          )}
+          <Field
+            label="Checks"
+            hint="Commands that test the work, one a line. If blank, those in hubo.json or the usual test command."
+          >
+            <Lines name="checks" placeholder="npm test" />
+          </Field>
           {hasTarget && !from && <TargetFields kind={target} onChange={setTarget} />}
           <MoreSettings mode={mode} />
           <Problem text={action.error} />

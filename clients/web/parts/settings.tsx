@@ -38,11 +38,9 @@ export function RunFields({ mode, placeholder }: { mode: Mode; placeholder: stri
           <input name={side} placeholder={placeholder} />
         </Field>
       ))}
-      {MODES[mode].fields.includes('checkTimeoutSeconds') && (
-        <Field label="Seconds a check may take">
-          <input name="checkTimeoutSeconds" type="number" min={1} placeholder={placeholder} />
-        </Field>
-      )}
+      <Field label="Seconds a check may take">
+        <input name="checkTimeoutSeconds" type="number" min={1} placeholder={placeholder} />
+      </Field>
     </div>
   );
 }

@@ -11,7 +11,7 @@ export function Amend({ mode }: { mode: Mode }): JSX.Element {
     <details class="extra">
       <summary>Also amend the request</summary>
       <Replacement name="setup" label="set-up commands" />
-      {MODES[mode].fields.includes('checks') && <Replacement name="checks" label="checks" />}
+      <Replacement name="checks" label="checks" />
       {MODES[mode].fields.includes('protect') && <Replacement name="protect" label="protected paths" />}
       <RunFields mode={mode} placeholder="unchanged" />
     </details>

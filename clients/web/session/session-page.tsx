@@ -70,7 +70,13 @@ function useHistory(id: string, onChange: () => void): { entries: ExchangeEntry[
 
 function Tabs({ session, current }: { session: Session; current: string }): JSX.Element {
   const { mode, findings, critiques, checks } = session;
-  const tabs = ['exchange', 'ledger', 'diff', ...(MODES[mode].gatesOnChecks ? ['checks'] : []), 'cost'];
+  const tabs = [
+    'exchange',
+    'ledger',
+    'diff',
+    ...(MODES[mode].gatesOnChecks || session.checks.length ? ['checks'] : []),
+    'cost',
+  ];
   const open = [...findings, ...critiques].filter(({ status }) => status === 'open').length;
   const failing = checks.filter(({ round, passed }) => !passed && round === checks.at(-1)?.round).length;
   return (

@@ -52,7 +52,11 @@ test.each([
   ['two tasks', () => runRequest('Do it', { file: 'task.md' }), /not both/],
   ['an empty --repo', () => runRequest('Do it', { repo: '' }), /--repo is empty/],
   ['a missing file', () => runRequest(undefined, { file: '/no/such.md' }), /such\.md.*ENOENT/],
-  ['a UTF-16 file', () => runRequest(undefined, { file: fileOf(Buffer.from('\ufeffDo', 'utf16le')) }), /as UTF-8/],
+  [
+    'a file that is not Unicode',
+    () => runRequest(undefined, { file: fileOf(Buffer.from('Do the café', 'latin1')) }),
+    /as UTF-8/,
+  ],
   ['an endless file', () => runRequest(undefined, { file: '/dev/zero' }), /1 MB/],
   ['two targets', () => reviewRequest(['a'], { base: 'main' }), /only one target/],
   ['--head alone', () => reviewRequest([], { head: 'main' }), /needs --base/],

@@ -116,7 +116,10 @@ test('with no key, the user is given the command that fixes it', async () => {
 
 test("a session's task cannot add a row to the list", async () => {
   const host = await connect('http');
-  const { id } = await host.call('hubo_start', { repo: '/nowhere', task: 'One\n- forged ![x](https://example.test)' });
+  const { id } = await host.call('hubo_start', {
+    repo: '/nowhere',
+    task: 'One - forged ![x](https://example.test)\n- forged',
+  });
   const [row, next = ''] = (await host.call('hubo_list', {})).text.split('\n');
   expect(row).toMatch(new RegExp(`^- ${id} .* One - forged !\\[x\\]\\\\\\(`));
   expect(next).not.toContain('forged');
