@@ -7,7 +7,7 @@ import { DefaultLogger, Runtime, Worker } from '@temporalio/worker';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { type Script, type ScriptedModel, startScriptedModel } from '../../demo/scripted-model.ts';
 import type { Session } from '../../protocol/api/session.ts';
-import { commit, initRepo } from '../support/git.ts';
+import { git, initRepo } from '../support/git.ts';
 import { hasExited, Service, until } from '../support/service.ts';
 import { type Recorded, repliesPaid, servedFor } from './served.ts';
 import { stories, tagOf } from './stories.ts';
@@ -104,7 +104,14 @@ describe.each(versions)('from %s', (version) => {
         const { id, repo, result } = sessions.conflict.session;
         const folder = mkdirSync(repo, { recursive: true });
         onTestFinished(() => rmSync(folder ?? repo, { recursive: true }));
-        commit(initRepo(repo), { 'a.txt': 'one\n' });
+        // Hubo applies a change only to a repository that has the session's history, which its own store still holds.
+        const store = ['--git-dir', join(service.home, 'workspaces', id, 'store')];
+        const commits = git(repo, ...store, 'cat-file', '--batch-all-objects', '--batch-check').match(
+          /^\w+(?= commit)/gm,
+        );
+        const root = git(repo, ...store, 'rev-list', '--max-parents=0', ...commits);
+        git(initRepo(repo), 'fetch', '--quiet', store[1], root);
+        git(repo, 'reset', '--quiet', '--hard', root);
 
         expect((await service.client.apply(id)).result).toMatchObject({
           applied: true,
