@@ -11,12 +11,13 @@ import { unmatchedProtection } from '../referee/protection.ts';
 import { Moved, messageOf } from '../service/errors.ts';
 import { outageOf } from '../service/outages.ts';
 import { writePack } from '../store/packs.ts';
+import { writeDiff } from '../store/snapshots.ts';
 import type { StoredResult } from '../store/state.ts';
 import { touchedPaths } from '../workspace/git/diffs.ts';
 import { requireFiles } from './cluster/session-files.ts';
 import { leftOutLimitations } from './left-out.ts';
 import type { Attempt } from './runtime/attempt.ts';
-import { treeBeforeEarlier } from './runtime/diffs.ts';
+import { diffOf, overLimit, treeBeforeEarlier } from './runtime/diffs.ts';
 
 type Handover = Omit<StoredResult, 'tree' | 'summary' | 'commitMessage' | 'crossCheck'>;
 
@@ -43,7 +44,7 @@ async function handOver(attempt: Attempt): Promise<Handover> {
   const spec = await attempt.spec();
   const wanted = spec.deliver;
 
-  const before = MODES[ledger.mode].delivers ? treeBeforeEarlier(baseline) : baseline.tree;
+  const before = MODES[ledger.mode].delivers ? await treeBeforeChange(attempt) : baseline.tree;
   const [changes, diffstat] = await Promise.all([
     attempt.workspace.changes(baseline.tree, ledger.tree),
     attempt.workspace.diffstat(before, ledger.tree),
@@ -61,6 +62,20 @@ async function handOver(attempt: Attempt): Promise<Handover> {
   return { files, diffstat, includesEarlier: before !== baseline.tree, commits, branch, delivered, limitations };
 }
 
+/** What `apply` would start from now. Undone changes are journalled, since a retry may find them written again. */
+async function treeBeforeChange(attempt: Attempt): Promise<string> {
+  const { workspace, baseline, ledger, state } = attempt;
+  if (state.treeBeforeUndone) return state.treeBeforeUndone;
+  const before = await workspace.treeBeforeUndone();
+  if (!before) return treeBeforeEarlier(baseline);
+  const diff = await diffOf(workspace, baseline, ledger.tree, before).catch(overLimit(ledger.tree));
+  await attempt.change(async (draft) => {
+    draft.state.treeBeforeUndone = before;
+    await writeDiff(draft, diff);
+  });
+  return before;
+}
+
 /** Merges the change into the user's working tree. Gives the reason if it could not. */
 export async function applyChange(attempt: Attempt, isAsked: boolean): Promise<ApplyConflict | null> {
   const conflict = await tryApply(attempt, isAsked).catch(
@@ -68,6 +83,7 @@ export async function applyChange(attempt: Attempt, isAsked: boolean): Promise<A
   );
   await attempt.change((draft) => {
     draft.record({ type: conflict ? 'notApplied' : 'applied' });
+    draft.state.restoredEarlier = conflict ? undefined : draft.state.plans.apply?.restoresEarlier;
     // After a conflict the next try must look at the working tree afresh.
     draft.state.plans.apply = undefined;
   });

@@ -9,12 +9,15 @@ export interface Diff {
   withEarlier?: Uint8Array;
   /** The limit that it is over. `bytes` is then empty. */
   overMegabytes?: number;
+  /** The limit that only `withEarlier` is over. It is then absent. */
+  earlierOverMegabytes?: number;
 }
 
 export async function writeDiff({ db, id: session_id, state }: Draft, diff: Diff | undefined): Promise<void> {
   if (!diff) return;
   state.diffTree = diff.tree;
   state.diffOverMegabytes = diff.overMegabytes;
+  state.earlierOverMegabytes = diff.earlierOverMegabytes;
   await db
     .insertInto('diffs')
     .values({ session_id, bytes: diff.bytes, with_earlier: diff.withEarlier ?? null })

@@ -34,6 +34,12 @@ export interface SessionState {
   diffTree: string | null;
   /** The limit that the diff of that tree is over. It is then not stored. */
   diffOverMegabytes?: number;
+  /** The same, if only the diff that also has the earlier changes is over it. */
+  earlierOverMegabytes?: number;
+  /** In a follow-up, the tree before the earlier changes that its delivery found undone. */
+  treeBeforeUndone?: string;
+  /** The last apply also wrote earlier changes that the user had undone. */
+  restoredEarlier?: boolean;
   leftOut?: LeftOut;
   /** The redaction markers that Hubo has made in this session. */
   markers?: string[];

@@ -108,10 +108,12 @@ function bareView(row: { id: string; status: Status; state: string; heading: str
     decisionPending: ledger.claim !== null,
     result: result && {
       ...result,
+      baseCommit: state.baseline?.origin.history?.[0],
       applied: ledger.applied,
       limitations: result.limitations.map(limitationText),
       limitationDetails: result.limitations,
     },
+    restoredEarlier: state.restoredEarlier,
     failure: failure && { ...failureOf(failure), cause: failure },
     usage,
     budget: ledger.terms.budget,

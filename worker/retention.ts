@@ -27,5 +27,6 @@ export async function applyRetention({ store, config, workspaces, workerId }: Se
 /** Whether it has changed files that are neither on a branch nor in the user's working tree. */
 function holdsOnlyCopy(state: SessionState): boolean {
   const { baseline, ledger } = state;
-  return !!baseline && latestTreeOf(state) !== baseline.startTree && !ledger.applied && !state.result?.branch;
+  const isApplied = ledger.applied && !ledger.wasLastApplyRefused;
+  return !!baseline && latestTreeOf(state) !== baseline.startTree && !isApplied && !state.result?.branch;
 }

@@ -92,6 +92,8 @@ export interface Workspace {
   planBranch(tree: string, message: string): Promise<BranchPlan | null>;
   /** May run again. A branch that cannot be made gives null and a limitation, not an error. */
   makeBranch(plan: BranchPlan): Promise<{ branch: string | null; limitations: RepositoryLimitation[] }>;
+  /** In a follow-up, the tree before the earlier changes that were applied and that the user has undone, if any. */
+  treeBeforeUndone(): Promise<string | undefined>;
   /** Merges `tree` with the user's working tree as it is now, and writes nothing there. */
   planApply(tree: string, isAsked?: boolean): Promise<ApplyPlan | Conflict>;
   /** Finishes the plan, however much of it an earlier attempt did. Null on success. */

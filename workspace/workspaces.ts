@@ -17,7 +17,7 @@ import { type CheckoutContext, SessionCheckout } from './checkout/checkout.ts';
 import { CheckoutRefs } from './checkout/checkout-refs.ts';
 import { forgetState } from './checkout/checkout-state.ts';
 import { hasInstalled } from './checkout/dependencies.ts';
-import { apply, planApply } from './delivery/apply.ts';
+import { apply, planApply, treeBeforeUndone } from './delivery/apply.ts';
 import { makeBranch, planBranch } from './delivery/branch.ts';
 import { withDestination } from './delivery/destination.ts';
 import { diffstat } from './delivery/diffstat.ts';
@@ -193,6 +193,7 @@ function createWorkspace(
     pack: (tree, since) => withOutages(() => packSnapshot(store, baseline, tree, since)),
     planBranch: (tree, message) => withOutages(() => planBranch(store, baseline, tree, message)),
     makeBranch: (plan) => withOutages(() => makeBranch(store, baseline, sessionId, plan)),
+    treeBeforeUndone: () => withOutages(() => treeBeforeUndone(store, baseline)),
     planApply: (tree, isAsked = false) => withOutages(() => planApply(store, baseline, tree, isAsked)),
     apply: (plan) => withOutages(() => apply(store, baseline, sessionId, plan)),
   };

@@ -10,11 +10,18 @@ export function treeBeforeEarlier({ tree, origin }: Baseline): string {
 }
 
 /** Throws `DiffTooLarge` if the session's own change is over the limit. */
-export async function diffOf(workspace: Workspace, baseline: Baseline, tree: string): Promise<Diff> {
+export async function diffOf(
+  workspace: Workspace,
+  baseline: Baseline,
+  tree: string,
+  before = treeBeforeEarlier(baseline),
+): Promise<Diff> {
   const bytes = await workspace.diff(baseline.tree, tree);
-  const before = treeBeforeEarlier(baseline);
   if (before === baseline.tree) return { tree, bytes };
-  return workspace.diff(before, tree).then((withEarlier) => ({ tree, bytes, withEarlier }), overLimit(tree));
+  return workspace.diff(before, tree).then(
+    (withEarlier) => ({ tree, bytes, withEarlier }),
+    (error) => ({ tree, bytes, earlierOverMegabytes: overLimit(tree)(error).overMegabytes }),
+  );
 }
 
 /** Turns `DiffTooLarge` into a record of it, so that an older diff is not served as this one. */

@@ -3,6 +3,7 @@
 import type { SessionSpec } from '../../protocol/api/spec.ts';
 import { isFromUser } from '../../protocol/ledger/exchange.ts';
 import { checkCommands } from '../../protocol/ledger/ledger.ts';
+import { MODES } from '../../protocol/ledger/modes.ts';
 import { findingRow } from '../../protocol/text/entries.ts';
 import { cut, latestWithin } from '../../protocol/text/shorten.ts';
 import type { AgentAttempt } from '../attempt.ts';
@@ -15,6 +16,8 @@ import { surroundingsOf } from './surroundings.ts';
 import { rowsText, tagged, taggedEntry } from './tags.ts';
 
 const EARLIER_REPORTS_CHARACTERS = 60_000;
+const ONE_COMMIT =
+  "Your commitMessage must cover the earlier sessions' changes too, if they made any: all become one commit.";
 
 export async function openingOf(attempt: AgentAttempt, conversation: Conversation): Promise<string> {
   const { ledger, baseline, services } = attempt;
@@ -31,6 +34,7 @@ export async function openingOf(attempt: AgentAttempt, conversation: Conversatio
     await services.redact(list('checks', checkCommands(ledger))),
     list('protected-paths', ledger.terms.protect),
     earlier && earlierSession(earlier, room),
+    earlier && MODES[ledger.mode][conversation.state.side].writes && ONE_COMMIT,
     ...(await aboutTarget(attempt, target)),
     ...(await usersRules(attempt)),
     await surroundingsOf(attempt),

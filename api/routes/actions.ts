@@ -54,8 +54,9 @@ export function actionRoutes(app: App, context: Context): void {
     {
       schema: {
         ...accepted,
-        summary: 'Tell both roles something, at their next turn',
-        description: 'The same Idempotency-Key sends it only once.',
+        summary: 'Tell both roles something',
+        description:
+          'The role at work sees it in its next call, and the other at its next turn. The same Idempotency-Key sends it only once.',
         headers: idempotencyHeaders,
         body: z.strictObject({ text }),
       },
@@ -110,7 +111,8 @@ export function actionRoutes(app: App, context: Context): void {
       }
       const { conflict } = await runChore(context, id, 'apply');
       // The store is asked, because a chore that was tried again after a crash no longer knows of its conflict.
-      if (!(await store.state(id)).ledger.applied)
+      const { applied, wasLastApplyRefused } = (await store.state(id)).ledger;
+      if (!applied || wasLastApplyRefused)
         throw new HttpProblem(409, 'apply_conflict', conflict ?? 'Nothing was applied. Try again.');
       return sessionOf(context, id);
     },

@@ -127,14 +127,15 @@ export function readRoutes(app: App, context: Context): void {
     async ({ params, query }, reply) => {
       const id = checkedId(params);
       const bytes = await readDiff(db, id, query.earlier);
-      const maxMegabytes = bytes.length ? undefined : (await context.store.state(id)).diffOverMegabytes;
+      const state = bytes.length && !query.earlier ? undefined : await context.store.state(id);
+      const ownLimit = bytes.length ? undefined : state?.diffOverMegabytes;
+      const maxMegabytes = ownLimit ?? (query.earlier ? state?.earlierOverMegabytes : undefined);
       if (!maxMegabytes) return reply.type('text/x-diff').send(bytes);
       const { message } = failureOf({ kind: 'diff_too_large', maxMegabytes });
-      throw new HttpProblem(
-        409,
-        'diff_too_large',
-        `${message} The files are kept, and can be applied once the session has ended.`,
-      );
+      const remedy = ownLimit
+        ? 'The files are kept, and can be applied once the session has ended.'
+        : `That counts the earlier sessions' changes. \`hubo diff ${id} --own\` leaves them out.`;
+      throw new HttpProblem(409, 'diff_too_large', `${message} ${remedy}`);
     },
   );
 

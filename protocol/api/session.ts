@@ -86,6 +86,7 @@ const resultSchema = z.object({
       'The lines that each file gained and lost. In a follow-up, with the earlier changes that were not applied.',
     ),
   includesEarlier: z.boolean().optional().describe('Whether `diffstat` has such earlier changes.'),
+  baseCommit: z.string().optional().describe("The repository's commit that the work began at, if it had one."),
   commits: z
     .array(z.string())
     .optional()
@@ -142,6 +143,7 @@ export const sessionSchema = z.object({
   escalation: escalationSchema.nullable(),
   decisionPending: z.boolean().describe('A decision on the escalation is stored, and no worker has taken it yet.'),
   result: resultSchema.nullable(),
+  restoredEarlier: z.boolean().optional().describe('The last apply also wrote earlier changes that had been undone.'),
   failure: failureSchema.nullable(),
   usage: usageSchema,
   budget: budgetSchema,

@@ -60,8 +60,9 @@ export interface Ledger {
   /** The files in which redaction hid a part of the work from the reviewer. */
   redacted?: string[];
   outside?: Partial<Record<Side, OutsidePlay>>;
-  /** Whether the change has been merged into the user's working tree. */
+  /** Whether the change has ever been merged into the user's working tree. */
   applied: boolean;
+  wasLastApplyRefused?: boolean;
   chore: Chore | null;
 }
 

@@ -158,7 +158,8 @@ function apply(ledger: Ledger, event: LedgerEvent): void {
       break;
     case 'applied':
     case 'notApplied':
-      ledger.applied = event.type === 'applied';
+      ledger.applied ||= event.type === 'applied';
+      ledger.wasLastApplyRefused = event.type === 'notApplied';
       break;
     default:
       event satisfies never;

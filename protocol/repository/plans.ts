@@ -15,6 +15,8 @@ export interface ApplyPlan {
   files: PlannedFile[];
   /** The user asked for it after the session's end. */
   isAsked?: boolean;
+  /** It also writes earlier sessions' changes that were applied and then undone. */
+  restoresEarlier?: boolean;
 }
 
 export interface PlannedFile {

@@ -10,21 +10,36 @@ import { asMarkdown, type Escape, quote, sectionText } from './transcript.ts';
 
 /** GitHub takes no body over 65,536 characters. */
 const MAX_ACCOUNT_CHARACTERS = 50_000;
+const MAX_FINDINGS_CHARACTERS = 44_000;
 const MAX_FIELD_CHARACTERS = 3000;
 
-/** These are about the user's own disk or the `hubo/` branch, and may name private files. */
-const PRIVATE: Limitation['kind'][] = [
-  'large_untracked_files',
-  'unreadable_files',
-  'untracked_files_committed',
-  'untracked_files_left_out',
-  'hidden_edits_not_committed',
-  'nested_files_not_committed',
-  'unfiltered_files',
-  'branch_renamed',
-  'branch_failed',
-  'no_branch',
-  'not_applied',
+/** Any other kind may name the user's folders, private files or secrets, and is only counted. */
+const PUBLIC: Limitation['kind'][] = [
+  'no_check_ran',
+  'only_worker_checks',
+  'nothing_changed',
+  'check_waived',
+  'check_dropped',
+  'check_reads_head',
+  'no_test_ran',
+  'tests_failed',
+  'flaky_check',
+  'worker_install',
+  'copied_dependencies',
+  'cross_check_not_done',
+  'protection_waived',
+  'weakening_accepted',
+  'weakening_noted',
+  'finding_dismissed',
+  'proof_dropped',
+  'file_skipped',
+  'files_skipped',
+  'outside_sparse_checkout',
+  'unavailable_submodules',
+  'unseen_files_replaced',
+  'played_outside',
+  'one_agent_played_both',
+  'stated_by_role',
 ];
 
 /** A model's text must also not notify anybody, or close an issue. */
@@ -64,11 +79,21 @@ export function reviewComment(session: Session, postedBefore: number): string {
   );
 }
 
-export function findingComment({ id, severity, proven, location, claim, evidence, requiredOutcome }: Finding): string {
-  const field = (text: string): string => quote(cut(text, MAX_FIELD_CHARACTERS), asComment);
+/** `sharers` is the number of findings in the same body, which share the room that `reviewComment` leaves. */
+export function findingComment(
+  { id, severity, proven, location, claim, evidence, requiredOutcome }: Finding,
+  sharers = 1,
+): string {
+  const room = Math.floor(MAX_FINDINGS_CHARACTERS / sharers);
+  const field = (text: string): string =>
+    quote(cut(text, Math.min(MAX_FIELD_CHARACTERS, Math.floor(room / 4))), asComment);
   const place = location && asComment(`${location.path}:${location.line}`).replaceAll('\n', ' ');
   const heading = [`**${id}**`, severity, place, proven && 'proven'].filter(Boolean).join(' · ');
-  return [heading, field(claim), 'Evidence:', field(evidence), 'Required:', field(requiredOutcome)].join('\n\n');
+  // Escaping makes the fields longer.
+  return cut(
+    [heading, field(claim), 'Evidence:', field(evidence), 'Required:', field(requiredOutcome)].join('\n\n'),
+    room,
+  );
 }
 
 function summaryOf({ result }: Session): string {
@@ -77,10 +102,13 @@ function summaryOf({ result }: Session): string {
 
 function sectionsOf(session: Session): string[] {
   const all = session.result?.limitationDetails ?? [];
-  const limitationDetails = all.filter(({ kind }) => !PRIVATE.includes(kind));
+  const limitationDetails = all.filter(({ kind }) => PUBLIC.includes(kind));
   const limitations = limitationDetails.map(limitationText);
   if (all.some(({ kind }) => kind === 'untracked_files_left_out'))
     limitations.push('The checks ran beside untracked files, which this branch does not have.');
+  const withheld = all.filter(({ kind }) => !PUBLIC.includes(kind) && kind !== 'untracked_files_left_out').length;
+  if (withheld)
+    limitations.push(`Not shown, since they may name private files: ${withheld} more, in the session's outcome.`);
   const result = session.result && { ...session.result, limitations, limitationDetails };
   return accountOf({ ...session, result }).flatMap((section) =>
     section.kind === 'findings' ? [] : sectionText(section, asComment),

@@ -125,3 +125,17 @@ test.each(Object.entries(afterApplying))(
     expect(filesOf(repo)).toMatchObject({ ...expected, 'd.txt': '644 ' });
   },
 );
+
+test('a follow-up conflicts if the user undid the earlier change and then edited its lines', async () => {
+  const repo = makeRepo({ 'a.txt': 'one\n', 'b.txt': 'one\n' });
+  const first = await begin(repo);
+  const tree = await first.work('echo two | tee a.txt > b.txt');
+  await first.apply(tree);
+  const second = await begin({ repo, from: after(first, tree, { applied: true }) });
+  git(repo, 'checkout', '--', '.');
+  const before = filesOf(put(repo, { 'a.txt': 'mine\n' }));
+  expect(await second.apply(await second.work('touch d.txt'))).toMatchObject({
+    conflict: { kind: 'conflicting_files', paths: { first: ['a.txt'] } },
+  });
+  expect(filesOf(repo)).toEqual(before);
+});

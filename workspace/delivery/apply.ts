@@ -17,13 +17,14 @@ import { ChangedMeanwhile, obstructed, readEntries, UsersFiles } from './users-f
 /** `isAsked`: the user has asked for it after the session's end, and so means the branch that they are on now. */
 export function planApply(
   store: GitStore,
-  { origin, startTree }: Baseline,
+  baseline: Baseline,
   snapshot: string,
   isAsked: boolean,
 ): Promise<ApplyPlan | Conflict> {
+  const { origin, startTree } = baseline;
   return inWorkTree(store, origin, isAsked, async (root) => {
-    const pending = [...origin.unapplied, startTree, snapshot];
-    const trees = [...(await undoneAmong(store, root, origin.applied ?? [], pending[0] ?? startTree)), ...pending];
+    const undone = await undoneStarts(store, root, baseline);
+    const trees = [...undone, ...origin.unapplied, startTree, snapshot];
     const steps = new Map<RawPath, Difference[]>();
     for (const [index, tree] of trees.slice(1).entries()) {
       for (const step of await differences(store, trees[index] ?? tree, tree))
@@ -47,33 +48,48 @@ export function planApply(
       }
     }
     conflicts.push(...obstructed(root, files));
-    return conflicts.length ? conflictIn(conflicts) : { files, isAsked };
+    return conflicts.length
+      ? conflictIn(conflicts)
+      : { files, isAsked, ...(undone.length > 0 && { restoresEarlier: true }) };
   });
 }
 
-/**
- * The starts of the earlier sessions whose changes were applied, up to `last`, and that the user has undone since.
- * Undoing with git may leave new files behind, so those count only if the change has no others.
- */
-async function undoneAmong(store: GitStore, root: string, starts: string[], last: string): Promise<string[]> {
-  for (const [index, start] of starts.entries()) {
-    const changes = await differences(store, start, last);
-    const telling = changes.some(({ before }) => before) ? changes.filter(({ before }) => before) : changes;
-    const present = await readEntries(
-      store,
-      root,
-      telling.map(({ path }) => path),
-    );
-    let isUndone = telling.length > 0;
-    for (const { path, before, after } of telling) {
-      const current = present.get(path) ?? null;
-      const merged = await mergeFile(store, current, before, after);
-      isUndone = merged !== 'conflict' && !sameEntry(merged, current);
-      if (!isUndone) break;
-    }
-    if (isUndone) return starts.slice(index);
+export async function treeBeforeUndone(store: GitStore, baseline: Baseline): Promise<string | undefined> {
+  if (!baseline.origin.applied?.length) return undefined;
+  const starts = await inWorkTree(store, baseline.origin, true, (root) => undoneStarts(store, root, baseline));
+  return 'conflict' in starts ? undefined : starts[0];
+}
+
+/** The starts of the earlier sessions whose changes were applied, and that the user has undone since. */
+async function undoneStarts(store: GitStore, root: string, { origin, startTree }: Baseline): Promise<string[]> {
+  const { applied = [], unapplied } = origin;
+  for (const [index, start] of applied.entries()) {
+    if (await isUndone(store, root, await differences(store, start, unapplied[0] ?? startTree)))
+      return applied.slice(index);
   }
   return [];
+}
+
+/**
+ * Whether some file is without its change, and none still holds it. A file whose lines the user has edited tells
+ * nothing. Undoing with git may leave new files behind, so those hold the change only if it has no others.
+ */
+async function isUndone(store: GitStore, root: string, changes: Difference[]): Promise<boolean> {
+  const hasOnlyNewFiles = changes.every(({ before }) => !before);
+  const present = await readEntries(
+    store,
+    root,
+    changes.map(({ path }) => path),
+  );
+  let isSomeUndone = false;
+  for (const { path, before, after } of changes) {
+    const current = present.get(path) ?? null;
+    const merged = await mergeFile(store, current, before, after);
+    if (merged === 'conflict') continue;
+    if (!sameEntry(merged, current)) isSomeUndone = true;
+    else if (before || hasOnlyNewFiles) return false;
+  }
+  return isSomeUndone;
 }
 
 /** Tries each session's change in order first, since the user may have applied one whose lines a later one changed. */

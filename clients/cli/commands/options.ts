@@ -25,6 +25,7 @@ export interface OutputFlags {
   json?: boolean;
   sarif?: boolean;
   post?: boolean;
+  remember?: boolean;
   failOn?: Severity;
   /** False if no question may be asked, even at a terminal. */
   input?: boolean;
@@ -78,6 +79,11 @@ export function addOutputOptions(command: Command): void {
     .optionsGroup('Output:')
     .option('--json', 'print the session as JSON in place of the outcome')
     .option('--no-input', 'at a terminal too, exit 3 in place of asking');
+}
+
+export function addRememberOption(command: Command): void {
+  const description = 'add what you answer or rule at the prompt to `decisions` in hubo.json';
+  command.addOption(new Option('--remember', description).conflicts('detach'));
 }
 
 export function addReviewOutputOptions(command: Command): void {

@@ -4,6 +4,7 @@ import {
   addExamples,
   addOutputOptions,
   addProtectOptions,
+  addRememberOption,
   addReviewOutputOptions,
   addTermOptions,
   collect,
@@ -42,6 +43,7 @@ export function addSessionCommands(program: Command): void {
 
   const watch = add('watch <id>', 'follow a session until it ends or waits', 'hubo watch 3f9a');
   addOutputOptions(watch);
+  addRememberOption(watch);
   addReviewOutputOptions(watch);
   watch.action(async (id, flags) => (await import('../session/watch.ts')).watch(id, flags));
 
@@ -98,7 +100,7 @@ export function addSessionCommands(program: Command): void {
 function addCommitOptions(command: Command): Command {
   return command
     .option('-b, --branch <name>', "in place of a name from the commit's subject")
-    .option('-y, --yes', 'run your hooks without asking, even if the change touches them')
+    .option('-y, --yes', 'do not ask before running changed hooks, or pushing your own commits')
     .addHelpText(
       'after',
       '\nYour working tree, index and HEAD stay as they are, and uncommitted work is left out.\n' +

@@ -4,6 +4,7 @@ import {
   addExamples,
   addOutputOptions,
   addProtectOptions,
+  addRememberOption,
   addReviewOutputOptions,
   addTermOptions,
   collect,
@@ -39,6 +40,7 @@ function addRun(command: Command): void {
   addProtectOptions(command);
   addTermOptions(command);
   addOutputOptions(command);
+  addRememberOption(command);
   addExamples(
     command,
     'hubo run "Fix the date parser" --check "npm test" --apply',
@@ -70,6 +72,7 @@ function addReview(command: Command): void {
   addCheckOptions(command, 'runs once on the target, for both roles to see');
   addTermOptions(command);
   addOutputOptions(command);
+  addRememberOption(command);
   addReviewOutputOptions(command);
   addExamples(
     command,

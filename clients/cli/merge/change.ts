@@ -41,7 +41,33 @@ export async function openChange(idPrefix: string): Promise<Change> {
   }
   // A session on a URL, or on another machine's folder, is committed in the clone that the user is in.
   const folder = repo?.startsWith('/') && existsSync(repo) ? repo : process.cwd();
-  return { client, session, chain, ids, root: rootOf(folder) };
+  const root = rootOf(folder);
+  if (!isCloneFor(session, root, folder === repo)) {
+    throw new CommandError(
+      `Session ${id} ran on ${repo}, and ${root} holds another repository: it has neither the commit that the session ` +
+        'began at nor a remote with that address. Run this in a clone of that repository, after `git fetch`.',
+      EXIT.notDelivered,
+    );
+  }
+  return { client, session, chain, ids, root };
+}
+
+function isCloneFor({ repo, result }: Session, root: string, isAtItsPath: boolean): boolean {
+  // A repository that had no commit yet can be told only by its path.
+  if (result?.baseCommit ? commitOf(root, result.baseCommit) : isAtItsPath) return true;
+  const remotes = git(root, ['remote']).split('\n').filter(Boolean);
+  return !!repo && remotes.some((name) => addressOf(git(root, ['remote', 'get-url', '--', name])) === addressOf(repo));
+}
+
+/** The host and path, which are the same over HTTPS and SSH. */
+function addressOf(url: string): string {
+  return url
+    .replace(
+      /^\w+:\/\/(?:[^/]*@)?([^/:]*)(?::\d+)?|^(?:[^/]*@)?([^/:]+):\/?/,
+      (_, host, sshHost) => host ?? `${sshHost}/`,
+    )
+    .replace(/(\.git)?\/*$/, '')
+    .toLowerCase();
 }
 
 export function rootOf(folder: string): string {
@@ -82,8 +108,9 @@ async function stage({ client, session, chain, ids }: Change, workTree: string):
       `Session ${ids.at(-1)}, which this one follows up, was deleted. Use \`hubo apply\` and commit that.`,
       EXIT.notDelivered,
     );
-  for (const { id } of chain.filter(({ mode }) => MODES[mode].delivers)) {
-    const diff = await client.diff(id);
+  for (const [at, { id }] of chain.filter(({ mode }) => MODES[mode].delivers).entries()) {
+    // The only change that can come before the first is a patch that was reviewed.
+    const diff = await client.diff(id, at === 0);
     if (diff.length) applyDiff(workTree, diff);
   }
 }

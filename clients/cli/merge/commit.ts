@@ -40,10 +40,12 @@ export async function makeCommit(change: Change, flags: CommitFlags): Promise<Ma
     );
   }
 
-  // An update stays on the branch that it was first made from, wherever the user is now.
-  const last = journal.findLast((made) => made.branch === branch && (!tip || (made.commit ?? made.parent) === tip));
-  const base = tip && last ? last.base : git(root, ['branch', '--show-current']) || null;
-  const parent = tip && last ? (base && commitOf(root, `refs/heads/${base}`)) || last.parent : commitOf(root, 'HEAD');
+  // An update stays on the branch that it was first made from, wherever the user is now, even if they deleted the commit.
+  const last = journal.findLast(
+    (made) => made.branch === branch && (tip ? (made.commit ?? made.parent) === tip : made.commit),
+  );
+  const base = last ? last.base : git(root, ['branch', '--show-current']) || null;
+  const parent = last ? (base && commitOf(root, `refs/heads/${base}`)) || last.parent : commitOf(root, 'HEAD');
   if (!parent)
     throw new CommandError(`The repository has no commit yet. Run \`hubo apply ${session.id}\`, and commit that.`);
   const isCheckedOut = git(root, ['worktree', 'list', '--porcelain'])

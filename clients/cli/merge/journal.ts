@@ -27,6 +27,11 @@ export function addToJournal(root: string, { changedByHooks, ...made }: MadeComm
   appendFileSync(fileIn(root), `\n${JSON.stringify({ ...made, changedByHooks })}`);
 }
 
+export function isOwnCommit(journal: MadeCommit[], branch: string, commit: string): boolean {
+  return journal.some((made) => made.branch === branch && made.commit === commit);
+}
+
+/** For a local branch only, which an interrupted `hubo commit` leaves at the parent. */
 export function isOwnTip(journal: MadeCommit[], branch: string, tip: string): boolean {
   return journal.some((made) => made.branch === branch && (made.commit ?? made.parent) === tip);
 }

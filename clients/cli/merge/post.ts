@@ -6,6 +6,9 @@ import { findingComment, reviewComment } from '../../../protocol/text/github.ts'
 import { CommandError } from '../exit.ts';
 import { GitHubRepository } from './github.ts';
 
+/** With more, their marks would not fit in the review's body, and each would be too short to read. */
+const MAX_FINDINGS_IN_BODY = 100;
+
 /** Throws if the session is not the review of a pull request. */
 export function pullRequestOf({ id, github }: Session): { url: string; commit: string; path: string } {
   const number = github?.commit && /\/pull\/(\d+)$/.exec(github.url)?.[1];
@@ -33,15 +36,25 @@ export function postReview(session: Session): void {
   const onLines = fresh.filter(({ location }) =>
     files.some(({ filename, patch }) => filename === location?.path && hasLine(patch ?? '', location.line)),
   );
-  const textOf = (finding: Finding): string => [findingComment(finding), ...marksOf(finding, commit)].join('\n\n');
+  const textOf = (finding: Finding, sharers = 1): string =>
+    [findingComment(finding, sharers), ...marksOf(finding, commit)].join('\n\n');
   const others = fresh.filter((finding) => !onLines.includes(finding));
+  const inBody = others.slice(0, MAX_FINDINGS_IN_BODY);
   github.send('POST', `${path}/reviews`, {
     commit_id: commit,
     event: 'COMMENT',
-    body: [reviewComment(session, open.length - fresh.length), ...others.map(textOf), markOf(commit)].join('\n\n'),
+    body: [
+      reviewComment(session, open.length - fresh.length),
+      ...inBody.map((finding) => textOf(finding, inBody.length)),
+      markOf(commit),
+    ].join('\n\n'),
     comments: onLines.map((finding) => ({ ...finding.location, side: 'RIGHT', body: textOf(finding) })),
   });
   console.error(`Posted the review on ${url}`);
+  if (others.length > inBody.length)
+    console.error(
+      `${others.length - inBody.length} findings did not fit. To post them: hubo watch ${session.id} --post`,
+    );
 }
 
 /** A finding is the same as an earlier one if it says the same of a file, or is on the same line of the same commit. */

@@ -2,10 +2,12 @@
 
 import { pullRequestText } from '../../../protocol/text/github.ts';
 import { CommandError, EXIT } from '../exit.ts';
+import { canAsk, prompter } from '../terminal/prompt.ts';
+import { oneLine } from '../terminal/style.ts';
 import { type Change, openChange } from './change.ts';
 import { type CommitFlags, makeCommit } from './commit.ts';
 import { fullNameOf, GitHubRepository } from './github.ts';
-import { isOwnTip, type MadeCommit, readJournal } from './journal.ts';
+import { isOwnCommit, type MadeCommit, readJournal } from './journal.ts';
 import { askGit, git, gitAtTerminal } from './programs.ts';
 
 interface PullRequest {
@@ -14,6 +16,7 @@ interface PullRequest {
   body: string | null;
 }
 
+const MAX_COMMITS_SHOWN = 10;
 const [START, END] = ['<!-- hubo -->', '<!-- /hubo -->'];
 
 export async function pullRequest(id: string, flags: CommitFlags & { base?: string; draft?: boolean }): Promise<void> {
@@ -23,6 +26,7 @@ export async function pullRequest(id: string, flags: CommitFlags & { base?: stri
   const github = GitHubRepository.ofClone(root);
   const made = await makeCommit(change, flags);
   const remote = pushRemote(root, made, github);
+  if (!flags.yes) await confirmUnpushed(root, made, [remote, github.remoteIn(root) ?? remote]);
   push(change, made, remote);
 
   const [owner] = (fullNameOf(git(root, ['remote', 'get-url', '--push', remote])) ?? github.fullName).split('/');
@@ -61,7 +65,24 @@ function pushRemote(root: string, { base }: MadeCommit, github: GitHubRepository
   return remote;
 }
 
-function push({ root, ids }: Change, { branch, commit, parent }: MadeCommit, remote: string): void {
+/** A commit that only some other remote has may be as private as one that none has. */
+async function confirmUnpushed(root: string, { branch, parent }: MadeCommit, remotes: string[]): Promise<void> {
+  const published = remotes.map((name) => `--remotes=${name}`);
+  const commits = git(root, ['log', '--no-show-signature', '--format=%h %s', parent, '--not', ...published, '--'])
+    .split('\n')
+    .filter(Boolean);
+  if (!commits.length) return;
+  const warning = [
+    `The branch ${branch} would also publish ${commits.length} of your own commits that ${remotes[0]} does not have:`,
+    ...commits.slice(0, MAX_COMMITS_SHOWN).map((line) => `  ${oneLine(line)}`),
+  ].join('\n');
+  if (!canAsk()) throw new CommandError(`${warning}\nNothing was pushed. Add --yes to push them too.`);
+  console.error(warning);
+  if (!/^y(es)?$/i.test(await prompter().line('Push them too? (y/N)')))
+    throw new CommandError('Nothing was pushed.', EXIT.failed);
+}
+
+function push({ root, ids }: Change, { branch, commit }: MadeCommit, remote: string): void {
   const ref = `refs/heads/${branch}`;
   const listed = git(root, ['ls-remote', '--', git(root, ['remote', 'get-url', '--push', remote]), ref]);
   const theirs =
@@ -70,14 +91,12 @@ function push({ root, ids }: Change, { branch, commit, parent }: MadeCommit, rem
       .find((line) => line.endsWith(`\t${ref}`))
       ?.split('\t')[0] ?? '';
   if (theirs === commit) return;
-  if (theirs && !isOwnTip(readJournal(root, ids), branch, theirs)) {
+  if (theirs && !isOwnCommit(readJournal(root, ids), branch, theirs)) {
     throw new CommandError(
       `The branch ${branch} on ${remote} has commits that were not made for this session, and they stay. Name another with --branch.`,
       EXIT.notDelivered,
     );
   }
-  const unpushed = Number(git(root, ['rev-list', '--count', parent, '--not', '--remotes']));
-  if (unpushed) console.error(`The branch also has ${unpushed} of your own commits that were not pushed before.`);
   // The lease refuses the push if somebody has added a commit since the look above.
   if (!gitAtTerminal(root, ['push', '--quiet', `--force-with-lease=${ref}:${theirs}`, '--', remote, `${ref}:${ref}`]))
     throw new CommandError(

@@ -17,6 +17,8 @@ export type Answer = Omit<Decision, 'escalationId'> | 'cancel' | 'leave';
 export interface FollowOptions {
   /** Without it, following ends at the first escalation. It must reject when the signal aborts. */
   answer?: (escalation: Escalation, signal: AbortSignal) => Promise<Answer>;
+  /** Called once the service has taken an answer, with the session as it was while it waited. */
+  onDecided?: (session: Session, decision: Omit<Decision, 'escalationId'>) => void;
   /** How many entries the user has already seen. */
   shownEntries?: number;
   /** Whether a line that is typed at the terminal meanwhile is sent as a note. */
@@ -31,7 +33,7 @@ const POLL_SECONDS = 1;
 export async function follow(
   client: Client,
   session: Session,
-  { answer, shownEntries = 0, takesNotes, signal }: FollowOptions,
+  { answer, onDecided, shownEntries = 0, takesNotes, signal }: FollowOptions,
 ): Promise<Session> {
   const { id } = session;
   const progress = new ProgressView();
@@ -84,7 +86,8 @@ export async function follow(
       if (hasEnded(latest.status) || !escalation || !answer) break;
       const given = await unlessAnsweredElsewhere(client, latest, signal, (asking) => answer(escalation, asking));
       if (given === 'leave') break;
-      if (given) await deliver(client, id, escalation.id, given, signal);
+      const isTaken = given && (await deliver(client, id, escalation.id, given, signal));
+      if (isTaken && given !== 'cancel') onDecided?.(latest, given);
     }
   } catch (error) {
     if (!signal.aborted) throw error;
@@ -128,21 +131,23 @@ async function unlessAnsweredElsewhere(
   }
 }
 
-/** If the service refuses the answer, this says why, and the question comes again. */
+/** Gives whether the service took the answer. If not, this says why, and the question comes again. */
 async function deliver(
   client: Client,
   id: string,
   escalationId: string,
   answer: Exclude<Answer, 'leave'>,
   signal: AbortSignal,
-): Promise<void> {
+): Promise<boolean> {
   try {
     await retryThroughOutage(
       () => (answer === 'cancel' ? client.cancel(id) : client.decide(id, { escalationId, ...answer })),
       signal,
     );
+    return true;
   } catch (error) {
     if (!(error instanceof ApiError && [400, 409, 422].includes(error.problem.status))) throw error;
     print(process.stderr, `${asPlainText(error.message)}\n`);
+    return false;
   }
 }

@@ -24,6 +24,16 @@ export function prepareToRemember(session: Session, decision: Pick<Decision, 'te
   };
 }
 
+/** For an answer at a prompt, which the service has taken. The session is still followed if it cannot be kept. */
+export function rememberAnswer(session: Session, decision: Pick<Decision, 'text' | 'rulings'>): void {
+  if (!lastingDecisions(session, decision).length) return;
+  try {
+    prepareToRemember(session, decision)();
+  } catch (error) {
+    console.error(`The answer was taken, but not remembered. ${oneLine((error as Error).message)}`);
+  }
+}
+
 /** The one that sessions in that folder read, or else a new one at the repository's root. */
 function configFileFor(repo: string | null): string {
   const real = repo && !isUrl(repo) && existsSync(repo) ? realpathSync(repo) : undefined;

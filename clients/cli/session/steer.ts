@@ -23,7 +23,6 @@ interface DecideFlags extends TermFlags, OutputFlags {
   uphold?: string[];
   dismiss?: string[];
   escalation?: string;
-  remember?: boolean;
   watch?: boolean;
 }
 
@@ -56,7 +55,8 @@ export async function decide(id: string, argument: string | undefined, flags: De
   const shownEntries = flags.watch ? (await client.exchange(session.id)).length : 0;
   const decided = await retryThroughOutage(() => client.decide(session.id, decision));
   remember?.();
-  if (flags.watch) return watchSession(client, decided, flags, { shownEntries });
+  // `--remember` was for this decision, and not for those that follow.
+  if (flags.watch) return watchSession(client, decided, { ...flags, remember: false }, { shownEntries });
   if (decided.escalation?.id === escalationId) {
     return confirm(decided, flags, 'The decision is stored. The session will take it once a worker is running.');
   }
@@ -81,7 +81,10 @@ export async function apply(id: string, flags: OutputFlags): Promise<void> {
     const conflicts = error instanceof ApiError && error.problem.code === 'apply_conflict';
     throw conflicts ? new CommandError(error.message, EXIT.notDelivered) : error;
   });
-  confirm(applied, flags, `Applied to ${oneLine(applied.repo ?? '')}.`);
+  const earlier = applied.restoredEarlier
+    ? ' That also wrote the earlier changes that it builds on, which had been undone.'
+    : '';
+  confirm(applied, flags, `Applied to ${oneLine(applied.repo ?? '')}.${earlier}`);
 }
 
 export async function cancel(id: string, flags: OutputFlags): Promise<void> {

@@ -17,6 +17,7 @@ import { open } from './find.ts';
 import { type FollowOptions, follow } from './follow.ts';
 import { printNextSteps } from './next-steps.ts';
 import { spendingOf } from './progress.ts';
+import { rememberAnswer } from './remember.ts';
 import { retryThroughOutage } from './retry.ts';
 
 export async function watch(id: string, flags: OutputFlags): Promise<void> {
@@ -34,7 +35,8 @@ export async function watchSession(
   const { signal, release } = catchInterruption();
   await printSessionLink(client, session);
   const answer = canAsk() && flags.input !== false ? askUser : undefined;
-  const latest = await follow(client, session, { ...resume, answer, takesNotes: !!answer, signal }).catch(
+  const onDecided = flags.remember ? rememberAnswer : undefined;
+  const latest = await follow(client, session, { ...resume, answer, onDecided, takesNotes: !!answer, signal }).catch(
     (error: Error) => {
       throw new CommandError(`${error.message} The session is kept: hubo watch ${session.id}`, EXIT.failed);
     },

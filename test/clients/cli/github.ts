@@ -63,6 +63,7 @@ export async function startGitHub(repo: string, home: string) {
       });
     };
     if (!rest.body || !comments.every(inDiff)) return invalid('Line could not be resolved');
+    if (rest.body.length > 65_536) return invalid('Body is too long (maximum is 65536 characters)');
     state.reviews.push(rest);
     state.comments.push(...comments);
     return [200, rest];

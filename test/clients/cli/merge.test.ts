@@ -1,7 +1,8 @@
-import { chmodSync, existsSync } from 'node:fs';
+import { chmodSync, existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { clear, edit, finding, report, write } from '../../../demo/replies.ts';
+import { pullRequestText } from '../../../protocol/text/github.ts';
 import { commit, emptyRepo, fingerprint, git, gitBytes, makeRepo, put, scratch } from '../../support/repo.ts';
 import { startGitHub } from './github.ts';
 import { atTerminal, hubo, sharedService } from './hubo.ts';
@@ -200,4 +201,97 @@ test("a pull request's review has its description, and its findings are posted o
   expect(github.comments.map(({ line }) => line)).toEqual([1, 2]);
   expect(fingerprint(ada.repo)).toEqual(before);
   expect((await ada.call('review', '--post')).exitCode).toBe(2);
+});
+
+test('commit refuses another repository, unless one of its remotes is the one that the session ran on', async () => {
+  const ada = user();
+  const { id } = await ada.agree([write('b.txt', 'b\n')], 'Add b');
+  rmSync(join(ada.repo, '.git'), { recursive: true });
+  git(ada.repo, 'init', '--quiet');
+  commit(ada.repo, { 'other.txt': 'other\n' });
+  const refused = { exitCode: 5, stderr: expect.stringContaining('another repository') };
+  expect(await ada.call('commit', id)).toMatchObject(refused);
+
+  rmSync(ada.repo, { recursive: true });
+  const elsewhere = user(makeRepo({ 'other.txt': 'other\n' }));
+  expect(await elsewhere.call('pr', id)).toMatchObject(refused);
+  git(elsewhere.repo, 'remote', 'add', 'origin', `file://${ada.repo}.git/`);
+  expect(await elsewhere.succeed('commit', id)).toBe('add-b');
+});
+
+test("pr publishes the user's own commits only with consent, and keeps its base when its branch is deleted", async () => {
+  const ada = user();
+  const { repo } = ada;
+  const github = await ada.github();
+  const { id } = await ada.agree([first], 'Say one');
+  commit(repo, { 'mine.txt': 'mine\n' });
+  expect(await ada.call('pr', id)).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('1 of your own') });
+  const terminal = atTerminal(['pr', id], { env: ada.env, cwd: repo });
+  await terminal.answer('(y/N)', '');
+  expect([await terminal.exitCode(), git(github.bare, 'branch', '--list', 'say-one')]).toEqual([4, '']);
+  await ada.succeed('pr', id, '--yes');
+
+  git(repo, 'branch', '-D', 'say-one');
+  git(repo, 'switch', '--quiet', '--create', 'wip');
+  commit(repo, { 'wip.txt': 'wip\n' });
+  await ada.succeed('pr', id);
+  expect(git(github.bare, 'diff', '--name-only', 'trunk', 'say-one')).toBe('a.txt\nmine.txt');
+});
+
+test("pr does not push onto someone else's branch that is at the base", async () => {
+  const ada = user();
+  const github = await ada.github();
+  git(github.bare, 'branch', 'bobs', 'trunk');
+  const { id } = await ada.agree([first], 'Say one');
+  expect((await ada.call('pr', id, '--branch', 'bobs')).exitCode).toBe(5);
+  expect(git(github.bare, 'rev-parse', 'bobs')).toBe(git(github.bare, 'rev-parse', 'trunk'));
+});
+
+test.each(['branch', 'none'])('with delivery %s, commit has the patch that was reviewed', async (deliver) => {
+  const ada = user();
+  const patch = join(put(scratch(), { p: '--- /dev/null\n+++ b/p.txt\n@@ -0,0 +1 @@\n+p\n' }), 'p');
+  const { tag } = shared.model.script({ reviewer: [report()], critic: [clear()] });
+  const review = JSON.parse(await ada.succeed('review', '--patch', patch, '--repo', '.', '--json', '--task', tag));
+  const { id } = await ada.agree([first], 'Say one', '--from', review.id, '--deliver', deliver);
+  expect(git(ada.repo, 'diff', '--name-only', 'HEAD', await ada.succeed('commit', id))).toBe('a.txt\np.txt');
+});
+
+test("long findings share the room in a review's body", async () => {
+  const ada = user();
+  const github = await ada.github();
+  git(ada.repo, 'switch', '--quiet', '--create', 'uno');
+  git(github.bare, 'fetch', '--quiet', commit(ada.repo, { 'b.txt': 'b\n' }), 'uno:uno');
+  github.openPull({ title: 'Add b', head: 'uno', base: 'trunk' });
+  const findings = Array.from({ length: 30 }, (_, at) => finding(`Flaw ${at}. ${'<a> '.repeat(600)}`));
+  const { tag } = shared.model.script({ reviewer: [report({ findings })], critic: [clear()] });
+  const { exitCode, stderr } = await ada.call('review', '--pr', '100', '--post', '--task', tag);
+  expect(exitCode, stderr).toBe(1);
+  expect(github.reviews[0].body.match(/Flaw \d+/g)).toHaveLength(30);
+});
+
+test('limitations that may name private files are only counted in public', () => {
+  const paths = { first: ['private.md'], count: 1 };
+  const limitationDetails = [
+    { kind: 'no_check_ran' },
+    { kind: 'python_environment_unused', path: '/home/private' },
+    { kind: 'delivery_failed', message: '/home/private' },
+    { kind: 'recorded', text: '/home/private' },
+    ...['instructions_left_out', 'instructions_not_utf8', 'ignored_source_files'].map((kind) => ({ kind, paths })),
+  ];
+  const result = { files: [], crossCheck: {}, limitationDetails };
+  const text = pullRequestText([{ id: '3f9a', mode: 'implement', findings: [], checks: [], result }], []);
+  expect(text).toMatch(/No check ran.*6 more/s);
+  expect(text).not.toMatch(/home|private\.md/);
+});
+
+test('--remember keeps an answer that is typed at the prompt', async () => {
+  const { repo, env } = user();
+  const question = report({ question: { text: 'How many?', options: ['2', '3'] } });
+  const { tag } = shared.model.script({ worker: [question, first, report()], reviewer: [clear()] });
+  const terminal = atTerminal(['run', tag, '--remember'], { env, cwd: repo });
+  await terminal.answer('Choose a or b', 'b');
+  expect(await terminal.exitCode()).toBe(0);
+  expect(JSON.parse(readFileSync(join(repo, 'hubo.json'), 'utf8')).decisions).toEqual([
+    'Asked "How many?", the user answered: 3',
+  ]);
 });
