@@ -36,14 +36,18 @@ export async function answerOf(
   side: Side,
   hasPlayed: boolean,
 ): Promise<PlayAnswer> {
-  const { keyHash, step, playedSeq } = seatOf(state, side);
+  const { keyHash, step, playedSeq, engine } = seatOf(state, side);
   const conversation = { session_id: id, id: side };
   const mark = hashOf([keyHash, step]).slice(0, 6);
   const standing = standingOf(state, side);
   const move = offeredMove(state, side);
   if (!move) {
+    // Once another engine plays this side, later results are not this agent's to read.
+    const isStillItsSide = engine === state.ledger.terms.engines[side];
     const since =
-      hasPlayed && standing !== 'busy' && playedSeq ? await readMessages(store.db, conversation, playedSeq) : [];
+      hasPlayed && isStillItsSide && standing !== 'busy' && playedSeq
+        ? await readMessages(store.db, conversation, playedSeq)
+        : [];
     const results = since.filter(({ role }) => role === 'result');
     return { state: standing, step, text: messagesText(results, mark) };
   }

@@ -4,6 +4,7 @@
 import { type CheckRun, setupOf, termsKey } from '../protocol/ledger/ledger.ts';
 import { MODES } from '../protocol/ledger/modes.ts';
 import type { BaselineRan } from '../protocol/ledger/side-runs.ts';
+import { secretsOf } from '../protocol/secrets.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { SetupFailed } from '../workspace/workspace.ts';
 import type { RefereeAttempt } from './attempt.ts';
@@ -28,7 +29,9 @@ export async function runBaseline(attempt: RefereeAttempt, key: string): Promise
     remembered.set(attempt.workspace, { key, runs: all, commands: terms.checks });
     // An install command is the worker's own, and nothing that a role chose may reach the caches.
     const isUsersOwn = MODES[ledger.mode].delivers && !spec.ref && !spec.earlier;
-    if (!terms.installs.length) await attempt.workspace.keepWarmCaches({ share: isUsersOwn });
+    // A build can store a secret in its cache, where a later session would not know to hide it.
+    const share = isUsersOwn && !secretsOf(terms).length;
+    if (!terms.installs.length) await attempt.workspace.keepWarmCaches({ share });
     return all;
   }).catch((error) => {
     if (!(error instanceof SetupFailed)) throw error;

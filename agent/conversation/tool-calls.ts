@@ -83,8 +83,9 @@ function runInCheckout(
       ),
     );
     const writer = calls.find((call) => toolOf(call).kind !== 'reads');
+    const reportFollows = conversation.pendingCalls.some(({ name }) => tools.get(name)?.kind === 'reports');
     const { tree: left, leftOut } = writer
-      ? await snapshotAfter(attempt, state.side, writer, outcomes[0] as Outcome)
+      ? await snapshotAfter(attempt, state.side, writer, outcomes[0] as Outcome, reportFollows)
       : {};
     // A read-only delegate shares the checkout with its parent and siblings, who must not see what it tried out.
     const isReadOnlyDelegate = state.delegation && !MODES[attempt.ledger.mode][state.side].writes;

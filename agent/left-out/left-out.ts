@@ -20,12 +20,16 @@ import { addedToGit, isAmong, type Purpose, purposeOf } from './purpose.ts';
 /** The lists are part of the session's state, which is rewritten at every step. */
 const MAX_REMEMBERED = 100;
 
-/** The snapshot after a call that may have changed files. It adds to the worker's result what was left out. */
+/**
+ * The snapshot after a call that may have changed files. It adds to the worker's result what was left out. If a report
+ * follows in the same reply, the worker has not read that when it reports, so the user is told.
+ */
 export async function snapshotAfter(
   attempt: AgentAttempt,
   side: Side,
   call: ToolCall,
   outcome: SessionOutput,
+  reportFollows: boolean,
 ): Promise<{ tree: string; leftOut?: LeftOut }> {
   const checkout = attempt.workspace.checkout(side);
   if (!MODES[attempt.ledger.mode][side].writes) return { tree: await checkout.snapshot() };
@@ -56,8 +60,12 @@ export async function snapshotAfter(
   const untold = stillIgnored.filter((path) => !earlier.includes(path) && path !== outcome.path);
   if (leftovers.length) outcome.text += `\n${leftoversNote(leftovers)}`;
   if (untold.length) outcome.text += `\n${ignoredSourcesNote(untold)}`;
-  const isSame = !earlier.length && !stillIgnored.length;
-  return { tree, leftOut: isSame ? undefined : { ...attempt.state.leftOut, ignored: stillIgnored } };
+  const unread = reportFollows ? leftovers : [];
+  const isSame = !earlier.length && !stillIgnored.length && !unread.length;
+  return {
+    tree,
+    leftOut: isSame ? undefined : { ...withUnannounced(attempt.state.leftOut, unread), ignored: stillIgnored },
+  };
 }
 
 /** A report may name a check that the worker has run before, when nobody knew it for one. */
@@ -71,12 +79,18 @@ export async function siftBeforeReport(attempt: AgentAttempt, reportedChecks: st
     const pack = await attempt.packToStore(tree, attempt.latestTree);
     await attempt.change(async (draft) => {
       const { state } = draft;
-      const unannounced = [...new Set([...(state.leftOut?.unannounced ?? []), ...leftovers])].slice(0, MAX_REMEMBERED);
       state.trees.author = tree;
-      state.leftOut = { ...state.leftOut, unannounced };
+      state.leftOut = withUnannounced(state.leftOut, leftovers);
       await writePack(draft, pack);
     });
   });
+}
+
+function withUnannounced(leftOut: LeftOut | undefined, paths: string[]): LeftOut {
+  return {
+    ...leftOut,
+    unannounced: [...new Set([...(leftOut?.unannounced ?? []), ...paths])].slice(0, MAX_REMEMBERED),
+  };
 }
 
 function leftoversBy(attempt: AgentAttempt, checks: string[]): Sieve['leftoversAmong'] {

@@ -15,13 +15,15 @@ import { isInstalled, type Program, programOf } from './programs.ts';
 import { setStage, stagesFolder } from './stage.ts';
 
 const MAX_STOPS = 5;
+/** About six hours of waiting, which outlasts a limit that is lifted every five. */
+const MAX_LIMITS = 30;
 const LONGEST_RETRY_MS = 15 * 60_000;
 const FULL_RETRY_MS = 2000;
 /** An agent that has had nothing to do for this long is ended, and a new one joins when there is work again. */
 const IDLE_MS = 60 * 60_000;
 /** The programs give these causes only in words. */
 const LIMIT =
-  /usage limit|rate.?limit|limit (?:reached|exceeded)|(?:hit|reached) your .{0,30}limit|quota|too many requests|overloaded|\b(?:429|503|529)\b/i;
+  /usage limit|rate.?limit|limit (?:reached|exceeded)|(?:hit|reached) your .{0,30}limit|quota|too many requests|overloaded|(?<![:\w])(?:429|503|529)\b(?!:\d)/i;
 const NO_LOGIN = /\blog(?:ged)?[ -]?in\b|\bsign(?:ed)?[ -]in\b|unauthori[sz]ed|authenticat|api.?key|\b401\b/i;
 
 const PLAY = 'Call hubo_play with no arguments, and do what its answers say until one tells you to stop.';
@@ -71,11 +73,12 @@ export class StartedAgents implements Agents {
 
     const of = `${ledger.turn} ${ledger.counts.escalations}`;
     if (player.tally.of !== of) player.tally = newTally(of);
-    const { stops, retryAt, needsLogin, said } = player.tally;
+    const { stops, limits, retryAt, needsLogin, said } = player.tally;
     const program = programOf(services.config, player.engine);
     const who = { role: roleOf(ledger, side), agent: player.engine };
     if (needsLogin) throw new Blocked({ kind: 'agent_not_logged_in', ...who, login: program.login, said });
-    if (stops >= MAX_STOPS) throw new Blocked({ kind: 'agent_stopped', ...who, count: stops, said });
+    if (stops >= MAX_STOPS || limits >= MAX_LIMITS)
+      throw new Blocked({ kind: 'agent_stopped', ...who, count: stops + limits, said });
     if (retryAt > Date.now()) {
       return {
         reason: `Waiting out a limit of ${player.engine}: ${oneLine(said)}`,

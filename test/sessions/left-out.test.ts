@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { bash, clear, report, write } from '../../demo/replies.ts';
+import { bash, clear, report, together, write } from '../../demo/replies.ts';
 import { makeRepo } from '../support/repo.ts';
 import { useHubo } from '../support/sessions.ts';
 
@@ -52,4 +52,11 @@ test('new source that git ignores is named to the worker and the user, until it 
   expect(run.result('worker', 3).text).toMatch(/Git ignores.*hidden\.py/);
   expect(result.limitations.join()).toContain(': web/lib/shell.js, web/lib/written.js, hidden.py.');
   expect(result.files).toEqual(['.gitignore', 'web/moved.js']);
+});
+
+test('what is left out in the same reply as the report, unread by the worker, is disclosed', async () => {
+  const repo = makeRepo({ 'a.txt': 'one\n', 'check.sh': 'date > result.txt\n' });
+  const worker = [together(bash('sh check.sh'), report())];
+  const run = await hubo.begin({ worker, reviewer }, { repo, checks: ['sh check.sh'] });
+  expect((await run.agreed()).result.limitations.join()).toContain('result.txt');
 });

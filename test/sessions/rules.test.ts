@@ -51,7 +51,7 @@ test("a finished review's finding is dismissed, and the next review is told", as
   expect(statusesOf((await client.get(id)).findings)).toEqual({ F1: 'open', F2: 'open' });
   for (const _ of [1, 2]) await call(repo, 'dismiss', id, 'F1', '--reason', 'On purpose.', '--remember');
   expect((await client.get(id)).result.limitations.filter((text) => text.includes('F1'))).toEqual([
-    'The user dismissed F1: Ids ignore case.',
+    'The user dismissed F1 (high): Ids ignore case.',
   ]);
   expect(JSON.parse(await client.sarif(id)).runs[0].results.map(({ properties }) => properties.id)).toEqual(['F2']);
   expect((await call(repo, 'decide', id, '--dismiss', 'F2')).stderr).toContain('Still open: nothing');
