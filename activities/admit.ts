@@ -25,9 +25,9 @@ export async function admit(attempt: Attempt): Promise<void> {
 /** A session that tries again after an outage joins the back of the queue first. */
 export async function rejoinQueue(attempt: Attempt): Promise<void> {
   if (!attempt.state.outage) return;
-  if (attempt.state.outage === 'leftLine') {
+  if (attempt.state.outage === 'leftQueue') {
     await attempt.change(({ state }) => {
-      state.outage = 'backInLine';
+      state.outage = 'backInQueue';
     });
   }
   await requireTurn(attempt);

@@ -8,7 +8,7 @@ import { hideSecrets, secretsOf } from '../protocol/secrets.ts';
 import { imagesOf, messagesText, promptText } from '../protocol/text/moves.ts';
 import { hashOf } from '../store/claims.ts';
 import { readMessages, readPrompt } from '../store/conversations.ts';
-import { seatOf } from '../store/seats.ts';
+import { agentOf } from '../store/joined-agents.ts';
 import { currentMove, type Move, type SessionState } from '../store/state.ts';
 import type { Store } from '../store/store.ts';
 
@@ -24,7 +24,7 @@ export function standingOf(state: SessionState, side: Side): PlayAnswer['state']
   const { ledger } = state;
   if (hasEnded(statusOf(ledger))) return 'ended';
   if (offeredMove(state, side)) return 'move';
-  const isItsTurn = ledger.phase === side && ledger.terms.engines[side] === seatOf(state, side).engine;
+  const isItsTurn = ledger.phase === side && ledger.terms.engines[side] === agentOf(state, side).engine;
   return isItsTurn && (!ledger.escalation || ledger.claim) ? 'busy' : 'idle';
 }
 
@@ -36,7 +36,7 @@ export async function answerOf(
   side: Side,
   hasPlayed: boolean,
 ): Promise<PlayAnswer> {
-  const { keyHash, step, playedSeq, engine } = seatOf(state, side);
+  const { keyHash, step, playedSeq, engine } = agentOf(state, side);
   const conversation = { session_id: id, id: side };
   const mark = hashOf([keyHash, step]).slice(0, 6);
   const standing = standingOf(state, side);

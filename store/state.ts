@@ -17,7 +17,7 @@ export interface SessionState {
   owner: { worker: string; epoch: number } | null;
   progress: Progress | null;
   /** After an outage: it has given up its place in the queue, or has taken a new one and may have to wait there. */
-  outage?: 'leftLine' | 'backInLine';
+  outage?: 'leftQueue' | 'backInQueue';
   usage: Usage;
   workedMs: number;
   /** When work was last counted, so that delegates who work side by side are counted once. */
@@ -48,11 +48,11 @@ export interface SessionState {
   result: StoredResult | null;
   failure: FailureCause | null;
   /** The sides that agents from outside play, and the last move that one of them was offered. */
-  seats?: Partial<Record<Side, Seat>>;
+  joinedAgents?: Partial<Record<Side, JoinedAgent>>;
   move?: Move;
 }
 
-export interface Seat {
+export interface JoinedAgent {
   keyHash: string | null;
   /** The side's engine when the key was given. */
   engine: string;
@@ -160,6 +160,6 @@ export function currentMove({ move, ledger }: SessionState): Move | undefined {
 /** Whether it holds a place in the queue, which a session that waits for its agent or through an outage does not. */
 export function isInLine(state: SessionState): boolean {
   return (
-    statusOf(state.ledger) === 'running' && currentMove(state)?.status !== 'offered' && state.outage !== 'leftLine'
+    statusOf(state.ledger) === 'running' && currentMove(state)?.status !== 'offered' && state.outage !== 'leftQueue'
   );
 }

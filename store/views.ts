@@ -4,8 +4,8 @@ import type { Check, Critique, Finding, Session, Status } from '../protocol/api/
 import { escalationOf } from '../protocol/text/escalations.ts';
 import { limitationText } from '../protocol/text/limitations.ts';
 import { failureOf } from '../protocol/text/repository-failures.ts';
+import { awaitedAgentOf } from './joined-agents.ts';
 import { type Heading, matching, type Search } from './listings.ts';
-import { awaitedAgentOf } from './seats.ts';
 import { type SessionState, spentOf } from './state.ts';
 import { SessionGone } from './store.ts';
 import type { Database } from './tables.ts';

@@ -121,10 +121,10 @@ export class Runner {
 async function stall(attempt: Attempt, outage: Outage): Promise<Outage> {
   const { progress } = attempt.state;
   // Otherwise the sessions of one dead engine could fill every place.
-  const leavesLine = !(outage instanceof Queued) && attempt.state.outage !== 'leftLine';
-  if (progress?.doing === outage.message && !leavesLine) return outage;
+  const leavesQueue = !(outage instanceof Queued) && attempt.state.outage !== 'leftQueue';
+  if (progress?.doing === outage.message && !leavesQueue) return outage;
   await attempt.change(({ state }) => {
-    if (leavesLine) state.outage = 'leftLine';
+    if (leavesQueue) state.outage = 'leftQueue';
     state.progress = progressOf(progress?.who ?? 'hubo', outage.message, true);
   });
   return outage;

@@ -3,7 +3,7 @@
 import { roleOf } from '../../protocol/ledger/ledger.ts';
 import { Blocked } from '../../service/errors.ts';
 import { writePrompt } from '../../store/conversations.ts';
-import { changeSeat, readCalls, seatOf } from '../../store/seats.ts';
+import { agentOf, changeAgent, readCalls } from '../../store/joined-agents.ts';
 import { currentMove, type Move, progressOf } from '../../store/state.ts';
 import type { AgentAttempt } from '../attempt.ts';
 import { newCoverage } from '../briefing/coverage.ts';
@@ -36,7 +36,7 @@ export async function takeCalls(attempt: AgentAttempt, conversation: Conversatio
   const remarkOnWorkingTree = await watchWorkingTree(attempt, conversation, calls);
   await conversation.save(attempt, (draft) => {
     const { state } = draft;
-    const { playsBoth } = seatOf(state, side);
+    const { playsBoth } = agentOf(state, side);
     const known = state.ledger.outside?.[side];
     if (known?.engine !== engine || (playsBoth && !known.playsBoth)) {
       draft.record({ type: 'playedOutside', side, engine, playsBoth: playsBoth || !!known?.playsBoth });
@@ -91,7 +91,7 @@ export async function awaitCalls(
 async function offer(attempt: AgentAttempt, conversation: Conversation, workflowId: string): Promise<boolean> {
   const { state } = conversation;
   const { side } = state;
-  const { isNew } = seatOf(attempt.state, side);
+  const { isNew } = agentOf(attempt.state, side);
   const hasReplies = conversation.lastExchange.length > 0;
   const isStranger = isNew || state.engine !== OUTSIDE.identity;
   if (hasReplies && (isStranger || lengthOf(conversation) > SEGMENT_CHARACTERS)) {
@@ -107,12 +107,12 @@ async function offer(attempt: AgentAttempt, conversation: Conversation, workflow
   const promptHash = isWhole ? await storePrompt(attempt, conversation) : null;
   let isOffered = false;
   await conversation.save(attempt, (draft) => {
-    const seat = seatOf(draft.state, side);
+    const joined = agentOf(draft.state, side);
     const { turn, terms } = attempt.ledger;
-    isOffered = isWhole || !seat.isNew;
+    isOffered = isWhole || !joined.isNew;
     if (!isOffered) return;
-    const step = seat.step + 1;
-    changeSeat(draft.state, side, { step });
+    const step = joined.step + 1;
+    changeAgent(draft.state, side, { step });
     const told = { fromSeq, toSeq: conversation.nextSeq, promptHash };
     const engine = terms.engines[side];
     draft.state.move = { status: 'offered', side, turn, step, engine, ...told, ...waitFrom(attempt, workflowId) };

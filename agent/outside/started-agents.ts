@@ -7,7 +7,7 @@ import { isUndecided } from '../../protocol/ledger/phases.ts';
 import { oneLine } from '../../protocol/text/shorten.ts';
 import type { Context } from '../../service/context.ts';
 import { Blocked, messageOf } from '../../service/errors.ts';
-import { newKey, noteTakeover, seatOf, takeSeat } from '../../store/seats.ts';
+import { agentOf, joinAs, newKey, noteTakeover } from '../../store/joined-agents.ts';
 import { SessionGone } from '../../store/store.ts';
 import type { AgentAttempt, AgentServices } from '../attempt.ts';
 import { AgentFailed, type Talk } from './process.ts';
@@ -112,8 +112,8 @@ export class StartedAgents implements Agents {
   ): Promise<NonNullable<Player['running']>> {
     const key = newKey(attempt.id);
     await attempt.change((draft) => {
-      if (!seatOf(draft.state, side).isNew) noteTakeover(draft, side);
-      takeSeat(draft, side, key);
+      if (!agentOf(draft.state, side).isNew) noteTakeover(draft, side);
+      joinAs(draft, side, key);
     });
     const end = new AbortController();
     const signal = AbortSignal.any([dismissal, end.signal]);

@@ -3,6 +3,7 @@ import { text } from '../../protocol/api/request.ts';
 import { sessionSchema } from '../../protocol/api/session.ts';
 import { dismissible } from '../../protocol/ledger/dismissal.ts';
 import { idsOf } from '../../protocol/ledger/ledger.ts';
+import { MODES } from '../../protocol/ledger/modes.ts';
 import type { Context } from '../../service/context.ts';
 import { sessionOf } from '../../service/sessions.ts';
 import type { Draft } from '../../store/draft.ts';
@@ -28,7 +29,7 @@ export function findingRoutes(app: App, context: Context): void {
 
 function dismiss(draft: Draft, id: string, reason: string, by: string): void {
   const { ledger, result } = draft.state;
-  if (ledger.mode !== 'review' || ledger.phase !== 'agreed' || !result) {
+  if (MODES[ledger.mode].delivers || ledger.phase !== 'agreed' || !result) {
     const detail = 'Only an agreed review has findings to dismiss. While a session waits, rule on one in a decision.';
     throw new HttpProblem(409, 'not_an_agreed_review', detail);
   }

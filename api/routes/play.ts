@@ -18,16 +18,16 @@ import type { Context } from '../../service/context.ts';
 import { claim } from '../../store/claims.ts';
 import type { Draft } from '../../store/draft.ts';
 import {
-  changeSeat,
+  agentOf,
+  changeAgent,
+  joinAs,
   newKey,
   noteTakeover,
   readCalls,
-  seatOf,
   sessionOfKey,
   sideOfKey,
-  takeSeat,
   writeCalls,
-} from '../../store/seats.ts';
+} from '../../store/joined-agents.ts';
 import type { SessionState } from '../../store/state.ts';
 import { SessionGone } from '../../store/store.ts';
 import { bearerOf } from '../auth.ts';
@@ -58,8 +58,8 @@ export function agentRoutes(app: App, context: Context): void {
         throw new HttpProblem(409, 'side_not_external', `The ${side}'s engine is "${engine}". ${remedy}`);
       }
       if (!isUndecided(ledger)) throw new HttpProblem(409, 'session_ended', 'The session has agreed or ended.');
-      if (seatOf(draft.state, side).keyHash) noteTakeover(draft, side);
-      takeSeat(draft, side, key, playsBoth);
+      if (agentOf(draft.state, side).keyHash) noteTakeover(draft, side);
+      joinAs(draft, side, key, playsBoth);
       await endAbsence(draft, side);
       return draft.state;
     });
@@ -129,11 +129,11 @@ async function submit(draft: Draft, side: Side, step: number, calls: PlayedCall[
   if (move?.step === step) {
     await writeCalls(draft, side, step, calls);
     state.move = { ...move, status: 'answered' };
-    changeSeat(state, side, { isNew: false, playedSeq: move.toSeq });
+    changeAgent(state, side, { isNew: false, playedSeq: move.toSeq });
     await endAbsence(draft, side);
     return state;
   }
-  const earlier = step <= seatOf(state, side).step ? await readCalls(draft.db, draft.id, side, step) : undefined;
+  const earlier = step <= agentOf(state, side).step ? await readCalls(draft.db, draft.id, side, step) : undefined;
   if (isDeepStrictEqual(earlier, JSON.parse(JSON.stringify(calls)))) return state;
   const remedy = 'Nothing was run. Ask again with no `calls`.';
   if (earlier) throw new HttpProblem(409, 'step_passed', `Other calls have answered step ${step}. ${remedy}`);

@@ -1,5 +1,7 @@
 // The one line that tells a session from the others.
+
 import type { Mode, Target } from '../api/request.ts';
+import { MODES } from '../ledger/modes.ts';
 import { oneLine } from './shorten.ts';
 import { asPlainText } from './transcript.ts';
 
@@ -22,7 +24,7 @@ interface Subject {
 /** Its texts must be redacted already, since half a secret can no longer be recognised. */
 export function titleOf({ mode, task, target, earlier }: Subject): string {
   const gist = gistOf(task);
-  if (mode === 'implement') return oneLine(gist || 'Untitled', MAX_TITLE_CHARACTERS);
+  if (MODES[mode].delivers) return oneLine(gist || 'Untitled', MAX_TITLE_CHARACTERS);
   const name = target ? targetName(target) : earlier ? `session ${earlier.id}` : 'the uncommitted changes';
   const review = `Review of ${oneLine(asPlainText(name), MAX_TARGET_CHARACTERS)}`;
   return oneLine(gist ? `${review}: ${gist}` : review, MAX_TITLE_CHARACTERS);

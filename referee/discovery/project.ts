@@ -1,8 +1,6 @@
-// What each ecosystem's discovery is given, and what it gives back.
-
 import { posix } from 'node:path';
 import { foldersAbove } from '../../protocol/repository/paths.ts';
-import { quote } from '../../workspace/git/launcher.ts';
+import { quote } from '../../sandbox/quote.ts';
 
 export interface Commands {
   setup: string[];

@@ -1,7 +1,9 @@
 // Installers write the project's absolute path into what they install. Left there, a check would test the user's tree.
+
 import { readFileSync, readlinkSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { quote } from '../../sandbox/quote.ts';
 import { createYielder, MEGABYTE, statOf, UNLOCK_FOLDERS } from '../git/disk.ts';
-import { launch, quote } from '../git/launcher.ts';
+import { launch } from '../git/launcher.ts';
 import { onDisk, splitRecords, toRaw } from '../git/paths.ts';
 
 /** Launch scripts of Python and pnpm, a virtualenv's settings, and each way in which an editable install is recorded. */

@@ -15,8 +15,9 @@ import { open } from 'node:fs/promises';
 import { setImmediate } from 'node:timers/promises';
 import type { RawPath } from '../../protocol/repository/git.ts';
 import { foldersAbove } from '../../protocol/repository/paths.ts';
+import { quote } from '../../sandbox/quote.ts';
 import { Blocked, CannotBegin, Outage, ToolError } from '../../service/errors.ts';
-import { launch, ProgramFailed, quote } from './launcher.ts';
+import { launch, ProgramFailed } from './launcher.ts';
 import { joinRecords, onDisk, toRaw } from './paths.ts';
 
 export const MEGABYTE = 1024 * 1024;

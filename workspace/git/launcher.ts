@@ -10,6 +10,7 @@ import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import type { Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { quote } from '../../sandbox/quote.ts';
 import { watchLifeline } from '../../service/lifeline.ts';
 
 /** A shell takes about 200 KB, and with a hundred sessions at work each new one would be another fork of the service. */
@@ -158,8 +159,4 @@ function readExit(pipe: Socket, mark: string): Promise<{ exitCode: number; messa
       text = (text + chunk).slice(-MAX_ERROR_CHARACTERS);
     });
   });
-}
-
-export function quote(word: string): string {
-  return `'${word.replaceAll("'", "'\\''")}'`;
 }

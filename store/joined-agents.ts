@@ -6,12 +6,12 @@ import { roleOf } from '../protocol/ledger/ledger.ts';
 import type { Side } from '../protocol/ledger/modes.ts';
 import { hashOf } from './claims.ts';
 import type { Draft } from './draft.ts';
-import { currentMove, type Seat, type SessionState } from './state.ts';
+import { currentMove, type JoinedAgent, type SessionState } from './state.ts';
 import type { Database } from './tables.ts';
 
 /** It has the form of Hubo's tokens, which are redacted wherever they turn up, and begins with its session's id. */
 const KEY = /^hubo_([0-9a-f]{12})[0-9a-f]{36}$/;
-const NO_SEAT: Seat = { keyHash: null, engine: '', playsBoth: false, isNew: true, step: 0, playedSeq: null };
+const NOBODY: JoinedAgent = { keyHash: null, engine: '', playsBoth: false, isNew: true, step: 0, playedSeq: null };
 
 export function newKey(sessionId: string): string {
   return `hubo_${sessionId}${randomBytes(18).toString('hex')}`;
@@ -22,22 +22,22 @@ export function sessionOfKey(key: string): string | undefined {
 }
 
 export function sideOfKey(state: SessionState, key: string): Side | undefined {
-  return (['author', 'challenger'] as const).find((side) => seatOf(state, side).keyHash === hashOf(key));
+  return (['author', 'challenger'] as const).find((side) => agentOf(state, side).keyHash === hashOf(key));
 }
 
-export function seatOf({ seats }: SessionState, side: Side): Seat {
-  return seats?.[side] ?? NO_SEAT;
+export function agentOf({ joinedAgents }: SessionState, side: Side): JoinedAgent {
+  return joinedAgents?.[side] ?? NOBODY;
 }
 
-export function changeSeat(state: SessionState, side: Side, changes: Partial<Seat>): void {
-  state.seats = { ...state.seats, [side]: { ...seatOf(state, side), ...changes } };
+export function changeAgent(state: SessionState, side: Side, changes: Partial<JoinedAgent>): void {
+  state.joinedAgents = { ...state.joinedAgents, [side]: { ...agentOf(state, side), ...changes } };
 }
 
 /** Gives the side to the holder of this key, and ends the key before it. */
-export function takeSeat(draft: Draft, side: Side, key: string, playsBoth = false): void {
+export function joinAs(draft: Draft, side: Side, key: string, playsBoth = false): void {
   const { state } = draft;
   const { ledger, move } = state;
-  changeSeat(state, side, { keyHash: hashOf(key), engine: ledger.terms.engines[side], playsBoth, isNew: true });
+  changeAgent(state, side, { keyHash: hashOf(key), engine: ledger.terms.engines[side], playsBoth, isNew: true });
   if (move?.side === side && move.status === 'offered' && !move.promptHash)
     state.move = { ...move, status: 'withdrawn' };
 }
@@ -57,7 +57,7 @@ export function awaitedAgentOf(state: SessionState): Session['awaitedAgent'] {
   const move = currentMove(state);
   if (move?.status !== 'offered') return null;
   const { side, turn, engine } = move;
-  return { side, role: roleOf(state.ledger, side), turn, hasJoined: seatOf(state, side).engine === engine };
+  return { side, role: roleOf(state.ledger, side), turn, hasJoined: agentOf(state, side).engine === engine };
 }
 
 export async function writeCalls({ db, id }: Draft, side: Side, step: number, calls: PlayedCall[]): Promise<void> {
