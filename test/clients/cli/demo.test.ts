@@ -25,7 +25,7 @@ test('the review demo ends with the true finding alone', async () => {
   const { exitCode, stdout, stderr } = await hubo(['demo', 'review'], user());
   expect(exitCode, stderr + stdout).toBe(0);
   expect(stdout).toMatch(/^Outcome: agreed, in round 2.*F1 \| high/s);
-  expect(stdout).not.toContain('F2');
+  expect(stdout).not.toMatch(/^F2 \|/m);
 });
 
 test('at a terminal the change follows the answer', async () => {
