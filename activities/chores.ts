@@ -1,5 +1,5 @@
 // What a user asks of a session after its end. The request is in the store, so Temporal alone cannot start one.
-import { applyConflictText } from '../protocol/text/repository-conflicts.ts';
+import { applyConflictText } from '../protocol/text/repository/conflicts.ts';
 
 import { applyChange } from './deliver.ts';
 import type { Attempt } from './runtime/attempt.ts';

@@ -1,7 +1,7 @@
 // Takes the decision that has claimed the open escalation, or lets a signal from the Temporal Web UI claim it.
 import { describeIssues } from '../protocol/api/problems.ts';
 import { type Decision, decisionSchema } from '../protocol/api/request.ts';
-import { ceilingsForSignal } from '../protocol/ledger/budget.ts';
+import { ceilingsForSignal } from '../protocol/ledger/waiting/budget.ts';
 import { claim } from '../store/claims.ts';
 import type { Draft } from '../store/draft.ts';
 import { progressOf, type SessionState, spentOf } from '../store/state.ts';

@@ -4,7 +4,7 @@ import { ApplicationFailure } from '@temporalio/activity';
 import { Webhook } from 'standardwebhooks';
 import { hasEnded } from '../protocol/api/status.ts';
 import { escalationOf } from '../protocol/text/escalations.ts';
-import { noticeOf } from '../protocol/text/notices.ts';
+import { noticeOf } from '../protocol/text/formats/notices.ts';
 import { deepestCause, fetchFor, proxyStatusIn, viaProxy } from '../service/outbound.ts';
 import { escalationsOf } from '../store/events.ts';
 import type { Services } from './runtime/attempt.ts';

@@ -5,7 +5,7 @@ import { targetText } from '../protocol/api/spec.ts';
 import { MODES, takesField } from '../protocol/ledger/modes.ts';
 import type { Baseline } from '../protocol/repository/baseline.ts';
 import { CannotBegin } from '../service/errors.ts';
-import { writePack } from '../store/packs.ts';
+import { writePack } from '../store/cluster/packs.ts';
 import type { Diff } from '../store/snapshots.ts';
 import { rememberTree, writeDiff } from '../store/snapshots.ts';
 import { latestTreeOf } from '../store/state.ts';

@@ -6,9 +6,9 @@ import type { Side } from '../protocol/ledger/modes.ts';
 import { statusOf } from '../protocol/ledger/phases.ts';
 import { hideSecrets, secretsOf } from '../protocol/secrets.ts';
 import { imagesOf, messagesText, promptText } from '../protocol/text/moves.ts';
+import { agentOf } from '../store/access/joined-agents.ts';
 import { hashOf } from '../store/claims.ts';
 import { readMessages, readPrompt } from '../store/conversations.ts';
-import { agentOf } from '../store/joined-agents.ts';
 import { currentMove, type Move, type SessionState } from '../store/state.ts';
 import type { Store } from '../store/store.ts';
 

@@ -6,7 +6,7 @@ import { describeIssues } from '../protocol/api/problems.ts';
 import type { Problem } from '../protocol/api/session.ts';
 import { BadRequest } from '../protocol/api/spec.ts';
 import type { Context } from '../service/context.ts';
-import { DatabaseUnavailable } from '../store/errors.ts';
+import { DatabaseUnavailable } from '../store/database/errors.ts';
 import { SessionGone } from '../store/store.ts';
 import { type App, PROBLEM_TYPE } from './route.ts';
 

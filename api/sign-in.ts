@@ -3,7 +3,7 @@
 import { createHmac, randomBytes } from 'node:crypto';
 import { z } from 'zod';
 import type { Context } from '../service/context.ts';
-import { addSignIn, findSignIn, removeSignIn, type SignIn } from '../store/sign-ins.ts';
+import { addSignIn, findSignIn, removeSignIn, type SignIn } from '../store/access/sign-ins.ts';
 import { HttpProblem } from './problems.ts';
 import { type App, problems } from './route.ts';
 

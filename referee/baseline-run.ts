@@ -1,9 +1,9 @@
 // Runs the checks on the baseline as a session starts, so that one which cannot work is known before the work is paid
 // for. A session with no checks gets the project's usual test command, if that passes.
 
+import type { BaselineRan } from '../protocol/ledger/evidence/side-runs.ts';
 import { type CheckRun, setupOf, termsKey } from '../protocol/ledger/ledger.ts';
 import { MODES } from '../protocol/ledger/modes.ts';
-import type { BaselineRan } from '../protocol/ledger/side-runs.ts';
 import { secretsOf } from '../protocol/secrets.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { SetupFailed } from '../workspace/workspace.ts';

@@ -1,5 +1,5 @@
 // A role that copies redacted output back into a file destroys the secret that was there.
-import { decodeText } from '../workspace/git/text.ts';
+import { decodeText } from '../workspace/git/text/text.ts';
 import type { RefereeAttempt } from './attempt.ts';
 
 /** `markers` are those that Hubo has made in this session. Any other is the program's own text. */

@@ -1,6 +1,6 @@
 // Runs findings' proofs: those that a report brings or relies on, and those of closed findings.
-import type { ChecksConcluded } from '../protocol/ledger/checks.ts';
-import { proofRefusal, proofTestsOf, provenAndClosed } from '../protocol/ledger/proofs.ts';
+import type { ChecksConcluded } from '../protocol/ledger/evidence/checks.ts';
+import { proofRefusal, proofTestsOf, provenAndClosed } from '../protocol/ledger/evidence/proofs.ts';
 import type { Proof } from '../protocol/ledger/reports.ts';
 import type { Reported } from '../protocol/ledger/take-report.ts';
 import { ToolError } from '../service/errors.ts';

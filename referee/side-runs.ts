@@ -1,9 +1,9 @@
 // Hubo's runs that go on beside a role's turn. They are no activities of their own: the ledger says which one is due,
 // so every step starts it if it is not running, and after a crash the next step starts it again.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { dueSideRun, type SideRunEnded } from '../protocol/ledger/evidence/side-runs.ts';
 import { MODES } from '../protocol/ledger/modes.ts';
 import { canHappen } from '../protocol/ledger/record.ts';
-import { dueSideRun, type SideRunEnded } from '../protocol/ledger/side-runs.ts';
 import type { RefereeAttempt } from './attempt.ts';
 import { runBaseline } from './baseline-run.ts';
 import { checkEventOf, checkTarget, verify } from './verification.ts';

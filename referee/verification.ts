@@ -1,11 +1,11 @@
 // The runs that a verdict waits for: the checks after a set-up of this very tree, and the cross-check.
 
 import type { StoredEvent } from '../protocol/api/session.ts';
-import type { ChecksConcluded } from '../protocol/ledger/checks.ts';
+import type { ChecksConcluded } from '../protocol/ledger/evidence/checks.ts';
+import type { TargetChecked, Verified } from '../protocol/ledger/evidence/side-runs.ts';
 import type { Ledger } from '../protocol/ledger/ledger.ts';
 import { type CheckRun, checkCommands, setupOf } from '../protocol/ledger/ledger.ts';
 import { MODES } from '../protocol/ledger/modes.ts';
-import type { TargetChecked, Verified } from '../protocol/ledger/side-runs.ts';
 import { hiddenFailuresText } from '../protocol/text/hubo-findings.ts';
 import { SetupFailed } from '../workspace/workspace.ts';
 import type { RefereeAttempt } from './attempt.ts';

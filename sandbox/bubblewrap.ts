@@ -8,8 +8,8 @@ import { json } from 'node:stream/consumers';
 import which from 'which';
 import type { Config, Limits } from '../protocol/api/config.ts';
 import { type Launcher, type Loopback, runCommandScript } from './launch.ts';
-import { openLoopback } from './loopback.ts';
 import { createMounts } from './mounts.ts';
+import { openLoopback } from './network/loopback.ts';
 import { FIXED_PATHS } from './sandbox.ts';
 import type { VisibleFolders } from './visible-folders.ts';
 

@@ -10,13 +10,13 @@ import { createKeyHider, keysBelow } from '../service/stored-keys.ts';
 import { bubblewrap } from './bubblewrap.ts';
 import { createEnvironment } from './environment.ts';
 import { ADOPT_PNPM_STORE, HOME_READY_FILE, PNPM_RECORD, planHomeSetup } from './home.ts';
-import { LocalPorts } from './local-ports.ts';
-import { refusalNotes } from './refusals.ts';
-import { findRegistries } from './registries.ts';
+import { seatbelt } from './macos/seatbelt.ts';
+import { LocalPorts } from './network/local-ports.ts';
+import { refusalNotes } from './network/refusals.ts';
+import { findRegistries } from './network/registries.ts';
 import { type Command, type CommandResult, notRun, type Sandbox, type SandboxPrograms } from './sandbox.ts';
-import { seatbelt } from './seatbelt.ts';
-import { ServiceGroups } from './service-groups.ts';
-import type { Execute } from './services.ts';
+import { ServiceGroups } from './services/service-groups.ts';
+import type { Execute } from './services/services.ts';
 import { supervise } from './supervise.ts';
 import { userOf } from './user.ts';
 import { findToolchains, findVisibleFolders } from './visible-folders.ts';
@@ -56,7 +56,7 @@ export function createSandbox({ home, programs, config, redact, env = process.en
   const execute: Execute = async (command, { loopback, localPorts: sharedPorts } = {}) => {
     command.signal.throwIfAborted();
     const hosts = [...config.sandbox.allowedHosts, ...(command.registries ? registries.hosts : [])];
-    const proxy = hosts.length > 0 ? (await import('./proxy.ts')).createProxy(hosts) : undefined;
+    const proxy = hosts.length > 0 ? (await import('./network/proxy.ts')).createProxy(hosts) : undefined;
     const ownPorts = new LocalPorts(loopback ? [] : config.sandbox.localPorts);
     try {
       const environment = (proxyPort: number | undefined) => environmentOf(command, proxyPort);

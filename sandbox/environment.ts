@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import type { Config } from '../protocol/api/config.ts';
-import type { Registries } from './registries.ts';
+import type { Registries } from './network/registries.ts';
 import { type Command, GUARDS_FOLDER } from './sandbox.ts';
 import { fromHome, type User } from './user.ts';
 import { absolutePaths, PATH_VARIABLES, searchPath, TOOLCHAIN_HOMES } from './visible-folders.ts';

@@ -2,7 +2,7 @@
 import type { ChildProcess } from 'node:child_process';
 import type { Server } from 'node:http';
 import type { Limits } from '../protocol/api/config.ts';
-import type { LocalPorts } from './local-ports.ts';
+import type { LocalPorts } from './network/local-ports.ts';
 import type { SandboxPaths } from './sandbox.ts';
 
 export interface Launcher {

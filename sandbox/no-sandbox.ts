@@ -1,6 +1,6 @@
 // Works out from the sandbox program's message why the sandbox would not start.
 import type { SandboxProblem } from '../protocol/repository/blocks.ts';
-import { SANDBOX_REMEDIES } from '../protocol/text/repository-blocks.ts';
+import { SANDBOX_REMEDIES } from '../protocol/text/repository/blocks.ts';
 import { Blocked } from '../service/errors.ts';
 
 const SYMPTOMS: [symptom: RegExp, problem: SandboxProblem][] = [

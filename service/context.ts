@@ -2,8 +2,8 @@
 // deadlock, and a shared store notifies the API of each change at once.
 import { type Logger, pino } from 'pino';
 import type { Config } from '../protocol/api/config.ts';
+import { openStore } from '../store/database/open.ts';
 import type { RedactAll } from '../store/draft.ts';
-import { openStore } from '../store/open.ts';
 import type { Store } from '../store/store.ts';
 import { makeHome, readOrCreateRandom } from './home.ts';
 import { Observer } from './observer.ts';

@@ -1,11 +1,11 @@
 // The expected ways for an effect to fail. Any other error is a fault, which is tried five times and then blocks.
 
 import type { Failure, Usage } from '../protocol/api/session.ts';
-import type { Block } from '../protocol/ledger/blocks.ts';
-import type { BudgetReached } from '../protocol/ledger/escalations.ts';
+import type { Block } from '../protocol/ledger/waiting/blocks.ts';
+import type { BudgetReached } from '../protocol/ledger/waiting/escalations.ts';
 import type { FailureCause } from '../protocol/repository/failures.ts';
 import { blockText } from '../protocol/text/blocks.ts';
-import { failureOf } from '../protocol/text/repository-failures.ts';
+import { failureOf } from '../protocol/text/repository/failures.ts';
 
 /** It will pass by itself, so it is waited out for as long as it lasts. The message is shown as the session's progress. */
 export class Outage extends Error {

@@ -1,7 +1,7 @@
 // Prometheus metrics. The counters are this process's own; the gauges are the whole installation's.
 import { collectDefaultMetrics, Gauge, Registry } from 'prom-client';
+import { liveWorkers } from '../store/cluster/workers.ts';
 import { countWithStatus } from '../store/upkeep.ts';
-import { liveWorkers } from '../store/workers.ts';
 import type { Context } from './context.ts';
 
 // This starts sampling the event loop, so callers import this file only when metrics are first asked for.

@@ -1,4 +1,4 @@
-import { DatabaseUnavailable } from '../store/errors.ts';
+import { DatabaseUnavailable } from '../store/database/errors.ts';
 import { Outage } from './errors.ts';
 
 const DISK_IS_FULL = /^(ENOSPC|EDQUOT|SQLITE_FULL|SQLITE_IOERR_SHMSIZE)$/;

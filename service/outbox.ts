@@ -13,7 +13,7 @@ import { hasEnded } from '../protocol/api/status.ts';
 import type { Chore } from '../protocol/ledger/ledger.ts';
 import { isUndecided, statusOf } from '../protocol/ledger/phases.ts';
 
-import { workflowLabels } from '../protocol/text/temporal.ts';
+import { workflowLabels } from '../protocol/text/formats/temporal.ts';
 import {
   DECISION_SIGNAL,
   taskQueueOf,

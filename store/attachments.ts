@@ -1,6 +1,6 @@
 // Apart from the spec, which every activity reads, because they can be many megabytes.
 import type { Attachment } from '../protocol/api/attachments.ts';
-import type { Database } from './tables.ts';
+import type { Database } from './database/tables.ts';
 
 export async function writeAttachments(db: Database, sessionId: string, attachments: Attachment[]): Promise<void> {
   for (const [ordinal, attachment] of attachments.entries()) {

@@ -1,7 +1,7 @@
 // Of the decisions that race for an escalation, through HTTP or as signals, exactly one wins.
 import { createHash } from 'node:crypto';
 import type { Decision } from '../protocol/api/request.ts';
-import { decisionRefusal } from '../protocol/ledger/decisions.ts';
+import { decisionRefusal } from '../protocol/ledger/waiting/decisions.ts';
 import type { Draft } from './draft.ts';
 import { spentOf } from './state.ts';
 

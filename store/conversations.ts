@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { Message, ToolSpec } from '../protocol/conversation.ts';
-import type { Database } from './tables.ts';
+import type { Database } from './database/tables.ts';
 
 export interface ConversationKey {
   session_id: string;

@@ -5,15 +5,15 @@ import { withoutCredentials } from '../protocol/api/request.ts';
 import type { Status, StoredEvent } from '../protocol/api/session.ts';
 import type { SessionSpec } from '../protocol/api/spec.ts';
 import { hasEnded } from '../protocol/api/status.ts';
-import { entryOf } from '../protocol/ledger/entries.ts';
-import { isFromUser } from '../protocol/ledger/exchange.ts';
+import { entryOf } from '../protocol/ledger/exchange/entries.ts';
+import { isFromUser } from '../protocol/ledger/exchange/exchange.ts';
 import { isCritique, statedCritique, statedFinding } from '../protocol/ledger/items.ts';
 import type { Item } from '../protocol/ledger/ledger.ts';
 import { statusOf } from '../protocol/ledger/phases.ts';
 import { type LedgerEvent, record } from '../protocol/ledger/record.ts';
 import { hideSecrets, secretsOf } from '../protocol/secrets.ts';
+import type { Database } from './database/tables.ts';
 import { isInLine, isUnsent, type SessionState } from './state.ts';
-import type { Database } from './tables.ts';
 
 export type RedactAll = <T>(value: T) => Promise<T>;
 

@@ -1,7 +1,7 @@
 import type { StoredEvent } from '../protocol/api/session.ts';
-import type { StoredEscalation } from '../protocol/ledger/escalations.ts';
-import type { StoredEntry } from '../protocol/ledger/exchange.ts';
-import type { Database } from './tables.ts';
+import type { StoredEntry } from '../protocol/ledger/exchange/exchange.ts';
+import type { StoredEscalation } from '../protocol/ledger/waiting/escalations.ts';
+import type { Database } from './database/tables.ts';
 
 export async function eventsAfter(
   db: Database,

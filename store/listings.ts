@@ -4,8 +4,8 @@ import { withoutCredentials } from '../protocol/api/request.ts';
 import type { Session } from '../protocol/api/session.ts';
 import type { SessionSpec } from '../protocol/api/spec.ts';
 import { titleOf } from '../protocol/text/titles.ts';
+import type { Database } from './database/tables.ts';
 import type { RedactAll } from './draft.ts';
-import type { Database } from './tables.ts';
 import { wordsOfDocument, wordsOfQuery } from './words.ts';
 
 export type Heading = Pick<Session, 'task' | 'repo' | 'title' | 'from' | 'github'>;

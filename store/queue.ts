@@ -1,7 +1,7 @@
 // Running sessions stand in one line, in the order in which they were created or last stopped waiting. Those at its
 // front may work. So there is no slot to take or give back, and none that a crash could lose.
 import { sql } from 'kysely';
-import type { Database } from './tables.ts';
+import type { Database } from './database/tables.ts';
 
 export async function sessionsAhead(db: Database, id: string): Promise<number> {
   const { count } = await db

@@ -1,5 +1,5 @@
+import type { Database } from './database/tables.ts';
 import type { Draft } from './draft.ts';
-import type { Database } from './tables.ts';
 
 /** The diff of `tree` against the baseline. It is stored, so that reading it needs no worker. */
 export interface Diff {

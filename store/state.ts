@@ -1,10 +1,10 @@
 import type { Progress, Result, Usage } from '../protocol/api/session.ts';
-import type { Spent } from '../protocol/ledger/budget.ts';
 import type { Ledger } from '../protocol/ledger/ledger.ts';
 import type { Limitation } from '../protocol/ledger/limitations.ts';
 import type { Side } from '../protocol/ledger/modes.ts';
 import { MODES } from '../protocol/ledger/modes.ts';
 import { statusOf } from '../protocol/ledger/phases.ts';
+import type { Spent } from '../protocol/ledger/waiting/budget.ts';
 import type { Baseline } from '../protocol/repository/baseline.ts';
 import type { FailureCause } from '../protocol/repository/failures.ts';
 import type { ApplyPlan, BranchPlan } from '../protocol/repository/plans.ts';

@@ -5,10 +5,10 @@ import type { Attachment } from '../protocol/api/attachments.ts';
 import type { SessionSpec } from '../protocol/api/spec.ts';
 import { hideSecrets, secretsOf } from '../protocol/secrets.ts';
 import { writeAttachments } from './attachments.ts';
+import { type Database, TABLES_BY_SESSION } from './database/tables.ts';
 import { Draft, type RedactAll } from './draft.ts';
 import { eraseListing, type Heading, listingOf, writeListings } from './listings.ts';
 import type { SessionState } from './state.ts';
-import { type Database, TABLES_BY_SESSION } from './tables.ts';
 
 export class SessionGone extends Error {
   constructor(id: string) {

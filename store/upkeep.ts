@@ -1,7 +1,7 @@
 // The queries of the reconciler and of retention.
 import type { SelectQueryBuilder } from 'kysely';
 import type { Status } from '../protocol/api/session.ts';
-import type { Database, Tables } from './tables.ts';
+import type { Database, Tables } from './database/tables.ts';
 
 const BATCH = 200;
 

@@ -3,12 +3,12 @@
 import type { Check, Critique, Finding, Session, Status } from '../protocol/api/session.ts';
 import { escalationOf } from '../protocol/text/escalations.ts';
 import { limitationText } from '../protocol/text/limitations.ts';
-import { failureOf } from '../protocol/text/repository-failures.ts';
-import { awaitedAgentOf } from './joined-agents.ts';
+import { failureOf } from '../protocol/text/repository/failures.ts';
+import { awaitedAgentOf } from './access/joined-agents.ts';
+import type { Database } from './database/tables.ts';
 import { type Heading, matching, type Search } from './listings.ts';
 import { type SessionState, spentOf } from './state.ts';
 import { SessionGone } from './store.ts';
-import type { Database } from './tables.ts';
 
 export type SessionView = Omit<Session, 'links'>;
 

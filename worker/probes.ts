@@ -2,7 +2,7 @@
 import { once } from 'node:events';
 import { createServer, type ServerResponse } from 'node:http';
 import type { Context } from '../service/context.ts';
-import { liveWorkers } from '../store/workers.ts';
+import { liveWorkers } from '../store/cluster/workers.ts';
 
 export interface Health {
   /** Absent until the worker takes work. */

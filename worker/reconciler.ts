@@ -2,9 +2,9 @@
 // and notices a workflow that was terminated. Any number of workers may run it at once.
 import { sessionIdOf } from '../protocol/workflow.ts';
 import type { Context } from '../service/context.ts';
+import { liveWorkers } from '../store/cluster/workers.ts';
 import { SessionGone } from '../store/store.ts';
 import { countWithStatus, idsWithStatus, unsentIds } from '../store/upkeep.ts';
-import { liveWorkers } from '../store/workers.ts';
 
 export const RECONCILE_MS = 2000;
 const COUNT_EVERY_MS = 30_000;

@@ -3,7 +3,7 @@ import { mkdir, mkdtemp, realpath, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Config } from '../protocol/api/config.ts';
-import { serviceFailureText } from '../protocol/text/services.ts';
+import { serviceFailureText } from '../protocol/text/repository/services.ts';
 import { createSandbox } from '../sandbox/create-sandbox.ts';
 import { NoSandbox } from '../sandbox/no-sandbox.ts';
 import { quote } from '../sandbox/quote.ts';

@@ -1,6 +1,6 @@
 // The embedded Temporal's database. Losing it costs only history, since the store says where each session stands.
 import { existsSync, renameSync, rmSync, statSync } from 'node:fs';
-import { isDamaged } from '../store/damage.ts';
+import { isDamaged } from '../store/database/damage.ts';
 
 export const TEMPORAL_DATABASE = 'temporal.db';
 

@@ -5,7 +5,7 @@ import { Placement } from '../activities/cluster/placement.ts';
 import type { Services } from '../activities/runtime/attempt.ts';
 import { taskQueueOf } from '../protocol/workflow.ts';
 import type { Context } from '../service/context.ts';
-import { markAlive, markGone, WORKER_BEAT_MS } from '../store/workers.ts';
+import { markAlive, markGone, WORKER_BEAT_MS } from '../store/cluster/workers.ts';
 import type { Health } from './probes.ts';
 import { RECONCILE_MS, Reconciler } from './reconciler.ts';
 import { failInterruptedActivities } from './recovery.ts';

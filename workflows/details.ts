@@ -3,7 +3,7 @@
 import type { Escalation } from '../protocol/api/session.ts';
 import { nextStep, type Outline } from '../protocol/ledger/outline.ts';
 import { statusOf } from '../protocol/ledger/phases.ts';
-import { quoted } from '../protocol/text/temporal.ts';
+import { quoted } from '../protocol/text/formats/temporal.ts';
 import { DECISION_SIGNAL } from '../protocol/workflow.ts';
 
 export function detailsOf(outline: Outline, lastIgnored: string | null): string {

@@ -1,8 +1,8 @@
 // The `decision` signals that have arrived. The handler only queues them, since one that throws stops the workflow.
 import { condition, defineSignal, setHandler } from '@temporalio/workflow';
 import type { Signal } from '../activities/decide.ts';
-import { escalationId } from '../protocol/ledger/escalations.ts';
 import type { Outline } from '../protocol/ledger/outline.ts';
+import { escalationId } from '../protocol/ledger/waiting/escalations.ts';
 import { DECISION_SIGNAL } from '../protocol/workflow.ts';
 import { named } from './activities.ts';
 

@@ -6,7 +6,7 @@ import type { Baseline, Instructions } from '../protocol/repository/baseline.ts'
 import type { FailureCause } from '../protocol/repository/failures.ts';
 import type { RepositoryLimitation } from '../protocol/repository/limitations.ts';
 import type { ApplyConflict, ApplyPlan, BranchPlan } from '../protocol/repository/plans.ts';
-import { failureOf } from '../protocol/text/repository-failures.ts';
+import { failureOf } from '../protocol/text/repository/failures.ts';
 import type { CommandResult, SandboxPaths } from '../sandbox/sandbox.ts';
 
 export interface Workspaces {

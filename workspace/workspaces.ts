@@ -23,11 +23,11 @@ import { withDestination } from './delivery/destination.ts';
 import { diffstat } from './delivery/diffstat.ts';
 import { composeTree } from './git/compose.ts';
 import { exactDiff, listChanges, listPatches } from './git/diffs.ts';
-import { flushFolders, remove, withShortagesAsOutages } from './git/disk.ts';
 import { filesAt, readFiles } from './git/files.ts';
 import { flushStore, GitStore } from './git/git-store.ts';
-import { DiskMeter } from './git/limits.ts';
-import { isUnreadable, retryBesideUser } from './git/retry.ts';
+import { flushFolders, remove, withShortagesAsOutages } from './git/system/disk.ts';
+import { DiskMeter } from './git/system/limits.ts';
+import { isUnreadable, retryBesideUser } from './git/system/retry.ts';
 import type { CheckoutName, Workspace, Workspaces } from './workspace.ts';
 
 interface Options {

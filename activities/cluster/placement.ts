@@ -2,9 +2,9 @@
 // tasks and its owner has also stopped saying that it is alive, since a move gives up a model call in flight.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Mutex } from 'async-mutex';
-import { forgetLeftover, leftoversOf, takeOver } from '../../store/owners.ts';
+import { forgetLeftover, leftoversOf, takeOver } from '../../store/cluster/owners.ts';
+import { lastBeatOf, WORKER_BEAT_MS } from '../../store/cluster/workers.ts';
 import type { SessionState } from '../../store/state.ts';
-import { lastBeatOf, WORKER_BEAT_MS } from '../../store/workers.ts';
 import type { Services } from '../runtime/attempt.ts';
 import type { SessionLocks } from '../runtime/locks.ts';
 import { borrowedId } from './session-files.ts';

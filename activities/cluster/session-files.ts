@@ -1,7 +1,7 @@
 // Lets a session's snapshots outlive the disk that they were made on.
 
 import type { Baseline } from '../../protocol/repository/baseline.ts';
-import { readPacks } from '../../store/packs.ts';
+import { readPacks } from '../../store/cluster/packs.ts';
 import { readDiff, rememberedTrees } from '../../store/snapshots.ts';
 import type { Attempt } from '../runtime/attempt.ts';
 

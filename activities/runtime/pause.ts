@@ -1,8 +1,8 @@
 // Pauses a session for a decision, or ends it as cancelled. Either way the user gets the diff so far.
 
-import type { Pause } from '../../protocol/ledger/escalations.ts';
 import { canHappen } from '../../protocol/ledger/record.ts';
-import { DatabaseUnavailable } from '../../store/errors.ts';
+import type { Pause } from '../../protocol/ledger/waiting/escalations.ts';
+import { DatabaseUnavailable } from '../../store/database/errors.ts';
 import type { Diff } from '../../store/snapshots.ts';
 import { writeDiff } from '../../store/snapshots.ts';
 import { requireFiles } from '../cluster/session-files.ts';

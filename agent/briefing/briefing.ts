@@ -1,5 +1,5 @@
 // What a role is told when its turn begins or resumes: only what is new to it.
-import type { StoredEntry } from '../../protocol/ledger/exchange.ts';
+import type { StoredEntry } from '../../protocol/ledger/exchange/exchange.ts';
 import { awaitingAnswer, awaitingRuling, idsOf, type Ledger, openItems } from '../../protocol/ledger/ledger.ts';
 import { MODES, type Side } from '../../protocol/ledger/modes.ts';
 import { entriesAfter, guidanceOf } from '../../store/events.ts';

@@ -1,7 +1,7 @@
 // What every conversation, and every new segment of one, begins with.
 
 import type { SessionSpec } from '../../protocol/api/spec.ts';
-import { isFromUser } from '../../protocol/ledger/exchange.ts';
+import { isFromUser } from '../../protocol/ledger/exchange/exchange.ts';
 import { checkCommands } from '../../protocol/ledger/ledger.ts';
 import { MODES } from '../../protocol/ledger/modes.ts';
 import { findingRow } from '../../protocol/text/entries.ts';

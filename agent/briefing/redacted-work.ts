@@ -1,7 +1,7 @@
 // Redacts the work one file at a time, and finds the files in which that hides something from the reviewer.
 import { createKeyHider, type KeySource } from '../../service/stored-keys.ts';
-import { readableText } from '../../workspace/git/notebook.ts';
-import { decodeText, isBinary } from '../../workspace/git/text.ts';
+import { readableText } from '../../workspace/git/text/notebook.ts';
+import { decodeText, isBinary } from '../../workspace/git/text/text.ts';
 import type { AgentAttempt } from '../attempt.ts';
 import { type WorkFile, workFilesOf } from './work-files.ts';
 

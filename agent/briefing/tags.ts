@@ -1,4 +1,4 @@
-import type { StoredEntry } from '../../protocol/ledger/exchange.ts';
+import type { StoredEntry } from '../../protocol/ledger/exchange/exchange.ts';
 import { exchangeEntryOf } from '../../protocol/text/entries.ts';
 
 /** Wraps text that Hubo did not write in a tag, which that text can neither close nor imitate. */

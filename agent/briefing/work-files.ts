@@ -1,8 +1,8 @@
 // The work under judgement as text, file by file: a change's patches, or a review's target.
 
 import { targetText } from '../../protocol/api/spec.ts';
-import { readableText } from '../../workspace/git/notebook.ts';
-import { foreignEncoding, isBinary, withVisibleNul } from '../../workspace/git/text.ts';
+import { readableText } from '../../workspace/git/text/notebook.ts';
+import { foreignEncoding, isBinary, withVisibleNul } from '../../workspace/git/text/text.ts';
 import type { Patch } from '../../workspace/workspace.ts';
 import type { AgentAttempt } from '../attempt.ts';
 

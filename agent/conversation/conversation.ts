@@ -1,7 +1,7 @@
 // A role's or delegate's conversation in the journal. Changes are made here in memory, and `save` stores them together.
 
 import type { Image, Message, ModelMessage, ToolCall } from '../../protocol/conversation.ts';
-import type { TurnLog } from '../../protocol/ledger/exchange.ts';
+import type { TurnLog } from '../../protocol/ledger/exchange/exchange.ts';
 import { roleOf } from '../../protocol/ledger/ledger.ts';
 import type { Side } from '../../protocol/ledger/modes.ts';
 import {

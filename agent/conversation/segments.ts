@@ -3,9 +3,9 @@
 
 import type { Critique, Finding } from '../../protocol/api/session.ts';
 import type { Message } from '../../protocol/conversation.ts';
-import { proofsOf } from '../../protocol/ledger/entries.ts';
-import type { StoredEntry } from '../../protocol/ledger/exchange.ts';
-import { isFromUser } from '../../protocol/ledger/exchange.ts';
+import { proofsOf } from '../../protocol/ledger/exchange/entries.ts';
+import type { StoredEntry } from '../../protocol/ledger/exchange/exchange.ts';
+import { isFromUser } from '../../protocol/ledger/exchange/exchange.ts';
 import { isCritique, statedCritique } from '../../protocol/ledger/items.ts';
 import type { Item, Ledger } from '../../protocol/ledger/ledger.ts';
 import { critiqueRow, findingRow, proofRows } from '../../protocol/text/entries.ts';

@@ -6,7 +6,7 @@ import type { ToolCall } from '../../protocol/conversation.ts';
 import { MODES } from '../../protocol/ledger/modes.ts';
 import { ToolError } from '../../service/errors.ts';
 import { createKeyHider, keysBelow } from '../../service/stored-keys.ts';
-import { writePack } from '../../store/packs.ts';
+import { writePack } from '../../store/cluster/packs.ts';
 import { writeDiff } from '../../store/snapshots.ts';
 import { progressOf } from '../../store/state.ts';
 import type { Checkout } from '../../workspace/workspace.ts';

@@ -1,7 +1,7 @@
 // The interface between an engine and the adapter for one vendor's API.
 import type { EngineConfig } from '../../protocol/api/config.ts';
 import type { ModelMessage } from '../../protocol/conversation.ts';
-import type { EngineBlock } from '../../protocol/ledger/blocks.ts';
+import type { EngineBlock } from '../../protocol/ledger/waiting/blocks.ts';
 import type { ModelRequest } from './engine.ts';
 
 /** Makes one call. Any network or server error is thrown as an `ApiFailure`. */

@@ -1,7 +1,7 @@
 // What every engine does: one model call, described without any vendor's terms.
 
 import type { Message, ModelMessage, ToolSpec } from '../../protocol/conversation.ts';
-import type { EngineBlock } from '../../protocol/ledger/blocks.ts';
+import type { EngineBlock } from '../../protocol/ledger/waiting/blocks.ts';
 
 export interface Engine {
   /** Tells whose `native` content this engine can send back: it changes with the API and its address. */

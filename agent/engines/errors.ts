@@ -1,5 +1,5 @@
 // Decides what a failed call means: wait, shrink the request, or ask a person.
-import type { RejectedCall } from '../../protocol/ledger/blocks.ts';
+import type { RejectedCall } from '../../protocol/ledger/waiting/blocks.ts';
 import { Blocked, Outage } from '../../service/errors.ts';
 import { deepestCause, proxyStatusIn, viaProxy } from '../../service/outbound.ts';
 import type { Endpoint, Tokens } from './api.ts';

@@ -2,8 +2,8 @@
 // the calls that answer the move are the reply.
 import { roleOf } from '../../protocol/ledger/ledger.ts';
 import { Blocked } from '../../service/errors.ts';
+import { agentOf, changeAgent, readCalls } from '../../store/access/joined-agents.ts';
 import { writePrompt } from '../../store/conversations.ts';
-import { agentOf, changeAgent, readCalls } from '../../store/joined-agents.ts';
 import { currentMove, type Move, progressOf } from '../../store/state.ts';
 import type { AgentAttempt } from '../attempt.ts';
 import { newCoverage } from '../briefing/coverage.ts';

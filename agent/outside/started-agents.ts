@@ -7,7 +7,7 @@ import { isUndecided } from '../../protocol/ledger/phases.ts';
 import { oneLine } from '../../protocol/text/shorten.ts';
 import type { Context } from '../../service/context.ts';
 import { Blocked, messageOf } from '../../service/errors.ts';
-import { agentOf, joinAs, newKey, noteTakeover } from '../../store/joined-agents.ts';
+import { agentOf, joinAs, newKey, noteTakeover } from '../../store/access/joined-agents.ts';
 import { SessionGone } from '../../store/store.ts';
 import type { AgentAttempt, AgentServices } from '../attempt.ts';
 import { AgentFailed, type Talk } from './process.ts';

@@ -1,6 +1,6 @@
 // Edits a notebook through the text that `read` shows of it. Only the source of the cell is written anew.
 import { findNodeAtLocation, parseTree } from 'jsonc-parser';
-import { type Cell, cellText } from '../../workspace/git/notebook.ts';
+import { type Cell, cellText } from '../../workspace/git/text/notebook.ts';
 
 /** Where each cell's source begins in the text that is shown, as a line number. */
 export function firstLinesOf(cells: Cell[]): number[] {

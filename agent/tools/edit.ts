@@ -3,8 +3,14 @@ import { z } from 'zod';
 import { ToolError } from '../../service/errors.ts';
 import { LARGEST_EDITED_BYTES, replaceFile, withFile } from '../../workspace/checkout/confined-files.ts';
 import { existingPlace, explainingFailures, writablePlace } from '../../workspace/checkout/confined-paths.ts';
-import { type Cell, cellsOf, isNotebookPath, MAX_NOTEBOOK_BYTES, readableText } from '../../workspace/git/notebook.ts';
-import { decodeText, encodingOf, foreignEncoding, fromUnits, toUnits } from '../../workspace/git/text.ts';
+import {
+  type Cell,
+  cellsOf,
+  isNotebookPath,
+  MAX_NOTEBOOK_BYTES,
+  readableText,
+} from '../../workspace/git/text/notebook.ts';
+import { decodeText, encodingOf, foreignEncoding, fromUnits, toUnits } from '../../workspace/git/text/text.ts';
 import { firstLinesOf, withSources } from './edit-notebook.ts';
 import { excerpt, lineNumber, nearestLines } from './excerpt.ts';
 import { lookAlikeMiss } from './look-alikes.ts';

@@ -1,5 +1,5 @@
 // Prepares lines of text for a model: splits them in bounded memory, then redacts, numbers and truncates them.
-import { withVisibleNul } from '../../workspace/git/text.ts';
+import { withVisibleNul } from '../../workspace/git/text/text.ts';
 import type { FileContext } from './tool.ts';
 
 /** The most that one call of a file tool shows. */

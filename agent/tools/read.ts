@@ -6,8 +6,8 @@ import { ToolError } from '../../service/errors.ts';
 import { imageType } from '../../service/pictures.ts';
 import { headOf, withFile } from '../../workspace/checkout/confined-files.ts';
 import { existingPlace, explainingFailures, type Place } from '../../workspace/checkout/confined-paths.ts';
-import { isNotebookPath, MAX_NOTEBOOK_BYTES, readableText } from '../../workspace/git/notebook.ts';
-import { encodingOf, foreignEncoding, isBinary } from '../../workspace/git/text.ts';
+import { isNotebookPath, MAX_NOTEBOOK_BYTES, readableText } from '../../workspace/git/text/notebook.ts';
+import { encodingOf, foreignEncoding, isBinary } from '../../workspace/git/text/text.ts';
 import { readImage } from './image.ts';
 import {
   cutLine,

@@ -2,8 +2,8 @@ import { z } from 'zod';
 import { ToolError } from '../../service/errors.ts';
 import { headOf, LARGEST_EDITED_BYTES, replaceFile, withFile } from '../../workspace/checkout/confined-files.ts';
 import { explainingFailures, writablePlace } from '../../workspace/checkout/confined-paths.ts';
-import { CELL_HEADING, isNotebookPath } from '../../workspace/git/notebook.ts';
-import { decodeText, encodingOf, foreignEncoding, fromUnits } from '../../workspace/git/text.ts';
+import { CELL_HEADING, isNotebookPath } from '../../workspace/git/text/notebook.ts';
+import { decodeText, encodingOf, foreignEncoding, fromUnits } from '../../workspace/git/text/text.ts';
 import type { FileTool } from './tool.ts';
 
 const input = z.object({ path: z.string(), content: z.string() });

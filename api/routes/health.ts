@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Context } from '../../service/context.ts';
-import { liveWorkers } from '../../store/workers.ts';
+import { liveWorkers } from '../../store/cluster/workers.ts';
 import { HttpProblem } from '../problems.ts';
 import { type App, problems, responseSchema } from '../route.ts';
 

@@ -15,8 +15,6 @@ import { BadRequest } from '../../protocol/api/spec.ts';
 import type { Side } from '../../protocol/ledger/modes.ts';
 import { isUndecided } from '../../protocol/ledger/phases.ts';
 import type { Context } from '../../service/context.ts';
-import { claim } from '../../store/claims.ts';
-import type { Draft } from '../../store/draft.ts';
 import {
   agentOf,
   changeAgent,
@@ -27,7 +25,9 @@ import {
   sessionOfKey,
   sideOfKey,
   writeCalls,
-} from '../../store/joined-agents.ts';
+} from '../../store/access/joined-agents.ts';
+import { claim } from '../../store/claims.ts';
+import type { Draft } from '../../store/draft.ts';
 import type { SessionState } from '../../store/state.ts';
 import { SessionGone } from '../../store/store.ts';
 import { bearerOf } from '../auth.ts';

@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { exchangeEntrySchema, sessionPageSchema, sessionSchema, statusSchema } from '../../protocol/api/session.ts';
 import { exchangeEntryOf } from '../../protocol/text/entries.ts';
-import { failureOf } from '../../protocol/text/repository-failures.ts';
-import { sarifOf } from '../../protocol/text/sarif.ts';
-import { transcriptText } from '../../protocol/text/transcript.ts';
+import { sarifOf } from '../../protocol/text/formats/sarif.ts';
+import { transcriptText } from '../../protocol/text/formats/transcript.ts';
+import { failureOf } from '../../protocol/text/repository/failures.ts';
 import type { Context } from '../../service/context.ts';
 import { sessionOf, withLinks } from '../../service/sessions.ts';
 import { entriesAfter } from '../../store/events.ts';

@@ -4,8 +4,8 @@ import type { onRequestAsyncHookHandler } from 'fastify';
 import { z } from 'zod';
 import { namedTokenSchema, tokenNameSchema } from '../../protocol/api/tokens.ts';
 import type { Context } from '../../service/context.ts';
+import { addToken, listTokens, removeToken } from '../../store/access/tokens.ts';
 import { hashOf } from '../../store/claims.ts';
-import { addToken, listTokens, removeToken } from '../../store/tokens.ts';
 import { HttpProblem } from '../problems.ts';
 import { type App, problems } from '../route.ts';
 

@@ -4,7 +4,7 @@ import { CommanderError } from 'commander';
 import type { Session } from '../../protocol/api/session.ts';
 import { MODES } from '../../protocol/ledger/modes.ts';
 import type { Severity } from '../../protocol/ledger/reports.ts';
-import { asPlainText } from '../../protocol/text/transcript.ts';
+import { asPlainText } from '../../protocol/text/formats/transcript.ts';
 import type { ApiError } from '../client.ts';
 
 export const EXIT = {

@@ -2,7 +2,7 @@
 // The files in commands/ only declare. Each command imports its code when it runs, which keeps the start fast.
 import { createRequire } from 'node:module';
 import { Command } from 'commander';
-import { asPlainText } from '../../protocol/text/transcript.ts';
+import { asPlainText } from '../../protocol/text/formats/transcript.ts';
 import { addInitCommand } from './commands/init.ts';
 import { addServiceCommands } from './commands/service.ts';
 import { addSessionCommands } from './commands/sessions.ts';

@@ -91,7 +91,7 @@ export function createServer(connect: () => Promise<Client>, userAgent = ''): Mc
     'hubo_note',
     {
       title: 'Send a note to both agents',
-      description: 'Passes on something that the user said while the session runs. Both agents see it next turn.',
+      description: 'Passes on something that the user said while the session runs. The agent at work sees it at once.',
       inputSchema: z.strictObject({ id, text }),
       outputSchema: answerSchema,
       annotations: changes,

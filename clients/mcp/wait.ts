@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { RequestHandlerExtra } from '@modelcontextprotocol/sdk/shared/protocol.js';
 import type { ServerNotification, ServerRequest } from '@modelcontextprotocol/sdk/types.js';
 import type { ExchangeEntry, Session } from '../../protocol/api/session.ts';
-import { asPlainText } from '../../protocol/text/transcript.ts';
+import { asPlainText } from '../../protocol/text/formats/transcript.ts';
 import type { Client } from '../client.ts';
 import { awaitedSubagent, hasSubagents } from './subagents.ts';
 

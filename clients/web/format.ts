@@ -1,6 +1,6 @@
 import type { Mode } from '../../protocol/api/request.ts';
 import { MODES } from '../../protocol/ledger/modes.ts';
-import { asPlainText } from '../../protocol/text/transcript.ts';
+import { asPlainText } from '../../protocol/text/formats/transcript.ts';
 
 export const SIDES = ['author', 'challenger'] as const;
 

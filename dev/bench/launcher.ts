@@ -1,12 +1,12 @@
 // Usage: npx tsx dev/bench/launcher.ts
-// Compares the pooled shells of workspace/git/launcher.ts with a plain `spawn`, from a process as large as the service.
+// Compares the pooled shells of workspace/git/system/launcher.ts with a plain `spawn`, from a process as large as the service.
 import { execFile } from 'node:child_process';
 import { randomFillSync } from 'node:crypto';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { launch } from '../../workspace/git/launcher.ts';
+import { launch } from '../../workspace/git/system/launcher.ts';
 
 type Run = (argv: string[]) => Promise<unknown>;
 

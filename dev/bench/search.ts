@@ -5,10 +5,10 @@ import { join } from 'node:path';
 import { type Insertable, sql } from 'kysely';
 import { specOf } from '../../protocol/api/spec.ts';
 import { newLedger } from '../../protocol/ledger/ledger.ts';
+import { openStore } from '../../store/database/open.ts';
+import type { Database, Tables } from '../../store/database/tables.ts';
 import { listingOf, type Search, writeListings } from '../../store/listings.ts';
-import { openStore } from '../../store/open.ts';
 import { newState } from '../../store/state.ts';
-import type { Database, Tables } from '../../store/tables.ts';
 import { listViews } from '../../store/views.ts';
 
 const SESSIONS = 100_000;

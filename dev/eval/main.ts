@@ -4,7 +4,7 @@ import { Semaphore } from 'async-mutex';
 import { execaNode } from 'execa';
 import { clientOf } from '../../clients/cli/service/connect.ts';
 import { canAsk, prompter } from '../../clients/cli/terminal/prompt.ts';
-import { asPlainText } from '../../protocol/text/transcript.ts';
+import { asPlainText } from '../../protocol/text/formats/transcript.ts';
 import { type Case, loadCases } from './cases.ts';
 import { type HiddenTests, openHiddenTests } from './hidden-tests.ts';
 import { type Options, parseOptions } from './options.ts';

@@ -1,10 +1,10 @@
 // A session as the API shows it.
 
 import { z } from 'zod';
-import type { EscalationCause, StoredEscalation } from '../ledger/escalations.ts';
-import type { StoredEntry } from '../ledger/exchange.ts';
+import type { StoredEntry } from '../ledger/exchange/exchange.ts';
 import type { Limitation } from '../ledger/limitations.ts';
 import { severitySchema } from '../ledger/reports.ts';
+import type { EscalationCause, StoredEscalation } from '../ledger/waiting/escalations.ts';
 import type { FailureCause } from '../repository/failures.ts';
 import { FAILURE_CODES } from '../repository/failures.ts';
 import { budgetSchema, githubSchema, modeSchema } from './request.ts';

@@ -1,10 +1,10 @@
 // A session's spec: its request with the defaults filled in, checked against the rules that span several fields.
 
-import { DEFAULT_BUDGET } from '../ledger/budget.ts';
-import type { StoredEntry } from '../ledger/exchange.ts';
+import type { StoredEntry } from '../ledger/exchange/exchange.ts';
 import type { Terms } from '../ledger/ledger.ts';
 import type { Side } from '../ledger/modes.ts';
 import { MODES, takesField } from '../ledger/modes.ts';
+import { DEFAULT_BUDGET } from '../ledger/waiting/budget.ts';
 import { formerSecretsOf } from '../secrets.ts';
 import { findingRow } from '../text/entries.ts';
 import { isUrl, type Mode, type RepoConfig, type SessionRequest, type Target, withoutCredentials } from './request.ts';

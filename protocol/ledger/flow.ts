@@ -1,9 +1,9 @@
 // Who goes next, and when the two have agreed.
 
-import type { StoredEscalation } from './escalations.ts';
-import { escalationId } from './escalations.ts';
 import { awaitingAnswer, isVerified, type Ledger, openItems } from './ledger.ts';
 import { MODES, type Side } from './modes.ts';
+import type { StoredEscalation } from './waiting/escalations.ts';
+import { escalationId } from './waiting/escalations.ts';
 
 /** Moves on after a report, the checks or a stalemate. It is the only way to agreement. */
 export function advance(ledger: Ledger): void {

@@ -1,6 +1,6 @@
 // The changes that an item can undergo. They change the copy of the ledger that `record` makes.
 
-import type { StatedCritique, StatedFinding } from './exchange.ts';
+import type { StatedCritique, StatedFinding } from './exchange/exchange.ts';
 import type { Item, ItemKind, Ledger } from './ledger.ts';
 import { MODES } from './modes.ts';
 

@@ -3,14 +3,14 @@
 import type { Budget, Decision, Mode } from '../api/request.ts';
 import type { Service, Variables } from '../api/surroundings.ts';
 import type { Secret } from '../secrets.ts';
-import type { CrossCheck } from './cross-check.ts';
-import type { StoredEscalation } from './escalations.ts';
-import type { StatedFinding } from './exchange.ts';
+import type { CrossCheck } from './evidence/cross-check.ts';
+import type { TestCounts } from './evidence/test-counts.ts';
+import type { Concern } from './evidence/weakening.ts';
+import type { StatedFinding } from './exchange/exchange.ts';
 import { MODES, type Side } from './modes.ts';
 import type { OutsidePlay } from './outside.ts';
 import type { Proof, ProofResult, Skipped } from './reports.ts';
-import type { TestCounts } from './test-counts.ts';
-import type { Concern } from './weakening.ts';
+import type { StoredEscalation } from './waiting/escalations.ts';
 
 export type Phase = 'preparing' | Side | 'checks' | 'delivering' | 'cancelling' | 'agreed' | 'cancelled' | 'failed';
 

@@ -2,16 +2,16 @@
 
 import type { RepositoryLimitation } from '../repository/limitations.ts';
 import type { ApplyConflict } from '../repository/plans.ts';
-import { fewerTests } from './checks.ts';
-import type { NotDone } from './cross-check.ts';
-import { isRaised } from './hubo-items.ts';
+import { fewerTests } from './evidence/checks.ts';
+import type { NotDone } from './evidence/cross-check.ts';
+import { isRaised } from './evidence/hubo-items.ts';
+import type { Concern, Weakening } from './evidence/weakening.ts';
 import type { CheckRun, CloneDoubt } from './ledger.ts';
 import { crossCheckOf, type Item, type Ledger, roleOf } from './ledger.ts';
 import { MODES } from './modes.ts';
 import { type OutsideLimitation, outsideLimitations } from './outside.ts';
 import type { Severity } from './reports.ts';
 import { groupSkipped, type SkippedFiles } from './skipped.ts';
-import type { Concern, Weakening } from './weakening.ts';
 
 export type Limitation =
   | RepositoryLimitation

@@ -2,18 +2,18 @@
 
 import type { Decision } from '../api/request.ts';
 import { hasEnded } from '../api/status.ts';
-import { type ChecksConcluded, concludeChecks } from './checks.ts';
-import { takeDecision } from './decisions.ts';
 import { dismissFinding, dismissible, type FindingDismissed } from './dismissal.ts';
-import type { Pause } from './escalations.ts';
+import { type ChecksConcluded, concludeChecks } from './evidence/checks.ts';
+import type { SideRunEnded } from './evidence/side-runs.ts';
+import { dueSideRun, takeSideRun } from './evidence/side-runs.ts';
 import { escalate, startTurn } from './flow.ts';
 import { canStillMatter } from './items.ts';
 import type { CheckRun, Chore, Ledger, Terms } from './ledger.ts';
 import type { Side } from './modes.ts';
 import { isUndecided, statusOf } from './phases.ts';
-import type { SideRunEnded } from './side-runs.ts';
-import { dueSideRun, takeSideRun } from './side-runs.ts';
 import { type Reported, takeReport } from './take-report.ts';
+import { takeDecision } from './waiting/decisions.ts';
+import type { Pause } from './waiting/escalations.ts';
 
 export type LedgerEvent =
   | { type: 'prepared'; tree: string; terms: Partial<Terms>; discovers?: boolean }

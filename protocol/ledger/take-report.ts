@@ -1,12 +1,12 @@
 // What an accepted report does to the ledger.
 
-import type { TurnLog } from './exchange.ts';
+import type { TurnLog } from './exchange/exchange.ts';
 import { advance, beginRound, escalate } from './flow.ts';
 import { keepOpen, log, raise, type Statement, settle } from './items.ts';
 import { type Item, itemOf, type Ledger, roleOf } from './ledger.ts';
 import { MODES, type Side } from './modes.ts';
 import type { NewFinding, Proof, ProofResult, Report, Ruling, Skipped } from './reports.ts';
-import { stopAtStalemate } from './stalemate.ts';
+import { stopAtStalemate } from './waiting/stalemate.ts';
 
 export interface Reported {
   type: 'reported';

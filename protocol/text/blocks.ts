@@ -1,10 +1,10 @@
 // Why a session is blocked, and what the user can do about it.
 
-import type { Block, EngineBlock } from '../ledger/blocks.ts';
+import type { Block, EngineBlock } from '../ledger/waiting/blocks.ts';
 import { engineBlockText } from './engine-blocks.ts';
 import { agentBlockText } from './outside.ts';
-import { workspaceBlockText } from './repository-blocks.ts';
-import { serviceFailureText } from './services.ts';
+import { workspaceBlockText } from './repository/blocks.ts';
+import { serviceFailureText } from './repository/services.ts';
 
 export function blockText(block: Block): string {
   if (isAboutEngine(block)) return engineBlockText(block);

@@ -1,5 +1,5 @@
 // The result of the cross-check, as sentences.
-import type { CrossCheck, CrossRun, NotDone, Objection } from '../ledger/cross-check.ts';
+import type { CrossCheck, CrossRun, NotDone, Objection } from '../ledger/evidence/cross-check.ts';
 
 const RUNS: Record<CrossRun, string> = {
   new_tests_on_old_code: 'the new tests on the old code',

@@ -1,6 +1,6 @@
 // Why an engine cannot give a reply, and what the user can do about it.
 
-import type { EngineBlock, RejectedCall } from '../ledger/blocks.ts';
+import type { EngineBlock, RejectedCall } from '../ledger/waiting/blocks.ts';
 import { agentsOnPathText } from './outside.ts';
 
 const RESTART = 'A change to config.json holds at once, but one to a variable needs a restart of the service.';

@@ -11,13 +11,13 @@ import type {
   StatedCritique,
   StatedFinding,
   StoredEntry,
-} from '../ledger/exchange.ts';
+} from '../ledger/exchange/exchange.ts';
 import { MODES } from '../ledger/modes.ts';
 import { crossCheckText } from './cross-check.ts';
 import { causeText } from './escalations.ts';
 import { testCountsText } from './hubo-findings.ts';
 import { noticeText } from './outside.ts';
-import { remedyText } from './remedies.ts';
+import { remedyText } from './repository/remedies.ts';
 
 const TITLES = {
   responses: 'Responses',

@@ -1,7 +1,7 @@
 // An escalation as the question that is put to the user.
 import type { Budget } from '../api/request.ts';
 import type { Escalation } from '../api/session.ts';
-import { limitsReached, suggestedBudget } from '../ledger/budget.ts';
+import { limitsReached, suggestedBudget } from '../ledger/waiting/budget.ts';
 import type {
   BudgetReached,
   Dispute,
@@ -9,7 +9,7 @@ import type {
   EscalationCause,
   Stalemate,
   StoredEscalation,
-} from '../ledger/escalations.ts';
+} from '../ledger/waiting/escalations.ts';
 import { blockText } from './blocks.ts';
 
 const MAX_EVIDENCE_CHARACTERS = 4000;

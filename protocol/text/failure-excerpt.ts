@@ -1,6 +1,6 @@
 // The part of a failed command's output that a person wants to see first.
 
-import { PACKAGE_PREFIX } from '../ledger/test-counts.ts';
+import { PACKAGE_PREFIX } from '../ledger/evidence/test-counts.ts';
 import { cut } from './shorten.ts';
 
 const MAX_LINES = 20;

@@ -1,9 +1,9 @@
 // What Hubo says in the findings that it raises itself.
 
+import type { TestCounts } from '../ledger/evidence/test-counts.ts';
+import type { Concern, Weakening } from '../ledger/evidence/weakening.ts';
 import type { Statement } from '../ledger/items.ts';
 import type { CheckRun } from '../ledger/ledger.ts';
-import type { TestCounts } from '../ledger/test-counts.ts';
-import type { Concern, Weakening } from '../ledger/weakening.ts';
 
 export function failingCheck({ command, ending, output }: CheckRun, passesOnBaseline: boolean): Statement {
   return {

@@ -1,8 +1,8 @@
 // A decision as sentences that still make sense in a later session, where its ids and its question are unknown.
 import type { Decision } from '../api/request.ts';
 import type { Critique, Finding, Session } from '../api/session.ts';
+import { asPlainText } from './formats/transcript.ts';
 import { oneLine } from './shorten.ts';
-import { asPlainText } from './transcript.ts';
 
 const MAX_QUOTED_CHARACTERS = 400;
 

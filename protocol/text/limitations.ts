@@ -1,12 +1,12 @@
 // Each limitation of a result, as a sentence.
 
+import type { Concern } from '../ledger/evidence/weakening.ts';
 import type { Limitation } from '../ledger/limitations.ts';
-import type { Concern } from '../ledger/weakening.ts';
 import { notDoneText } from './cross-check.ts';
 import { outsideLimitationText } from './outside.ts';
-import { applyConflictText } from './repository-conflicts.ts';
-import { repositoryLimitationText } from './repository-limitations.ts';
-import { pathListText } from './repository-paths.ts';
+import { applyConflictText } from './repository/conflicts.ts';
+import { repositoryLimitationText } from './repository/limitations.ts';
+import { pathListText } from './repository/paths.ts';
 
 const CONCERNS: Record<Concern, (subject: string) => string> = {
   files: (path) => `weakened tests in ${path}`,

@@ -1,7 +1,8 @@
 // Makes a ledger's outline, with texts short enough for Temporal's history and Web UI.
-import type { StoredEscalation } from '../ledger/escalations.ts';
+
 import { type Ledger, nextCheck, openItems } from '../ledger/ledger.ts';
 import type { Outline } from '../ledger/outline.ts';
+import type { StoredEscalation } from '../ledger/waiting/escalations.ts';
 import { escalationOf } from './escalations.ts';
 import { cut, oneLine } from './shorten.ts';
 

@@ -2,8 +2,8 @@
 
 import type { Mode, Target } from '../api/request.ts';
 import { MODES } from '../ledger/modes.ts';
+import { asPlainText } from './formats/transcript.ts';
 import { oneLine } from './shorten.ts';
-import { asPlainText } from './transcript.ts';
 
 const MAX_TITLE_CHARACTERS = 100;
 const MAX_TARGET_CHARACTERS = 50;

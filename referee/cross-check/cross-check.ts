@@ -1,5 +1,5 @@
 // Tests the tests of a change: the new ones should fail on the old code, and the old ones pass on the new code.
-import type { CrossCheck } from '../../protocol/ledger/cross-check.ts';
+import type { CrossCheck } from '../../protocol/ledger/evidence/cross-check.ts';
 import { tryNewTests } from './new-tests.ts';
 import { tryOldTests } from './old-tests.ts';
 import { splitChange } from './split.ts';

@@ -1,5 +1,5 @@
 // Runs the new tests on the old code, where they should fail.
-import type { Objection } from '../../protocol/ledger/cross-check.ts';
+import type { Objection } from '../../protocol/ledger/evidence/cross-check.ts';
 import type { CheckRun } from '../../protocol/ledger/ledger.ts';
 import type { Composition } from '../../workspace/workspace.ts';
 import { quote } from '../weakening/evidence.ts';

@@ -1,5 +1,5 @@
 // Runs the old tests on the new code, where they should pass.
-import type { Objection } from '../../protocol/ledger/cross-check.ts';
+import type { Objection } from '../../protocol/ledger/evidence/cross-check.ts';
 import type { CheckRun } from '../../protocol/ledger/ledger.ts';
 import type { Composition } from '../../workspace/workspace.ts';
 import type { Split, TestFile } from './split.ts';

@@ -1,6 +1,6 @@
 // What both directions of the cross-check share: composing a tree, running the checks on it, and reading their output.
 import { posix } from 'node:path';
-import type { NotDone, Objection } from '../../protocol/ledger/cross-check.ts';
+import type { NotDone, Objection } from '../../protocol/ledger/evidence/cross-check.ts';
 import type { CheckRun } from '../../protocol/ledger/ledger.ts';
 import type { Composition, Workspace } from '../../workspace/workspace.ts';
 import type { TestFile } from './split.ts';

@@ -1,6 +1,6 @@
 // The summaries of JavaScript's test runners.
 
-import type { TestCounts } from '../../protocol/ledger/test-counts.ts';
+import type { TestCounts } from '../../protocol/ledger/evidence/test-counts.ts';
 import { byWords, foundNone, fromTotal, NO_TESTS, numberAfter, numberBefore, type Runner } from './runner.ts';
 
 const TAP_OPENING = /^TAP version \d+$/gm;

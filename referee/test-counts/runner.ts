@@ -1,6 +1,6 @@
 // How one test runner's summaries are recognised and read.
 
-import type { TestCounts } from '../../protocol/ledger/test-counts.ts';
+import type { TestCounts } from '../../protocol/ledger/evidence/test-counts.ts';
 
 /** `unknown`: tests may have run, but the output does not say how many. Null: the match was no summary after all. */
 export type Reading = TestCounts | 'unknown' | null;

@@ -1,6 +1,6 @@
 // Reads how many tests a command ran from the summaries that the common runners print.
 
-import { PACKAGE_PREFIX, type TestCounts } from '../../protocol/ledger/test-counts.ts';
+import { PACKAGE_PREFIX, type TestCounts } from '../../protocol/ledger/evidence/test-counts.ts';
 import { COMPILED_RUNNERS } from './compiled.ts';
 import { JAVASCRIPT_RUNNERS } from './javascript.ts';
 import { type Reading, type Runner, sumOf } from './runner.ts';

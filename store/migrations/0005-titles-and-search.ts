@@ -1,8 +1,8 @@
 // Gives every session a title, indexes it for the search, and adds the table of the notes' idempotency keys.
 import { sql } from 'kysely';
+import type { Database } from '../database/tables.ts';
 import type { RedactAll } from '../draft.ts';
 import { listingOf, writeListings } from '../listings.ts';
-import type { Database } from '../tables.ts';
 
 const SESSIONS_IN_A_READ = 200;
 

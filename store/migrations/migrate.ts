@@ -1,8 +1,8 @@
 // The database's versions. A released migration never changes: add the next one.
 
 import { type Migration, Migrator, sql } from 'kysely';
+import type { Database } from '../database/tables.ts';
 import type { RedactAll } from '../draft.ts';
-import type { Database } from '../tables.ts';
 import { createTables } from './0001-first.ts';
 import { storeTypedData } from './0002-typed-data.ts';
 import { addVerification } from './0003-verification.ts';

@@ -4,7 +4,7 @@ import { rawServer } from '../agent/engines/support.ts';
 import { setProxyVariables, startProxy } from '../support/proxy.ts';
 
 // What a notice says is tested with whole sessions. These tests are about its route.
-vi.mock('../../protocol/text/notices.ts', () => ({ noticeOf: () => ({ type: 'text/plain', body: 'Done.' }) }));
+vi.mock('../../protocol/text/formats/notices.ts', () => ({ noticeOf: () => ({ type: 'text/plain', body: 'Done.' }) }));
 
 function notifyAt(url) {
   const services = { config: { webhooks: [{ url, format: 'text' }] }, session: async () => ({ status: 'cancelled' }) };

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { noticeOf } from '../../protocol/text/notices.ts';
-import { asPlainText, outcomeText } from '../../protocol/text/transcript.ts';
+import { noticeOf } from '../../protocol/text/formats/notices.ts';
+import { asPlainText, outcomeText } from '../../protocol/text/formats/transcript.ts';
 
 const finding = (id, status, ...history) => ({
   id,

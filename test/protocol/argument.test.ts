@@ -3,6 +3,8 @@
 
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { proofTestsOf, provenAndClosed } from '../../protocol/ledger/evidence/proofs.ts';
+import { dueSideRun } from '../../protocol/ledger/evidence/side-runs.ts';
 import {
   awaitingAnswer,
   awaitingRuling,
@@ -11,8 +13,6 @@ import {
   openItems,
 } from '../../protocol/ledger/ledger.ts';
 import { MODES } from '../../protocol/ledger/modes.ts';
-import { proofTestsOf, provenAndClosed } from '../../protocol/ledger/proofs.ts';
-import { dueSideRun } from '../../protocol/ledger/side-runs.ts';
 import { critique, finding, Play, rows } from './play.ts';
 
 const SEED = Number(process.env.HUBO_TEST_SEED || 20_270_102);

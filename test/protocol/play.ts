@@ -1,13 +1,13 @@
 // Drives the ledger as the activities do, with no I/O: a tree is any string.
 
-import { DEFAULT_BUDGET } from '../../protocol/ledger/budget.ts';
-import { decisionRefusal } from '../../protocol/ledger/decisions.ts';
-import { entryOf } from '../../protocol/ledger/entries.ts';
+import { dueSideRun } from '../../protocol/ledger/evidence/side-runs.ts';
+import { entryOf } from '../../protocol/ledger/exchange/entries.ts';
 import { newLedger, nextCheck } from '../../protocol/ledger/ledger.ts';
 import { record } from '../../protocol/ledger/record.ts';
 import { refusalsOf } from '../../protocol/ledger/refusals.ts';
 import { parseReport } from '../../protocol/ledger/reports.ts';
-import { dueSideRun } from '../../protocol/ledger/side-runs.ts';
+import { DEFAULT_BUDGET } from '../../protocol/ledger/waiting/budget.ts';
+import { decisionRefusal } from '../../protocol/ledger/waiting/decisions.ts';
 import { exchangeEntryOf } from '../../protocol/text/entries.ts';
 
 export class Play {

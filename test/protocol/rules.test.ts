@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
-import { limitsReached, suggestedBudget } from '../../protocol/ledger/budget.ts';
+import { proofTestsOf } from '../../protocol/ledger/evidence/proofs.ts';
 import { limitationsOf } from '../../protocol/ledger/limitations.ts';
-import { proofTestsOf } from '../../protocol/ledger/proofs.ts';
 import { TransitionRefused } from '../../protocol/ledger/record.ts';
 import { parseReport } from '../../protocol/ledger/reports.ts';
+import { limitsReached, suggestedBudget } from '../../protocol/ledger/waiting/budget.ts';
 import { causeText } from '../../protocol/text/escalations.ts';
 import { limitationText } from '../../protocol/text/limitations.ts';
 import { critique, finding, Play, rows } from './play.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { asMarkdown, asPlainText, entryText } from '../../protocol/text/transcript.ts';
+import { asMarkdown, asPlainText, entryText } from '../../protocol/text/formats/transcript.ts';
 import { finding, Play } from './play.ts';
 
 const HOSTILE =

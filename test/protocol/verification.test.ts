@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
+import { dueSideRun } from '../../protocol/ledger/evidence/side-runs.ts';
 import { limitationsOf } from '../../protocol/ledger/limitations.ts';
 import { canHappen } from '../../protocol/ledger/record.ts';
-import { dueSideRun } from '../../protocol/ledger/side-runs.ts';
 import { Play } from './play.ts';
 
 const counts = (passed, skipped = 0) => ({ passed, failed: 0, skipped });

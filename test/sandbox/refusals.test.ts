@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { refusalNotes } from '../../sandbox/refusals.ts';
+import { refusalNotes } from '../../sandbox/network/refusals.ts';
 
 const notes = (output, localPorts = []) => refusalNotes(output, { refused: [], localPorts });
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { findRegistries } from '../../sandbox/registries.ts';
+import { findRegistries } from '../../sandbox/network/registries.ts';
 import { put, scratch } from '../support/repo.ts';
 
 const settings = {

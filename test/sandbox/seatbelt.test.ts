@@ -4,8 +4,8 @@ import { realpathSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { configSchema } from '../../protocol/api/config.ts';
-import { seatbeltCommand } from '../../sandbox/seatbelt-profile.ts';
-import { shimsFor, shortNameOf } from '../../sandbox/seatbelt-temp.ts';
+import { seatbeltCommand } from '../../sandbox/macos/profile.ts';
+import { shimsFor, shortNameOf } from '../../sandbox/macos/temp.ts';
 import { scratch } from '../support/repo.ts';
 import { makeSandboxPaths } from '../support/sandbox.ts';
 

@@ -9,7 +9,7 @@ import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
 import { bash, call, clear, finding, held, raise, read, report, respond, write } from '../../demo/replies.ts';
 import { KNOWN_AGENTS } from '../../protocol/api/play.ts';
 import { WAKE_SIGNAL } from '../../protocol/workflow.ts';
-import { openStore } from '../../store/open.ts';
+import { openStore } from '../../store/database/open.ts';
 import { joinAs } from '../support/outside-agent.ts';
 import { makeRepo, put } from '../support/repo.ts';
 import { processes, until } from '../support/service.ts';

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { specOf } from '../../protocol/api/spec.ts';
-import { openStore } from '../../store/open.ts';
+import { openStore } from '../../store/database/open.ts';
 import type { Store } from '../../store/store.ts';
 import { listViews } from '../../store/views.ts';
 import { scratch } from '../support/repo.ts';

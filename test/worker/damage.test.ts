@@ -4,7 +4,7 @@ import Libsql from 'libsql';
 import { afterEach, expect, test, vi } from 'vitest';
 import { configSchema } from '../../protocol/api/config.ts';
 import { readEnvironment } from '../../service/settings/environment.ts';
-import { openStore } from '../../store/open.ts';
+import { openStore } from '../../store/database/open.ts';
 import { diagnose } from '../../worker/doctor.ts';
 import { setAsideIfDamaged } from '../../worker/temporal-database.ts';
 import { put, scratch } from '../support/repo.ts';

@@ -1,8 +1,8 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { configSchema } from '../../protocol/api/config.ts';
 import { createSandbox } from '../../sandbox/create-sandbox.ts';
-import { openStore } from '../../store/open.ts';
-import { markAlive } from '../../store/workers.ts';
+import { markAlive } from '../../store/cluster/workers.ts';
+import { openStore } from '../../store/database/open.ts';
 import { serveProbes } from '../../worker/probes.ts';
 import { watchSandbox } from '../../worker/sandbox-probe.ts';
 import { scratch } from '../support/repo.ts';

@@ -3,7 +3,7 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { launch, TooMuchOutput } from '../../workspace/git/launcher.ts';
+import { launch, TooMuchOutput } from '../../workspace/git/system/launcher.ts';
 import { scratch } from '../support/repo.ts';
 
 test('arguments and variables arrive as they are, and none is left for the next program', async () => {
@@ -52,7 +52,7 @@ test('an abort returns once the program has ended', async () => {
 
 test('a program ends when the service is killed', async () => {
   const { argv, state } = observableProgram();
-  const script = `import('./workspace/git/launcher.ts').then(({ launch }) => launch(${JSON.stringify(argv)}))`;
+  const script = `import('./workspace/git/system/launcher.ts').then(({ launch }) => launch(${JSON.stringify(argv)}))`;
   const service = spawn(process.execPath, ['--import', 'tsx', '--eval', script]);
   await expect.poll(state, { timeout: 30_000 }).toBe('started');
   service.kill('SIGKILL');

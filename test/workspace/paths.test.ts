@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { foldersAbove } from '../../protocol/repository/paths.ts';
-import { pathListText } from '../../protocol/text/repository-paths.ts';
+import { pathListText } from '../../protocol/text/repository/paths.ts';
 import { touchedPaths } from '../../workspace/git/diffs.ts';
 import { toPathList, toRaw } from '../../workspace/git/paths.ts';
 

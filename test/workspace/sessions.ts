@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { afterAll } from 'vitest';
 import { configSchema, type Limits } from '../../protocol/api/config.ts';
 import type { RepositoryLimitation } from '../../protocol/repository/limitations.ts';
-import { repositoryLimitationText } from '../../protocol/text/repository-limitations.ts';
+import { repositoryLimitationText } from '../../protocol/text/repository/limitations.ts';
 import type { CheckoutName, Preparation, Source } from '../../workspace/workspace.ts';
 import { createWorkspaces } from '../../workspace/workspaces.ts';
 import { scratch } from '../support/repo.ts';

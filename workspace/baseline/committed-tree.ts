@@ -6,10 +6,10 @@ import type { RawPath } from '../../protocol/repository/git.ts';
 import { CannotBegin } from '../../service/errors.ts';
 import type { GitStore } from '../git/git-store.ts';
 import { copyObjects, unreadable } from '../git/history.ts';
-import { excessOf } from '../git/limits.ts';
 import { toPathList, toText } from '../git/paths.ts';
 import { cloneRepository, publicUrl, remoteGit, submoduleUrl } from '../git/remote.ts';
 import { orNull, type Repository, readConfig, repositoryAt, resolveRevision } from '../git/repository.ts';
+import { excessOf } from '../git/system/limits.ts';
 import { type Edit, editTree, parseTree, removals, SUBMODULE, type TreeFile } from '../git/trees.ts';
 
 /** What is needed to import a repository into a session's store. */

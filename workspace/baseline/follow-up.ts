@@ -3,10 +3,10 @@ import { existsSync, linkSync, mkdirSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { CannotBegin } from '../../service/errors.ts';
 import { commitSnapshot, signatureFor } from '../git/commits.ts';
-import { copyTree, createYielder } from '../git/disk.ts';
 import { GitStore } from '../git/git-store.ts';
 import { cloneRefsFolder } from '../git/refs.ts';
 import { orNull } from '../git/repository.ts';
+import { copyTree, createYielder } from '../git/system/disk.ts';
 import type { Source } from '../workspace.ts';
 import type { Start, StartContext } from './start-types.ts';
 

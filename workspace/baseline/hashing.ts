@@ -3,10 +3,10 @@ import { rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import type { RawPath } from '../../protocol/repository/git.ts';
-import { statOf, waitForAll } from '../git/disk.ts';
 import { linkFiles } from '../git/history.ts';
 import { joinRecords, parseRecord, splitRecords } from '../git/paths.ts';
 import { orNull } from '../git/repository.ts';
+import { statOf, waitForAll } from '../git/system/disk.ts';
 import { addFiles, copyIndex, differences, editIndex, type Index, removals, writeTree } from '../git/trees.ts';
 import type { ImportContext } from './committed-tree.ts';
 

@@ -4,7 +4,7 @@ import { repoConfigSchema } from '../../protocol/api/request.ts';
 import type { Baseline } from '../../protocol/repository/baseline.ts';
 import { foldersAbove } from '../../protocol/repository/paths.ts';
 import { CannotBegin } from '../../service/errors.ts';
-import { MEGABYTE } from '../git/disk.ts';
+import { MEGABYTE } from '../git/system/disk.ts';
 import { MAX_RULES_BYTES, type RuleFiles } from './rule-files.ts';
 
 const NAME = 'hubo.json';

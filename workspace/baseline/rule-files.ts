@@ -3,11 +3,11 @@
 import { readdirSync, readFileSync, realpathSync } from 'node:fs';
 import { extname, join, posix } from 'node:path';
 import { foldersAbove } from '../../protocol/repository/paths.ts';
-import { MEGABYTE, statOf } from '../git/disk.ts';
 import { contentsOf, findThroughLinks } from '../git/files.ts';
 import type { GitStore } from '../git/git-store.ts';
 import { splitRecords, toText, within } from '../git/paths.ts';
 import { orNull, usersGit } from '../git/repository.ts';
+import { MEGABYTE, statOf } from '../git/system/disk.ts';
 import type { TreeFile } from '../git/trees.ts';
 import type { StartContext } from './start-types.ts';
 

@@ -5,7 +5,6 @@ import { isUrl } from '../../protocol/api/request.ts';
 import type { Origin } from '../../protocol/repository/baseline.ts';
 import { CannotBegin } from '../../service/errors.ts';
 import { NO_CAVEATS, signatureFor } from '../git/commits.ts';
-import { remove, waitForAll } from '../git/disk.ts';
 import { GitStore } from '../git/git-store.ts';
 import { copyHistory, unreadable } from '../git/history.ts';
 import { aboutPaths } from '../git/paths.ts';
@@ -19,6 +18,7 @@ import {
   readSettings,
   resolveRevision,
 } from '../git/repository.ts';
+import { remove, waitForAll } from '../git/system/disk.ts';
 import { editTree, emptyTree, reversed, writeCommit } from '../git/trees.ts';
 import type { Source } from '../workspace.ts';
 import { committedTree, type ImportContext, validateTree } from './committed-tree.ts';

@@ -5,10 +5,10 @@ import type { RepositoryLimitation } from '../../protocol/repository/limitations
 import { CannotBegin } from '../../service/errors.ts';
 import { NO_CAVEATS, signatureFor, UNCOMMITTED_WORK } from '../git/commits.ts';
 import { convert, isAttributesFile } from '../git/conversion.ts';
-import { waitForAll } from '../git/disk.ts';
 import { copyHistory, unreadable } from '../git/history.ts';
 import { aboutPaths, within } from '../git/paths.ts';
 import { resolveRevision } from '../git/repository.ts';
+import { waitForAll } from '../git/system/disk.ts';
 import {
   type Difference,
   differences,

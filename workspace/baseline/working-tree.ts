@@ -5,10 +5,10 @@ import { join, relative } from 'node:path';
 import type { RawPath } from '../../protocol/repository/git.ts';
 import type { RepositoryLimitation } from '../../protocol/repository/limitations.ts';
 import { CannotBegin } from '../../service/errors.ts';
-import { createYielder, isStorable, MEGABYTE, statsBelow } from '../git/disk.ts';
 import { unreadable } from '../git/history.ts';
 import { aboutPaths, onDisk, parseRecord, splitRecords, toPathList, toRaw, toText, within } from '../git/paths.ts';
 import { type Repository, repositoryAt, resolveRevision } from '../git/repository.ts';
+import { createYielder, isStorable, MEGABYTE, statsBelow } from '../git/system/disk.ts';
 import { type Difference, type Edit, SUBMODULE } from '../git/trees.ts';
 import { type ImportContext, refuseIfTooLarge } from './committed-tree.ts';
 

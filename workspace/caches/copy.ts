@@ -4,9 +4,9 @@ import { constants, lstatSync, mkdirSync, readlinkSync, type Stats, symlinkSync,
 import { copyFile } from 'node:fs/promises';
 import { basename, dirname } from 'node:path';
 import type { RawPath } from '../../protocol/repository/git.ts';
-import { isStorable, removeBelow } from '../git/disk.ts';
 import { onDisk, toRaw } from '../git/paths.ts';
-import { walk } from '../git/walk.ts';
+import { isStorable, removeBelow } from '../git/system/disk.ts';
+import { walk } from '../git/system/walk.ts';
 
 export interface Listed {
   /** From the cache's top, which is ''. */

@@ -6,7 +6,7 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { RawPath } from '../../protocol/repository/git.ts';
 import { foldersAbove } from '../../protocol/repository/paths.ts';
-import { MEGABYTE, remove } from '../git/disk.ts';
+import { MEGABYTE, remove } from '../git/system/disk.ts';
 import { CacheCopy, type Listed, list } from './copy.ts';
 import { type Cache, isKept } from './kinds.ts';
 import type { SharedCaches } from './shared.ts';

@@ -4,8 +4,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { posix } from 'node:path';
 import type { RawPath } from '../../protocol/repository/git.ts';
-import { MEGABYTE, statsBelow } from '../git/disk.ts';
 import { onDisk } from '../git/paths.ts';
+import { MEGABYTE, statsBelow } from '../git/system/disk.ts';
 
 export interface Cache {
   /** `sources` are packages that a tool has unpacked. They and `go` lie in the home, the others in the checkout. */

@@ -5,8 +5,8 @@ import { createHash, randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, renameSync } from 'node:fs';
 import { link, mkdir, readlink, symlink } from 'node:fs/promises';
 import { join } from 'node:path';
-import { MEGABYTE, remove, statOf } from '../git/disk.ts';
 import { onDisk } from '../git/paths.ts';
+import { MEGABYTE, remove, statOf } from '../git/system/disk.ts';
 import { list } from './copy.ts';
 
 const MAX_AGE_MS = 14 * 24 * 60 * 60_000;

@@ -4,9 +4,9 @@ import { join } from 'node:path';
 import type { SandboxPaths } from '../../sandbox/sandbox.ts';
 import type { Built } from '../caches/kept.ts';
 import { type Cache, cachesInCheckout, cachesInHome, cargoPackages, isInHome } from '../caches/kinds.ts';
-import { statsBelow } from '../git/disk.ts';
-import { launch } from '../git/launcher.ts';
 import { splitRecords, toRaw, toText, within } from '../git/paths.ts';
+import { statsBelow } from '../git/system/disk.ts';
+import { launch } from '../git/system/launcher.ts';
 import { listTree } from '../git/trees.ts';
 import { type CheckoutFiles, gitIn, listUntracked, withSafeCheckout } from './checkout-files.ts';
 

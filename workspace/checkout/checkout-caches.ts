@@ -10,8 +10,8 @@ import type { SandboxPaths } from '../../sandbox/sandbox.ts';
 import { CacheCopy, type Listed } from '../caches/copy.ts';
 import type { Kept, KeptCaches } from '../caches/kept.ts';
 import { type Cache, cachesInHome, cargoSeesAll, type Drift, fits, isInHome, isRecordOf } from '../caches/kinds.ts';
-import { isAccessibleFolder, makeEmpty, moveFolderOrFile, remove, statOf, statsBelow } from '../git/disk.ts';
 import { onDisk, toText } from '../git/paths.ts';
+import { isAccessibleFolder, makeEmpty, moveFolderOrFile, remove, statOf, statsBelow } from '../git/system/disk.ts';
 import { listTree } from '../git/trees.ts';
 import { type CheckoutFiles, gitIn, withSafeCheckout } from './checkout-files.ts';
 

@@ -4,6 +4,8 @@ import { chmodSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Limits } from '../../protocol/api/config.ts';
 import type { RawPath } from '../../protocol/repository/git.ts';
+import type { GitStore } from '../git/git-store.ts';
+import { escapeGlob, onDisk, splitRecords, toRaw, toText, within } from '../git/paths.ts';
 import {
   hasRealParents,
   isStorable,
@@ -12,10 +14,8 @@ import {
   removeBelow,
   statOf,
   UNLOCK_FOLDERS,
-} from '../git/disk.ts';
-import type { GitStore } from '../git/git-store.ts';
-import { launch } from '../git/launcher.ts';
-import { escapeGlob, onDisk, splitRecords, toRaw, toText, within } from '../git/paths.ts';
+} from '../git/system/disk.ts';
+import { launch } from '../git/system/launcher.ts';
 import { listTree } from '../git/trees.ts';
 
 export interface CheckoutFiles {

@@ -2,9 +2,9 @@
 import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Baseline } from '../../protocol/repository/baseline.ts';
-import { hasContent, isAccessibleFolder, remove, statOf, waitForAll } from '../git/disk.ts';
 import { type GitStore, gitConfig, NO_CONVERSION, writeGitDir } from '../git/git-store.ts';
 import { escapeGlob } from '../git/paths.ts';
+import { hasContent, isAccessibleFolder, remove, statOf, waitForAll } from '../git/system/disk.ts';
 import { copyIndex, differences, editIndex } from '../git/trees.ts';
 import type { CheckoutFiles } from './checkout-files.ts';
 import type { CheckoutRefs } from './checkout-refs.ts';

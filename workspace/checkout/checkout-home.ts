@@ -1,7 +1,7 @@
 // A checkout's `HOME`. Tools install and cache there, so what one snapshot's check left could make a later one pass.
 import { chmodSync, readdirSync } from 'node:fs';
 import type { RawPath } from '../../protocol/repository/git.ts';
-import { copyTree, remove } from '../git/disk.ts';
+import { copyTree, remove } from '../git/system/disk.ts';
 import { restoreInventory, takeInventory } from './inventory.ts';
 
 /** Records the home as set-up left it. The copy avoids a new set-up when a tool has only rewritten its own metadata. */

@@ -9,7 +9,7 @@ import { CannotBegin } from '../../service/errors.ts';
 import type { GitStore } from '../git/git-store.ts';
 import { cloneRefsFolder, copyRefs, type RefFiles, readRefs } from '../git/refs.ts';
 import { openRepository, orNull } from '../git/repository.ts';
-import { isUnreadable, retryBesideUser } from '../git/retry.ts';
+import { isUnreadable, retryBesideUser } from '../git/system/retry.ts';
 
 export class CheckoutRefs {
   readonly objects: string;

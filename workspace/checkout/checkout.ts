@@ -6,14 +6,14 @@ import { isDeepStrictEqual } from 'node:util';
 import { Mutex } from 'async-mutex';
 import type { Limits } from '../../protocol/api/config.ts';
 import type { Baseline, Toolchain } from '../../protocol/repository/baseline.ts';
-import { diskExcessText } from '../../protocol/text/repository-blocks.ts';
+import { diskExcessText } from '../../protocol/text/repository/blocks.ts';
 import { type CommandResult, FIXED_PATHS, type Sandbox, type SandboxPaths } from '../../sandbox/sandbox.ts';
 import { Blocked, ToolError } from '../../service/errors.ts';
 import type { KeptCaches } from '../caches/kept.ts';
 import { HAS_FIXED_PATHS } from '../caches/kinds.ts';
-import { makeEmpty, statOf, waitForAll, withShortagesAsOutages } from '../git/disk.ts';
 import { flushStore, type GitStore } from '../git/git-store.ts';
-import type { DiskMeter } from '../git/limits.ts';
+import { makeEmpty, statOf, waitForAll, withShortagesAsOutages } from '../git/system/disk.ts';
+import type { DiskMeter } from '../git/system/limits.ts';
 import {
   type Checkout,
   type CheckoutName,

@@ -5,10 +5,10 @@ import { basename, dirname, join } from 'node:path';
 import type { Baseline, Origin } from '../../protocol/repository/baseline.ts';
 import { foldersAbove } from '../../protocol/repository/paths.ts';
 import { CannotBegin } from '../../service/errors.ts';
-import { copyTree, makeEmpty, moveFolderOrFile, remove, statOf, waitForAll } from '../git/disk.ts';
 import { treePath } from '../git/files.ts';
 import { toText, within } from '../git/paths.ts';
 import { orNull, usersGit } from '../git/repository.ts';
+import { copyTree, makeEmpty, moveFolderOrFile, remove, statOf, waitForAll } from '../git/system/disk.ts';
 import type { CheckoutFiles } from './checkout-files.ts';
 import { relocate } from './relocate.ts';
 

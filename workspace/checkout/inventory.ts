@@ -4,9 +4,9 @@ import { constants, copyFileSync, mkdirSync, type Stats, utimesSync } from 'node
 import { readFile, rename, writeFile } from 'node:fs/promises';
 import type { RawPath } from '../../protocol/repository/git.ts';
 import { foldersAbove } from '../../protocol/repository/paths.ts';
-import { createYielder, hasRealParents, isShortage, removeBelow, statOf } from '../git/disk.ts';
 import { onDisk } from '../git/paths.ts';
-import { walk } from '../git/walk.ts';
+import { createYielder, hasRealParents, isShortage, removeBelow, statOf } from '../git/system/disk.ts';
+import { walk } from '../git/system/walk.ts';
 
 /** For a file: the metadata that an exact copy shares, and a version that any write changes. Null for a folder. */
 type Stamp = [metadata: string, version: string] | null;

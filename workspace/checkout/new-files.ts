@@ -3,9 +3,9 @@
 
 import { readdirSync } from 'node:fs';
 import type { RawPath } from '../../protocol/repository/git.ts';
-import { createYielder, isStorable, statsBelow } from '../git/disk.ts';
 import type { GitStore } from '../git/git-store.ts';
 import { onDisk, toRaw, toText } from '../git/paths.ts';
+import { createYielder, isStorable, statsBelow } from '../git/system/disk.ts';
 import { differences, editTree, removals } from '../git/trees.ts';
 import type { MadeFile, Sieve, Sifted } from '../workspace.ts';
 import { type CheckoutFiles, listUntracked } from './checkout-files.ts';

@@ -7,8 +7,8 @@ import type { Origin } from '../../protocol/repository/baseline.ts';
 import type { SandboxPaths } from '../../sandbox/sandbox.ts';
 import { editableFiles, libraryFolders, namesIn } from '../environments/find-python.ts';
 import { guardPoetry } from '../environments/poetry.ts';
-import { copyTree, hasRealParents, statOf } from '../git/disk.ts';
 import { toRaw } from '../git/paths.ts';
+import { copyTree, hasRealParents, statOf } from '../git/system/disk.ts';
 import type { SetupCommand } from '../workspace.ts';
 import { relocate } from './relocate.ts';
 

@@ -3,12 +3,12 @@
 import { chmodSync } from 'node:fs';
 import type { Limits } from '../../protocol/api/config.ts';
 import type { RawPath } from '../../protocol/repository/git.ts';
-import { sizeExcessText } from '../../protocol/text/repository-failures.ts';
-import { pathListText } from '../../protocol/text/repository-paths.ts';
+import { sizeExcessText } from '../../protocol/text/repository/failures.ts';
+import { pathListText } from '../../protocol/text/repository/paths.ts';
 import { ToolError } from '../../service/errors.ts';
-import { createYielder, isStorable, MEGABYTE, statsBelow, waitForAll } from '../git/disk.ts';
-import { excessOf } from '../git/limits.ts';
 import { onDisk, splitRecords, toPathList } from '../git/paths.ts';
+import { createYielder, isStorable, MEGABYTE, statsBelow, waitForAll } from '../git/system/disk.ts';
+import { excessOf } from '../git/system/limits.ts';
 import { addFiles, differences, editIndex, removals, writeTree } from '../git/trees.ts';
 import { type CheckoutFiles, gitIn, IGNORE_FILE, listUntracked } from './checkout-files.ts';
 

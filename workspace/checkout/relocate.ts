@@ -2,9 +2,9 @@
 
 import { readFileSync, readlinkSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { quote } from '../../sandbox/quote.ts';
-import { createYielder, MEGABYTE, statOf, UNLOCK_FOLDERS } from '../git/disk.ts';
-import { launch } from '../git/launcher.ts';
 import { onDisk, splitRecords, toRaw } from '../git/paths.ts';
+import { createYielder, MEGABYTE, statOf, UNLOCK_FOLDERS } from '../git/system/disk.ts';
+import { launch } from '../git/system/launcher.ts';
 
 /** Launch scripts of Python and pnpm, a virtualenv's settings, and each way in which an editable install is recorded. */
 const PLACES = [

@@ -10,12 +10,12 @@ import type { NoBranchCause, RepositoryLimitation } from '../../protocol/reposit
 import type { BranchPlan } from '../../protocol/repository/plans.ts';
 import { CannotBegin } from '../../service/errors.ts';
 import { commitSnapshot, signatureFor } from '../git/commits.ts';
-import { isShortage } from '../git/disk.ts';
 import type { GitStore } from '../git/git-store.ts';
-import { ProgramFailed } from '../git/launcher.ts';
 import { localPath, remoteGit } from '../git/remote.ts';
 import { complaintOf, openRepository, orNull, type Repository, resolveRevision } from '../git/repository.ts';
-import { retryBesideUser } from '../git/retry.ts';
+import { isShortage } from '../git/system/disk.ts';
+import { ProgramFailed } from '../git/system/launcher.ts';
+import { retryBesideUser } from '../git/system/retry.ts';
 import { readBlob } from '../git/trees.ts';
 import { kinshipOf, knownCommits } from './destination.ts';
 

@@ -4,9 +4,9 @@ import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Baseline, Origin } from '../../protocol/repository/baseline.ts';
 import type { ApplyConflict, GitOperation } from '../../protocol/repository/plans.ts';
-import { waitForAll } from '../git/disk.ts';
 import type { GitStore } from '../git/git-store.ts';
 import { orNull, type Repository, repositoryAt, usersGit } from '../git/repository.ts';
+import { waitForAll } from '../git/system/disk.ts';
 
 /** What git keeps in its directory while each operation is under way. `git am` shares a folder with the rebase. */
 const OPERATIONS: [file: string, GitOperation][] = [

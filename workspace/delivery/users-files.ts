@@ -3,9 +3,9 @@
 import * as fs from 'node:fs';
 import type { RawPath, TreeEntry } from '../../protocol/repository/git.ts';
 import { foldersAbove } from '../../protocol/repository/paths.ts';
-import { createYielder, isStorable, MEGABYTE, statOf, statsBelow } from '../git/disk.ts';
 import type { GitStore } from '../git/git-store.ts';
 import { onDisk, parseRecord, splitRecords } from '../git/paths.ts';
+import { createYielder, isStorable, MEGABYTE, statOf, statsBelow } from '../git/system/disk.ts';
 import { addFiles, type Edit, EXECUTABLE, LINK, readBlobs } from '../git/trees.ts';
 
 const MAX_BYTES_AT_ONCE = 32 * MEGABYTE;

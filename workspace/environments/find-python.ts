@@ -6,8 +6,8 @@ import { basename, dirname, join, posix } from 'node:path';
 import type { Origin, PythonEnvironment } from '../../protocol/repository/baseline.ts';
 import type { RawPath } from '../../protocol/repository/git.ts';
 import type { RepositoryLimitation } from '../../protocol/repository/limitations.ts';
-import { MEGABYTE, statOf } from '../git/disk.ts';
 import { toText } from '../git/paths.ts';
+import { MEGABYTE, statOf } from '../git/system/disk.ts';
 import { poetryEnvironmentOf } from './poetry.ts';
 
 const MAX_PROJECTS = 20;

@@ -5,7 +5,7 @@ import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { GUARDS_FOLDER } from '../../sandbox/sandbox.ts';
-import { statOf } from '../git/disk.ts';
+import { statOf } from '../git/system/disk.ts';
 
 /** Undefined if Poetry has made none for the project in this folder. */
 export async function poetryEnvironmentOf(project: string, env: NodeJS.ProcessEnv): Promise<string | undefined> {

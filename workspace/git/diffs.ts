@@ -1,13 +1,13 @@
 // The change between two trees: as a list, as text for a model, and as a patch for git.
 
 import { type Change, DiffTooLarge, type Patch, type PatchContext } from '../workspace.ts';
-import { decodedDiffs, MAX_COMPARED_BYTES } from './decoded-diffs.ts';
-import { MEGABYTE } from './disk.ts';
 import type { GitStore } from './git-store.ts';
-import { TooMuchOutput } from './launcher.ts';
-import { isNotebookPath } from './notebook.ts';
 import { toText } from './paths.ts';
-import { withVisibleNul } from './text.ts';
+import { MEGABYTE } from './system/disk.ts';
+import { TooMuchOutput } from './system/launcher.ts';
+import { decodedDiffs, MAX_COMPARED_BYTES } from './text/decoded-diffs.ts';
+import { isNotebookPath } from './text/notebook.ts';
+import { withVisibleNul } from './text/text.ts';
 import { type Difference, differences, diffTrees, FILE, LINK } from './trees.ts';
 
 const MAX_PATCH_BYTES = MEGABYTE;

@@ -5,8 +5,8 @@ import { randomUUID } from 'node:crypto';
 import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { ObjectFormat } from '../../protocol/repository/git.ts';
-import { flushFolders, hasContent, remove, statOf } from './disk.ts';
-import { type Launch, launch } from './launcher.ts';
+import { flushFolders, hasContent, remove, statOf } from './system/disk.ts';
+import { type Launch, launch } from './system/launcher.ts';
 
 export interface StoreCall extends Launch {
   index?: string;

@@ -1,8 +1,8 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import type { TreeEntry } from '../../protocol/repository/git.ts';
-import { waitForAll } from './disk.ts';
 import type { GitStore } from './git-store.ts';
 import { orNull } from './repository.ts';
+import { waitForAll } from './system/disk.ts';
 import { LINK, readBlobs, sameEntry, writeBlob } from './trees.ts';
 
 /** A three-way merge: applies the change from `before` to `after` to `current`. Null is a file that does not exist. */

@@ -2,10 +2,10 @@
 import { unescape as unescapeUrl } from 'node:querystring';
 import { isUrl } from '../../protocol/api/request.ts';
 import { CannotBegin } from '../../service/errors.ts';
-import { MEGABYTE } from './disk.ts';
-import { type Launch, ProgramFailed } from './launcher.ts';
-import { megabytesIn } from './limits.ts';
 import { complaintOf, openRepository, orNull, type Repository, resolveRevision, usersGit } from './repository.ts';
+import { MEGABYTE } from './system/disk.ts';
+import { type Launch, ProgramFailed } from './system/launcher.ts';
+import { megabytesIn } from './system/limits.ts';
 
 const SIZE_CHECK_MS = 1000;
 

@@ -5,8 +5,8 @@ import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import type { GitSettings, ObjectFormat } from '../../protocol/repository/git.ts';
 import { CannotBegin } from '../../service/errors.ts';
-import { isShortage } from './disk.ts';
-import { type Launch, launch, ProgramFailed } from './launcher.ts';
+import { isShortage } from './system/disk.ts';
+import { type Launch, launch, ProgramFailed } from './system/launcher.ts';
 
 export interface Repository {
   /** The top of the working tree, or the git directory if there is none. */

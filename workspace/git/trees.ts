@@ -3,9 +3,9 @@
 import { copyFileSync, statSync, utimesSync } from 'node:fs';
 import { LRUCache } from 'lru-cache';
 import type { RawPath, Signature, TreeEntry } from '../../protocol/repository/git.ts';
-import { MEGABYTE } from './disk.ts';
 import type { GitStore, StoreCall } from './git-store.ts';
 import { joinRecords, parseRecord, splitRecords } from './paths.ts';
+import { MEGABYTE } from './system/disk.ts';
 
 export const FILE = '100644';
 export const EXECUTABLE = '100755';

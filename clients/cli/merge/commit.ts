@@ -3,8 +3,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Session } from '../../../protocol/api/session.ts';
-import { messageFromTask } from '../../../protocol/text/commit-message.ts';
-import { asPlainText } from '../../../protocol/text/transcript.ts';
+import { messageFromTask } from '../../../protocol/text/formats/commit-message.ts';
+import { asPlainText } from '../../../protocol/text/formats/transcript.ts';
 import { CommandError, EXIT } from '../exit.ts';
 import { catchInterruption } from '../terminal/interruption.ts';
 import { canAsk, prompter } from '../terminal/prompt.ts';

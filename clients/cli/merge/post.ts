@@ -2,7 +2,7 @@
 
 import { createHash } from 'node:crypto';
 import type { Finding, Session } from '../../../protocol/api/session.ts';
-import { findingComment, reviewComment } from '../../../protocol/text/github.ts';
+import { findingComment, reviewComment } from '../../../protocol/text/formats/github.ts';
 import { CommandError } from '../exit.ts';
 import { GitHubRepository } from './github.ts';
 

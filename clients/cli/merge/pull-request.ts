@@ -1,6 +1,6 @@
 // `hubo pr`: commits, pushes, and opens or updates a pull request.
 
-import { pullRequestText } from '../../../protocol/text/github.ts';
+import { pullRequestText } from '../../../protocol/text/formats/github.ts';
 import { CommandError, EXIT } from '../exit.ts';
 import { canAsk, prompter } from '../terminal/prompt.ts';
 import { oneLine } from '../terminal/style.ts';

@@ -1,5 +1,5 @@
 // `hubo doctor`. It starts no service, since it is for the times when none will start.
-import { asPlainText } from '../../../protocol/text/transcript.ts';
+import { asPlainText } from '../../../protocol/text/formats/transcript.ts';
 import { loadConfig } from '../../../service/settings/config.ts';
 import type { Environment } from '../../../service/settings/environment.ts';
 import { type Diagnosis, diagnose } from '../../../worker/doctor.ts';

@@ -2,8 +2,8 @@
 
 import type { Budget, Decision } from '../../../protocol/api/request.ts';
 import type { Escalation } from '../../../protocol/api/session.ts';
-import { missingKeyOf } from '../../../protocol/ledger/escalations.ts';
-import { asPlainText, quote } from '../../../protocol/text/transcript.ts';
+import { missingKeyOf } from '../../../protocol/ledger/waiting/escalations.ts';
+import { asPlainText, quote } from '../../../protocol/text/formats/transcript.ts';
 import { print } from '../terminal/layout.ts';
 import { discardTypeAhead, type Prompter, prompter } from '../terminal/prompt.ts';
 import type { Answer } from './follow.ts';

@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import type { Decision } from '../../../protocol/api/request.ts';
 import type { Escalation, Session } from '../../../protocol/api/session.ts';
 import { hasEnded } from '../../../protocol/api/status.ts';
-import { asPlainText, quote } from '../../../protocol/text/transcript.ts';
+import { asPlainText, quote } from '../../../protocol/text/formats/transcript.ts';
 import { ApiError, type Client } from '../../client.ts';
 import { print } from '../terminal/layout.ts';
 import { printEntry } from '../terminal/reports.ts';

@@ -4,6 +4,7 @@ import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Session, Status } from '../../../protocol/api/session.ts';
+import { MODES } from '../../../protocol/ledger/modes.ts';
 import type { Client, ListQuery } from '../../client.ts';
 import { CommandError } from '../exit.ts';
 import { connect } from '../service/connect.ts';
@@ -96,10 +97,9 @@ function detailOf({ mode, status, round, escalation, failure, result, findings, 
   const facts = result?.applied ? ['applied'] : [];
   if (status !== 'agreed' || !result) return facts.join();
   const last = checks.filter((check) => check.round === round);
-  const first =
-    mode === 'review'
-      ? counted(findings.filter((finding) => finding.status === 'open').length, 'finding')
-      : testedness(last);
+  const first = !MODES[mode].delivers
+    ? counted(findings.filter((finding) => finding.status === 'open').length, 'finding')
+    : testedness(last);
   if (result.limitations.length) facts.push(counted(result.limitations.length, 'limitation'));
   return [first, ...facts].join(', ');
 }

@@ -1,8 +1,8 @@
 // The commands that a user would type next.
 
 import type { Escalation, Session } from '../../../protocol/api/session.ts';
-import { missingKeyOf } from '../../../protocol/ledger/escalations.ts';
 import { MODES } from '../../../protocol/ledger/modes.ts';
+import { missingKeyOf } from '../../../protocol/ledger/waiting/escalations.ts';
 import { agentOptions } from '../../../protocol/text/outside.ts';
 import { isLocal } from '../service/connect.ts';
 import { oneLine, paint } from '../terminal/style.ts';

@@ -2,7 +2,7 @@
 
 import type { Session } from '../../../protocol/api/session.ts';
 import { MODES } from '../../../protocol/ledger/modes.ts';
-import { asPlainText } from '../../../protocol/text/transcript.ts';
+import { asPlainText } from '../../../protocol/text/formats/transcript.ts';
 import { columnsOf } from '../terminal/layout.ts';
 import { StatusLine } from '../terminal/status-line.ts';
 import { dollars, duration, oneLine } from '../terminal/style.ts';

@@ -1,6 +1,6 @@
 // The commands that only look at a session.
 
-import { asPlainText, quote } from '../../../protocol/text/transcript.ts';
+import { asPlainText, quote } from '../../../protocol/text/formats/transcript.ts';
 import type { OutputFlags } from '../commands/options.ts';
 import { connect } from '../service/connect.ts';
 import { print } from '../terminal/layout.ts';

@@ -35,7 +35,7 @@ export async function decide(id: string, argument: string | undefined, flags: De
   const { client, session } = await open(id);
   const escalationId = flags.escalation ?? session.escalation?.id;
   if (escalationId === undefined) {
-    if (session.mode === 'review' && session.status === 'agreed' && flags.dismiss && !flags.uphold) {
+    if (!MODES[session.mode].delivers && session.status === 'agreed' && flags.dismiss && !flags.uphold) {
       return dismissFindings(client, session, flags.dismiss, { ...flags, reason: text });
     }
     throw new CommandError(`Session ${session.id} waits for no decision: its status is ${session.status}.`);

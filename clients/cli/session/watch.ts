@@ -2,7 +2,7 @@
 
 import type { Session } from '../../../protocol/api/session.ts';
 import { hasEnded } from '../../../protocol/api/status.ts';
-import { asPlainText } from '../../../protocol/text/transcript.ts';
+import { asPlainText } from '../../../protocol/text/formats/transcript.ts';
 import type { Client } from '../../client.ts';
 import type { OutputFlags } from '../commands/options.ts';
 import { CommandError, EXIT, exitCodeOfSession } from '../exit.ts';

@@ -2,7 +2,7 @@
 
 import type { ExchangeEntry, Section, Session } from '../../../protocol/api/session.ts';
 import { failureExcerpt } from '../../../protocol/text/failure-excerpt.ts';
-import { asPlainText, entryText, outcomeText } from '../../../protocol/text/transcript.ts';
+import { asPlainText, entryText, outcomeText } from '../../../protocol/text/formats/transcript.ts';
 import { print, truncate, widthOf } from './layout.ts';
 import { oneLine } from './style.ts';
 

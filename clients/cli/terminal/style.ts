@@ -1,7 +1,7 @@
 // Colour and short forms. This file loads no library, because that would slow `hubo list`.
 import { styleText } from 'node:util';
 import type { Status } from '../../../protocol/api/session.ts';
-import { asPlainText } from '../../../protocol/text/transcript.ts';
+import { asPlainText } from '../../../protocol/text/formats/transcript.ts';
 
 export type Style = Parameters<typeof styleText>[0];
 

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useRef, useState } from 'preact/hooks';
-import { asPlainText } from '../../../protocol/text/transcript.ts';
+import { asPlainText } from '../../../protocol/text/formats/transcript.ts';
 import { explain } from '../connection.ts';
 
 interface Action {

@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import { asPlainText } from '../../../protocol/text/transcript.ts';
+import { asPlainText } from '../../../protocol/text/formats/transcript.ts';
 
 /** What a user or a model wrote. Backticks set code apart, and nothing else in it is markup. */
 export function Text({ children }: { children: string }): JSX.Element {

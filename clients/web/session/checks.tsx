@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import type { Check } from '../../../protocol/api/session.ts';
-import { asPlainText } from '../../../protocol/text/transcript.ts';
+import { asPlainText } from '../../../protocol/text/formats/transcript.ts';
 import { firstLine } from '../format.ts';
 import { Fold, Paged } from '../parts/lazy.tsx';
 import { Badge } from '../parts/text.tsx';

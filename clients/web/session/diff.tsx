@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { useMemo } from 'preact/hooks';
 import type { Mode } from '../../../protocol/api/request.ts';
 import type { Finding, Session } from '../../../protocol/api/session.ts';
-import { asPlainText } from '../../../protocol/text/transcript.ts';
+import { asPlainText } from '../../../protocol/text/formats/transcript.ts';
 import { counted, showControlCharacters } from '../format.ts';
 import { usePolled } from '../live.ts';
 import { Problem } from '../parts/action.tsx';

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import type { ExchangeEntry } from '../../../protocol/api/session.ts';
-import { asPlainText } from '../../../protocol/text/transcript.ts';
+import { asPlainText } from '../../../protocol/text/formats/transcript.ts';
 import { showControlCharacters } from '../format.ts';
 import { Fold, Paged } from '../parts/lazy.tsx';
 import { Badge, Text } from '../parts/text.tsx';

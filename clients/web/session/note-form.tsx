@@ -13,7 +13,7 @@ export function NoteForm({ session: { id, status } }: { session: Session }): JSX
   return (
     <div class="note" data-status={status}>
       <Form onSend={(values, form) => action.run(() => send(values.text('note') ?? '', form))}>
-        <textarea name="note" rows={1} aria-label="Note" placeholder="A note for both roles' next turn" required />
+        <textarea name="note" rows={1} aria-label="Note" placeholder="A note for both roles" required />
         <button type="submit" disabled={action.busy}>
           Send note
         </button>

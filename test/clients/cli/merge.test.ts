@@ -2,7 +2,7 @@ import { chmodSync, existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { clear, edit, finding, report, write } from '../../../demo/replies.ts';
-import { pullRequestText } from '../../../protocol/text/github.ts';
+import { pullRequestText } from '../../../protocol/text/formats/github.ts';
 import { commit, emptyRepo, fingerprint, git, gitBytes, makeRepo, put, scratch } from '../../support/repo.ts';
 import { startGitHub } from './github.ts';
 import { atTerminal, hubo, sharedService } from './hubo.ts';

@@ -42,7 +42,7 @@ test('a session is started from the form, followed live, looked into and applied
   expect(left.x + 100).toBeLessThan(right.x);
 
   await tab(page, 'ledger').click();
-  await page.getByText('The second line is wrong.').click();
+  await page.getByText('The second line is wrong.', { exact: true }).click();
   await eventually(() => page.locator('.history .badge').allTextContents()).toEqual(['raised', 'fixed', 'closed']);
   await tab(page, 'diff').click();
   expect(await page.locator('.line:has(+ .findings)').textContent()).toBe('two');

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import type { Remedy } from '../../../protocol/repository/remedies.ts';
-import { remedyText } from '../../../protocol/text/remedies.ts';
+import { remedyText } from '../../../protocol/text/repository/remedies.ts';
 import { likelyRemedy } from '../../../referee/discovery/remedy.ts';
 import { OUTPUT_NAMES, outputOf } from '../test-counts/outputs.ts';
 

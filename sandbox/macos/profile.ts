@@ -1,0 +1,63 @@
+// macOS: the command line that starts a shell under a Seatbelt profile. The profile is sandbox-runtime's, and then
+// Hubo's own rules, because a later rule overrides an earlier one.
+import { realpathSync } from 'node:fs';
+import { wrapCommandWithSandboxMacOS } from '@anthropic-ai/sandbox-runtime/dist/sandbox/macos-sandbox-utils.js';
+import type { Config } from '../../protocol/api/config.ts';
+import { quote } from '../quote.ts';
+import type { SandboxPaths } from '../sandbox.ts';
+
+const OTHER_USERS_FOLDERS = ['/Users', '/Volumes', '/private/tmp'];
+// The library sets variables of its own, so Hubo's are applied inside.
+const INSIDE = 'exec /usr/bin/env -i "$@"';
+
+export interface Confinement {
+  sandboxPaths: SandboxPaths;
+  toolchains: string[];
+  hidden: string[];
+  /** The short name of the temporary folder. */
+  tempLink: string;
+  proxyPort: number | undefined;
+  settings: Config['sandbox'];
+}
+
+export function seatbeltCommand({
+  sandboxPaths,
+  toolchains,
+  hidden,
+  tempLink,
+  proxyPort,
+  settings,
+}: Confinement): string {
+  const writable = [sandboxPaths.root, sandboxPaths.temp, sandboxPaths.home];
+  const readable = [...writable, ...sandboxPaths.readable, ...toolchains.flatMap((path) => [path, realpathSync(path)])];
+  const wrapped = wrapCommandWithSandboxMacOS({
+    command: INSIDE,
+    binShell: '/bin/bash',
+    needsNetworkRestriction: true,
+    httpProxyPort: proxyPort,
+    // Go verifies certificates through trustd. A command that may reach no host has none to verify.
+    enableWeakerNetworkIsolation: proxyPort !== undefined,
+    allowLocalBinding: settings.allowLocalBinding,
+    allowUnixSockets: writable,
+    allowGitConfig: true,
+    readConfig: { denyOnly: [...OTHER_USERS_FOLDERS, ...hidden], allowWithinDeny: readable },
+    writeConfig: {
+      allowOnly: [...writable, '/dev/null', '/dev/stdout', '/dev/stderr', '/dev/fd'],
+      denyWithinAllow: [],
+    },
+  });
+
+  const inside = writable
+    .map((path) => JSON.stringify(path))
+    .map((path) => `(require-all (subpath ${path}) (require-not (literal ${path})))`);
+  const rules = [
+    // The library bans names such as .vscode and .git/hooks below the service's own folder, which may hold every
+    // checkout. Hubo runs nothing from a checkout outside the sandbox, and installs and `git init` need those names.
+    `(allow file-write* file-write-create file-write-unlink ${inside.join(' ')})`,
+    `(allow file-read* (literal ${JSON.stringify(tempLink)}))`,
+    ...settings.localPorts.map((port) => `(allow network-outbound (remote ip "localhost:${port}"))`),
+  ];
+  const shell = ` /bin/bash -c ${quote(INSIDE)}`;
+  if (!wrapped.endsWith(`'${shell}`)) throw new Error("sandbox-runtime's command line is not what Hubo expects.");
+  return `${wrapped.slice(0, -shell.length)}${quote(`\n${rules.join('\n')}`)}${shell}`;
+}
