@@ -47,7 +47,7 @@ test('a session is started from the form, followed live, looked into and applied
   await tab(page, 'diff').click();
   expect(await page.locator('.line:has(+ .findings)').textContent()).toBe('two');
   await tab(page, 'checks').click();
-  await page.getByText('wc -l a.txt').first().click();
+  await page.getByText('wc -l a.txt', { exact: true }).first().click();
   await seen(page.locator('pre'), '3 a.txt');
   await tab(page, 'cost').click();
   await page.getByText('As a table').click();
