@@ -70,7 +70,11 @@ export async function perform(stage: Stage, story: Story): Promise<Played> {
   const outcome = {
     ...{ status, round, findings, critiques, checks },
     // A commit's id depends on its time. The trees are compared below.
-    result: result && { ...result, commits: result.commits?.length },
+    result: result && {
+      ...result,
+      commits: result.commits?.length,
+      baseCommit: result.baseCommit === git(repo, 'rev-parse', 'HEAD'),
+    },
     storedReplies: usage.requests - reruns.size,
     transcript: (await ask((client) => client.transcript(id))).replace(TAKEOVER, ''),
     diff: Buffer.from(await ask((client) => client.diff(id))).toString(),
@@ -87,7 +91,9 @@ export async function perform(stage: Stage, story: Story): Promise<Played> {
 function rerunning(steps: ScriptedReply[], onRerun: (index: number) => void): RoleScript {
   const places: number[] = [];
   return (index, { prompt }) => {
-    const wasInterrupted = prompt?.parts.at(-1)?.text.startsWith('This command was interrupted');
+    // Hubo's news may follow a command's result.
+    const latest = prompt?.parts.findLast(({ kind }) => kind === 'result' || kind === 'reply');
+    const wasInterrupted = latest?.text.startsWith('This command was interrupted');
     places[index] = (places[index - 1] ?? -1) + (wasInterrupted ? 0 : 1);
     const step = steps[places[index]];
     if (!wasInterrupted) return step;
