@@ -14,6 +14,7 @@ import {
   onBaseline,
   runWith,
   type Trial,
+  unfinishedChecks,
   type Verdict,
 } from './trial.ts';
 
@@ -40,7 +41,7 @@ export async function tryNewTests(trial: Trial, { tests, others, changesCode }: 
   }
   if (failed.length > 0 || runs.some(isUnfinished)) {
     return noVerdict(
-      ...runs.filter(isUnfinished).map(({ command }) => ({ kind: 'unfinished', run: RUN, command }) as const),
+      ...unfinishedChecks(runs, RUN),
       ...failed.map(({ command }) => ({ kind: 'fails_on_baseline', command }) as const),
     );
   }

@@ -5,7 +5,6 @@ import type { Composition } from '../../workspace/workspace.ts';
 import type { Split, TestFile } from './split.ts';
 import {
   hasFailed,
-  isUnfinished,
   lacksOnlyCoverage,
   mentions,
   namesAddedFile,
@@ -13,6 +12,7 @@ import {
   onBaseline,
   runWith,
   type Trial,
+  unfinishedChecks,
   type Verdict,
 } from './trial.ts';
 
@@ -64,7 +64,7 @@ async function tryUndoing(
   }
   if (runs.every(({ passed }) => passed)) return { asExpected: true, objections: [], notDone: [] };
   return noVerdict(
-    ...runs.filter(isUnfinished).map(({ command }) => ({ kind: 'unfinished', run: RUN, command }) as const),
+    ...unfinishedChecks(runs, RUN),
     ...failed.map(({ command }) => ({ kind: 'needs_new_tests', command }) as const),
   );
 }

@@ -41,6 +41,9 @@ export async function onBaseline(trial: Trial, { command }: CheckRun): Promise<C
 export const isUnfinished = ({ passed, exitCode }: CheckRun): boolean => !passed && exitCode === null;
 export const hasFailed = (run: CheckRun): boolean => !run.passed && !isUnfinished(run);
 
+export const unfinishedChecks = (runs: CheckRun[], run: Extract<NotDone, { kind: 'unfinished' }>['run']): NotDone[] =>
+  runs.filter(isUnfinished).map(({ command }) => ({ kind: 'unfinished', run, command }));
+
 const LOW_COVERAGE = /coverage.{0,80}(?:threshold|not reached|not met|less than|below)/i;
 
 /** Tests cover less of a version of the code for which they were not written, and that is no failure of a test. */
