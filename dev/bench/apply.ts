@@ -4,19 +4,13 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { configSchema } from '../../protocol/api/config.ts';
-import type { Sandbox } from '../../sandbox/sandbox.ts';
 import { commit, git, gitBytes, initRepo, put } from '../../test/support/git.ts';
 import { createWorkspaces } from '../../workspace/workspaces.ts';
+import { idleSandbox } from './idle-sandbox.ts';
 
 const REPEATS = 3;
 const count = Number(process.argv[2] ?? 5000);
 const { signal } = new AbortController();
-const sandbox: Sandbox = {
-  describe: () => ({ toolchains: [], hosts: [], localPorts: [] }),
-  stopServices: async () => {},
-  run: () => Promise.reject(new Error('These sessions have no set-up, so they run no command.')),
-  close: async () => {},
-};
 
 const filesWith = (word: string): Record<string, string> =>
   Object.fromEntries(
@@ -34,7 +28,11 @@ try {
   const repo = join(folder, 'repo');
   mkdirSync(repo);
   commit(initRepo(repo), filesWith('old'));
-  const workspaces = createWorkspaces({ home: join(folder, 'home'), sandbox, limits: configSchema.parse({}).limits });
+  const workspaces = createWorkspaces({
+    home: join(folder, 'home'),
+    sandbox: idleSandbox,
+    limits: configSchema.parse({}).limits,
+  });
   const baseline = await workspaces.begin('bench', { repo }, signal);
   const workspace = workspaces.open('bench', baseline);
   const author = workspace.checkout('author');

@@ -7,28 +7,26 @@ import { appendFileSync, mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { configSchema } from '../../protocol/api/config.ts';
-import type { Sandbox } from '../../sandbox/sandbox.ts';
 import type { Preparation, Workspaces } from '../../workspace/workspace.ts';
 import { createWorkspaces } from '../../workspace/workspaces.ts';
+import { idleSandbox } from './idle-sandbox.ts';
 
 const SOURCE_BYTES = 2048;
 const DEPENDENCY_BYTES = 20 * 1024;
 const REPEATS = 9;
 
 const { signal } = new AbortController();
-const sandbox: Sandbox = {
-  describe: () => ({ toolchains: [], hosts: [], localPorts: [] }),
-  stopServices: async () => {},
-  run: () => Promise.reject(new Error('These sessions have no set-up, so they run no command.')),
-  close: async () => {},
-};
 
 const sizes = process.argv.length > 2 ? process.argv.slice(2).map(Number) : [20, 10_000, 100_000];
 const table: Record<string, Record<string, number>> = {};
 for (const files of sizes) {
   const folder = mkdtempSync(join(tmpdir(), 'hubo-scale-'));
   try {
-    const workspaces = createWorkspaces({ home: join(folder, 'home'), sandbox, limits: configSchema.parse({}).limits });
+    const workspaces = createWorkspaces({
+      home: join(folder, 'home'),
+      sandbox: idleSandbox,
+      limits: configSchema.parse({}).limits,
+    });
     const figures = await measure(workspaces, makeRepository(join(folder, 'repo'), files));
     for (const [name, value] of Object.entries(figures))
       table[name] = { ...table[name], [`${files} files`]: Math.round(value) };
