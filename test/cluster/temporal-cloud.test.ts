@@ -32,6 +32,8 @@ async function gateway(address) {
   const keys = new Set();
   const upstream = connect(`http://${address}`).on('error', () => {});
   const server = createSecureServer({ key: readFileSync(key), cert: readFileSync(cert) }, (request, response) => {
+    // The workers outlive the test and Temporal itself, and go on polling.
+    if (upstream.closed || upstream.destroyed) return void response.destroy();
     keys.add(request.headers.authorization);
     const call = upstream.request(request.headers).on('error', () => response.destroy());
     call.on('trailers', (trailers) => response.addTrailers(trailers));
@@ -46,7 +48,8 @@ async function gateway(address) {
           }),
         );
     });
-    request.pipe(call);
+    request.on('error', () => call.destroy()).pipe(call);
+    response.on('error', () => call.destroy());
   });
   const port = await freePort();
   await once(server.listen(port, '127.0.0.1').unref(), 'listening');
