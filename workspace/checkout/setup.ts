@@ -1,0 +1,146 @@
+// Makes a checkout from nothing, and runs set-up and install commands in it.
+
+import { rmSync } from 'node:fs';
+import { isDeepStrictEqual } from 'node:util';
+import { type CommandResult, FIXED_PATHS } from '../../sandbox/sandbox.ts';
+import { Blocked } from '../../service/errors.ts';
+import { makeEmpty, waitForAll } from '../git/system/disk.ts';
+import { type Preparation, type SetupCommand, SetupFailed } from '../workspace.ts';
+import { checkOut, findInstalled, listExtras, withSafeCheckout } from './checkout-files.ts';
+import type { CheckoutFolder } from './checkout-folder.ts';
+import { recordHome } from './checkout-home.ts';
+import { type CheckoutState, forgetState } from './checkout-state.ts';
+import { copyDependencies } from './dependencies.ts';
+import { takeInventory } from './inventory.ts';
+import { placePythonEnvironments } from './python-environments.ts';
+import { restore } from './restore.ts';
+import { needsSetupAgain, touchesDependencies } from './setup-effect.ts';
+
+const SETUP_TIMEOUT_MS = 30 * 60_000;
+const NO_SETUP: CommandResult = {
+  exitCode: 0,
+  ending: 'exit 0',
+  timedOut: false,
+  output: 'This session has no set-up commands.',
+};
+
+/** The checkout's state, unless it has none or `tree` has files where its dependencies are. */
+export async function stateUsableFor({ state, files }: CheckoutFolder, tree: string): Promise<CheckoutState | null> {
+  if (!state) return null;
+  const dependencies = [...state.dependencies, ...state.displaced];
+  return (await touchesDependencies(files.store, state.effect, tree, dependencies)) ? null : state;
+}
+
+/** Whether this set-up has run here, and holds for `tree`. */
+export async function isSetUp(folder: CheckoutFolder, setup: SetupCommand[], tree: string): Promise<boolean> {
+  const { prepared, files } = folder;
+  if (!isDeepStrictEqual(prepared.setup, setup)) return false;
+  return !setup.length || !(await needsSetupAgain(files.store, prepared.effect, tree));
+}
+
+export async function setUp(
+  folder: CheckoutFolder,
+  { tree, setup, keep }: Preparation,
+  startsOver: boolean,
+): Promise<void> {
+  await (startsOver ? startOver(folder, tree, setup) : resetForSetup(folder, tree));
+  await runSetup(folder, setup, tree);
+  if (folder.prepared.dependencies.length || setup.length) await checkDiskLimit(folder);
+  if (!startsOver) return;
+  if (folder.name !== 'author' || keep !== 'ignored') await recordSetup(folder, setup);
+  folder.update({ freshFor: tree });
+}
+
+/** Runs set-up over what is here. Gives the result of the command that failed, or else of the last. */
+export async function setUpAgain(folder: CheckoutFolder, setup: SetupCommand[], tree: string): Promise<CommandResult> {
+  await resetForSetup(folder, tree);
+  return runSetup(folder, setup, tree).catch((error) =>
+    error instanceof SetupFailed ? error.result : Promise.reject(error),
+  );
+}
+
+/** What the command installs is not part of a snapshot, even in a project that does not ignore it. */
+export async function runInstall(folder: CheckoutFolder, command: string): Promise<CommandResult> {
+  const { sandbox, limits } = folder.context;
+  const { sandboxPaths, signal, files } = folder;
+  const result = await sandbox.run({ command, sandboxPaths, registries: true, timeoutMs: SETUP_TIMEOUT_MS, signal });
+  const installed = await findInstalled(files, folder.indexed ?? folder.prepared.effect.after, limits);
+  folder.update({ dependencies: [...new Set([...files.dependencies, ...installed])] });
+  return result;
+}
+
+async function startOver(folder: CheckoutFolder, tree: string, setup: SetupCommand[]): Promise<void> {
+  const { baseline, refs } = folder.context;
+  const { sandboxPaths, signal } = folder;
+  const { root, temp, home, hasFixedPaths } = sandboxPaths;
+  const seenAt = hasFixedPaths ? FIXED_PATHS.root : root;
+  await folder.stopServices();
+  folder.caches.takeOut();
+  folder.state = null;
+  folder.indexed = null;
+  forgetState(folder.path);
+  const { files } = folder;
+  for (const file of [files.index, `${files.index}.lock`, folder.inventory]) rmSync(file, { force: true });
+  await waitForAll(makeEmpty(root), makeEmpty(temp), makeEmpty(home));
+
+  const [{ dependencies, displaced }] = await waitForAll(
+    copyDependencies(baseline, files, seenAt, checkOut(files, tree), signal),
+    refs.load(files.store),
+  );
+  dependencies.push(...(await placePythonEnvironments(baseline.origin, { ...sandboxPaths, seenAt }, setup, signal)));
+  folder.indexed = tree;
+  await folder.git.renew({ ...files, dependencies });
+  await folder.git.showNewFiles(files, tree, tree);
+  folder.state = { dependencies, displaced, setup: null, effect: { before: tree, after: tree } };
+  await folder.fillCaches();
+}
+
+async function resetForSetup(folder: CheckoutFolder, tree: string): Promise<void> {
+  rmSync(folder.inventory, { force: true });
+  folder.update({ setup: null, freshFor: undefined });
+  await restore(folder, tree, tree, 'ignored');
+  folder.update({ effect: { before: tree, after: tree } });
+}
+
+/** The checkout must hold `tree`. Gives the last command's result. */
+async function runSetup(folder: CheckoutFolder, setup: SetupCommand[], tree: string): Promise<CommandResult> {
+  let result = NO_SETUP;
+  if (setup.length) folder.update({ setup: null });
+  for (const { command, byWorker } of setup) {
+    result = await runInstall(folder, command);
+    // What the worker's command changed the first time is in the tree, and a check must see just that.
+    if (byWorker) await restore(folder, tree, folder.prepared.effect.after, 'ignored');
+    else
+      folder.update({ effect: { before: tree, after: await withSafeCheckout(folder.files, () => folder.record()) } });
+    if (result.exitCode !== 0) throw new SetupFailed(command, result);
+  }
+  folder.update({ setup });
+  return result;
+}
+
+/** Notes all that is here besides the tree, so that whatever a command does can be undone. */
+async function recordSetup(folder: CheckoutFolder, setup: SetupCommand[]): Promise<void> {
+  const { owner, ...sandboxPaths } = folder.sandboxPaths;
+  const { signal, files } = folder;
+  // The first command links the user's downloaded packages into the home. Unless recorded, that recurs for each check.
+  if (!setup.length && folder.uses('go', 'cargo', 'maven'))
+    await folder.context.sandbox.run({
+      command: 'true',
+      sandboxPaths,
+      registries: false,
+      timeoutMs: SETUP_TIMEOUT_MS,
+      signal,
+    });
+  await folder.caches.apartFromSetup(async () => {
+    const made = await withSafeCheckout(files, (unlisted) => listExtras(files, unlisted));
+    await recordHome(sandboxPaths.home, signal);
+    await takeInventory(folder.inventory, sandboxPaths.root, made);
+  });
+}
+
+async function checkDiskLimit(folder: CheckoutFolder): Promise<void> {
+  const excess = await folder.context.meter.excess();
+  if (!excess) return;
+  folder.update({ setup: null });
+  throw new Blocked({ kind: 'disk_limit', ...excess });
+}
