@@ -13,6 +13,7 @@ await build({
   outdir: 'dist/web',
   format: 'esm',
   bundle: true,
+  splitting: true,
   minify: true,
 });
 cpSync('agent/prompts', 'dist/agent/prompts', { recursive: true, filter: (path) => !path.endsWith('.ts') });
