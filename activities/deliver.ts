@@ -30,10 +30,10 @@ export async function deliver(attempt: Attempt): Promise<void> {
   });
   const limitations = [...limitationsOf(ledger), ...baseline.limitations, ...handover.limitations];
   await attempt.change((draft) => {
-    const { tree, summary, commitMessage } = ledger;
+    const { tree, summary, commitMessage, remarks, ran } = ledger;
     const { newTestsFailOnOldCode = null, oldTestsPassOnNewCode = null } = crossCheckOf(ledger) ?? {};
     const crossCheck = { newTestsFailOnOldCode, oldTestsPassOnNewCode };
-    draft.state.result = { ...handover, tree, summary, commitMessage, crossCheck, limitations };
+    draft.state.result = { ...handover, tree, summary, commitMessage, remarks, ran, crossCheck, limitations };
     draft.record({ type: 'ended', as: 'agreed' });
   });
 }

@@ -38,7 +38,16 @@ export async function runBaseline(attempt: RefereeAttempt, key: string): Promise
     return [setupFailureOf(error)];
   });
   const failure = runs.find(({ passed }) => !passed);
-  return { ...event, runs, remedy: (failure && likelyRemedy(failure)) ?? undefined };
+  const usualChecks = discovered ? [] : await usualChecksBeside(attempt, terms.checks);
+  return { ...event, runs, usualChecks, remedy: (failure && likelyRemedy(failure)) ?? undefined };
+}
+
+/** A check that runs a part of the tests can hide a break in the rest, so the roles are told of the usual commands. */
+async function usualChecksBeside({ workspace, baseline }: RefereeAttempt, checks: string[]): Promise<string[]> {
+  const usual = await discover(workspace, baseline.tree, baseline.startFolder ?? '');
+  const stepsOf = (command: string): string[] => command.split('&&').map((step) => step.trim());
+  const steps = new Set(checks.flatMap(stepsOf));
+  return usual.checks.filter((command) => !stepsOf(command).every((step) => steps.has(step)));
 }
 
 /** Null if the baseline cannot be set up: an install command of the worker's may need a file that only the change has. */

@@ -102,6 +102,8 @@ export interface StoredResult
     | 'delivered'
     | 'summary'
     | 'commitMessage'
+    | 'remarks'
+    | 'ran'
     | 'crossCheck'
   > {
   limitations: Limitation[];

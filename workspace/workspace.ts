@@ -116,8 +116,8 @@ export interface Change {
 /** For each path: as it is in the other tree, which may be absent, or with this text. */
 export type Composition = Map<string, 'other' | { text: string }>;
 
-/** What a hunk has around it in place of three lines: its function, or as many lines as a small file has. */
-export type PatchContext = 'function' | 'file';
+/** What a hunk has around it in place of three lines: as many lines as a small file has, its function, or a screenful. */
+export type PatchContext = 'file' | 'function' | 'near';
 
 export interface Patch extends Change {
   patch: string | null;

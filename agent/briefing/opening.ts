@@ -5,6 +5,7 @@ import { isFromUser } from '../../protocol/ledger/exchange/exchange.ts';
 import { checkCommands } from '../../protocol/ledger/ledger.ts';
 import { MODES } from '../../protocol/ledger/modes.ts';
 import { findingRow } from '../../protocol/text/entries.ts';
+import { namedRowsText } from '../../protocol/text/named-rows.ts';
 import { cut, latestWithin } from '../../protocol/text/shorten.ts';
 import type { AgentAttempt } from '../attempt.ts';
 import type { Conversation } from '../conversation/conversation.ts';
@@ -13,7 +14,7 @@ import { attachmentsOf } from './attachments.ts';
 import { openingInstructions } from './instructions.ts';
 import { aboutTarget, usersRules } from './setting.ts';
 import { surroundingsOf } from './surroundings.ts';
-import { rowsText, tagged, taggedEntry } from './tags.ts';
+import { tagged, taggedEntry } from './tags.ts';
 
 const EARLIER_REPORTS_CHARACTERS = 60_000;
 const ONE_COMMIT =
@@ -57,7 +58,9 @@ function earlierSession(
       ? [tagged('work', cut(target, room), 'what it reviewed; your checkout has it only if it is a patch that applied')]
       : []),
     ...kept.map(taggedEntry),
-    ...(findings.length ? [tagged('findings', rowsText(findings.map(findingRow)), 'open when it ended')] : []),
+    ...(findings.length
+      ? [tagged('findings', namedRowsText('findings', findings.map(findingRow)), 'open when it ended')]
+      : []),
     '</hubo-earlier-session>',
   ].join('\n');
 }

@@ -12,7 +12,7 @@ export async function surroundingsOf({ ledger, services }: AgentAttempt): Promis
   const lines = [
     toolchains.length && `On PATH: ${toolchains.join(' ')}`,
     `Network: ${network.length ? `only ${network.join(' and ')}` : 'none'}.`,
-    'Files last between commands; processes do not. Keep scratch files in $TMPDIR.',
+    'Keep scratch files in $TMPDIR.',
     Object.keys(env).length && `Variables set: ${Object.keys(env).join(' ')}`,
     servers.length &&
       'These services are up on localhost for every command; do not start them. They start afresh each turn, in a copy ' +

@@ -1,5 +1,6 @@
-import type { StoredEntry } from '../../protocol/ledger/exchange/exchange.ts';
+import type { BaselineEntry, StoredEntry } from '../../protocol/ledger/exchange/exchange.ts';
 import { exchangeEntryOf } from '../../protocol/text/entries.ts';
+import { namedRowsText } from '../../protocol/text/named-rows.ts';
 
 /** Wraps text that Hubo did not write in a tag, which that text can neither close nor imitate. */
 export function tagged(name: string, text: string, about?: string): string {
@@ -15,13 +16,18 @@ function defused(text: string): string {
 export function taggedEntry(entry: StoredEntry): string {
   const { side, label, verdict, summary, sections } = exchangeEntryOf(entry);
   const shown = sections.filter(({ kind }) => kind !== 'filesRead' && kind !== 'commands');
-  const times =
-    entry.kind === 'baseline' &&
-    `Seconds taken: ${entry.checks.map(({ seconds = 0 }) => Math.ceil(seconds)).join(', ')}.`;
-  const parts = [verdict, summary, times, ...shown.map(({ title, rows }) => `${title}:\n${rowsText(rows)}`)];
+  const parts = [
+    verdict,
+    summary,
+    entry.kind === 'baseline' && aboutChecks(entry),
+    ...shown.map(({ kind, title, rows }) => `${title}:\n${namedRowsText(kind, rows)}`),
+  ];
   return tagged(side === 'user' ? 'user' : 'report', parts.filter(Boolean).join('\n\n'), label);
 }
 
-export function rowsText(rows: string[][]): string {
-  return rows.map((row) => row.join(' | ')).join('\n');
+function aboutChecks({ checks, usualChecks }: BaselineEntry): string {
+  const times = `Seconds taken: ${checks.map(({ seconds = 0 }) => Math.ceil(seconds)).join(', ')}.`;
+  if (!usualChecks?.length) return times;
+  const commands = usualChecks.map((command) => `\`${command}\``).join(' and ');
+  return `${times} The checks may leave tests out: the project's usual command is ${commands}, which Hubo does not run.`;
 }

@@ -38,7 +38,7 @@ export async function submitReport(attempt: AgentAttempt, conversation: Conversa
   } catch (error) {
     if (!(error instanceof Refusal || error instanceof DiffTooLarge)) throw error;
     conversation.state.refusedReports += 1;
-    const text = `Your report is refused. Mend this and submit it again, in full:\n${error.message}`;
+    const text = `Your report is refused, and none of it is kept. Mend this and send all of it again:\n${error.message}`;
     conversation.answer(call, await attempt.services.redact(text), true);
     await conversation.save(attempt);
   }

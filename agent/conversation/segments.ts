@@ -9,6 +9,7 @@ import { isFromUser } from '../../protocol/ledger/exchange/exchange.ts';
 import { isCritique, statedCritique } from '../../protocol/ledger/items.ts';
 import type { Item, Ledger } from '../../protocol/ledger/ledger.ts';
 import { critiqueRow, findingRow, proofRows } from '../../protocol/text/entries.ts';
+import { namedRowsText } from '../../protocol/text/named-rows.ts';
 import { cut, latestWithin } from '../../protocol/text/shorten.ts';
 import { Blocked } from '../../service/errors.ts';
 import { entriesAfter, guidanceOf } from '../../store/events.ts';
@@ -17,7 +18,7 @@ import type { AgentAttempt } from '../attempt.ts';
 import { picturesOf } from '../briefing/attachments.ts';
 import { dutyOf, isNewsTo, workFor } from '../briefing/briefing.ts';
 import { openingOf } from '../briefing/opening.ts';
-import { rowsText, tagged, taggedEntry } from '../briefing/tags.ts';
+import { tagged, taggedEntry } from '../briefing/tags.ts';
 import type { Conversation } from './conversation.ts';
 import { engineOf } from './engine-choice.ts';
 
@@ -84,7 +85,7 @@ function latestReports(entries: StoredEntry[], room: number): string[] {
 function settledText(items: (Finding | Critique)[], room: number): string {
   const rows = items.map((item) => {
     const claim = 'claim' in item ? item.claim : item.challenge;
-    return rowsText([[item.status, item.id, claim, item.evidence, item.history.at(-1)?.evidence ?? '']]);
+    return `${item.id} (${item.status}): ${claim}\nEvidence: ${item.evidence}\nSettled by: ${item.history.at(-1)?.evidence ?? ''}`;
   });
   const kept = latestWithin(rows.reverse(), room, (text) => text.length);
   return kept.length ? tagged('settled', kept.join('\n')) : '';
@@ -95,9 +96,12 @@ function ledgerText(ledger: Ledger): string {
   const describe = (item: Item): string => {
     const history = item.history
       .slice(1)
-      .map(({ round, by, action, evidence }) => [`  round ${round}`, by, action, evidence]);
-    const row = isCritique(ledger, item) ? critiqueRow(statedCritique(item)) : findingRow(item);
-    return rowsText([[item.status, ...row], ...history, ...proofsOf(item).flatMap(proofRows)]);
+      .map(({ round, by, action, evidence }) => `Round ${round}, ${by}, ${action}: ${evidence}`);
+    const statement = isCritique(ledger, item)
+      ? namedRowsText('critiques', [critiqueRow(statedCritique(item))])
+      : namedRowsText('findings', [findingRow(item)]);
+    const proofs = namedRowsText('proofs', proofsOf(item).flatMap(proofRows));
+    return [statement, `Status: ${item.status}`, ...history, proofs].filter(Boolean).join('\n');
   };
   const items = ledger.items.filter(({ status }) => status === 'open' || status === 'dismissed');
   return tagged('ledger', items.map(describe).join('\n\n') || 'Nothing is open.');

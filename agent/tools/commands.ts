@@ -16,19 +16,26 @@ const GIT_STASH = /\bgit\s(?:[^\n;&|]{0,200}\s)?stash\b/;
 const command = z.string().refine((text) => text.trim() && !text.includes('\0'), 'must be a command, with no NUL');
 
 export const bash: SessionTool<{ command: string; timeoutSeconds?: number; baseline?: boolean }> = {
-  description: `Run a command in a fresh shell at the checkout's root, with no input. Directory changes, exports and background jobs end with it. Times out after ${DEFAULT_SECONDS} s unless you give timeoutSeconds. With baseline: true it runs on the files as they were before the change, and changes nothing.`,
+  description: `Run a command in a fresh shell at the checkout's root, with no input. Directory changes, exports and background jobs end with it. Default timeout: ${DEFAULT_SECONDS} s. With baseline: true it runs on the files before the change, and changes nothing.`,
   input: z.object({ command, timeoutSeconds: z.number().positive().optional(), baseline: z.boolean().optional() }),
   async run({ command, timeoutSeconds = DEFAULT_SECONDS, baseline }, { attempt, checkout, signal }) {
     // A role must be able to run what Hubo will run as a check.
-    const timeoutMs = 1000 * Math.min(timeoutSeconds, Math.max(MAX_SECONDS, attempt.ledger.terms.checkTimeoutSeconds));
-    if (baseline)
-      return commandOutput(`on the baseline: ${command}`, await runOnBaseline(attempt, command, timeoutMs / 1000));
-    if (GIT_STASH.test(command)) await checkout.allowStash();
+    const maxSeconds = Math.max(MAX_SECONDS, attempt.ledger.terms.checkTimeoutSeconds);
+    const seconds = Math.min(timeoutSeconds, maxSeconds);
+    if (!baseline && GIT_STASH.test(command)) await checkout.allowStash();
     const { sandboxPaths } = checkout;
-    return commandOutput(
-      command,
-      await attempt.services.sandbox.run({ command, sandboxPaths, registries: false, timeoutMs, signal }),
-    );
+    const result = baseline
+      ? await runOnBaseline(attempt, command, seconds)
+      : await attempt.services.sandbox.run({
+          command,
+          sandboxPaths,
+          registries: false,
+          timeoutMs: 1000 * seconds,
+          signal,
+        });
+    const output = commandOutput(baseline ? `on the baseline: ${command}` : command, result);
+    if (result.timedOut) output.text += `\n[timeoutSeconds sets this limit, up to ${maxSeconds}.]`;
+    return output;
   },
 };
 

@@ -76,6 +76,11 @@ const fileStatSchema = z.object({
 });
 export type FileStat = z.infer<typeof fileStatSchema>;
 
+const commandsRunSchema = z.object({
+  count: z.int(),
+  last: z.array(z.object({ command: z.string(), ending: z.string() })),
+});
+
 const resultSchema = z.object({
   tree: z.string(),
   files: z.array(z.string()),
@@ -96,6 +101,11 @@ const resultSchema = z.object({
   delivered: z.boolean().describe('False if the delivery that was asked for did not succeed.'),
   summary: z.string().describe("From the author's last report."),
   commitMessage: z.string().nullable(),
+  remarks: z.array(z.string()).optional().describe("From the challenger's last report. They needed no answer."),
+  ran: z
+    .object({ author: commandsRunSchema.optional(), challenger: commandsRunSchema.optional() })
+    .optional()
+    .describe('The commands that Hubo saw each side run, whatever its reports say.'),
   crossCheck: z
     .object({ newTestsFailOnOldCode: z.boolean().nullable(), oldTestsPassOnNewCode: z.boolean().nullable() })
     .describe('Null for a run that did not apply or could not be made.'),

@@ -7,6 +7,7 @@ import { MODES, takesField } from '../ledger/modes.ts';
 import { DEFAULT_BUDGET } from '../ledger/waiting/budget.ts';
 import { formerSecretsOf } from '../secrets.ts';
 import { findingRow } from '../text/entries.ts';
+import { namedRowsText } from '../text/named-rows.ts';
 import { isUrl, type Mode, type RepoConfig, type SessionRequest, type Target, withoutCredentials } from './request.ts';
 import type { Finding } from './session.ts';
 
@@ -136,6 +137,6 @@ function inheritedFrom({ spec, terms, repoConfig, openFindings }: Earlier, mode:
   if (spec.mode === mode) {
     return { ...common, task, protect: chosen('protect'), deliver };
   }
-  const rows = openFindings.map((finding) => findingRow(finding).join(' | '));
-  return { ...common, task: rows.length ? `Fix what the review found:\n${rows.join('\n')}` : undefined };
+  const rows = namedRowsText('findings', openFindings.map(findingRow));
+  return { ...common, task: rows ? `Fix what the review found:\n${rows}` : undefined };
 }

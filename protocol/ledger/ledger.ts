@@ -6,7 +6,7 @@ import type { Secret } from '../secrets.ts';
 import type { CrossCheck } from './evidence/cross-check.ts';
 import type { TestCounts } from './evidence/test-counts.ts';
 import type { Concern } from './evidence/weakening.ts';
-import type { StatedFinding } from './exchange/exchange.ts';
+import type { CommandsRun, StatedFinding } from './exchange/exchange.ts';
 import { MODES, type Side } from './modes.ts';
 import type { OutsidePlay } from './outside.ts';
 import type { Proof, ProofResult, Skipped } from './reports.ts';
@@ -56,6 +56,9 @@ export interface Ledger {
   guidance: Record<'given' | Side, number>;
   /** The limitations that each side's last report states. */
   limitations: Record<Side, string[]>;
+  /** From the challenger's last report. */
+  remarks?: string[];
+  ran?: Partial<Record<Side, CommandsRun>>;
   skipped: Skipped[];
   /** The files in which redaction hid a part of the work from the reviewer. */
   redacted?: string[];

@@ -69,6 +69,7 @@ export const REPORT_SCHEMAS: Record<Mode, Record<Side, z.ZodType<Partial<Report>
       verdict,
       rulings: list(rulingSchema.extend({ proof: proofSchema.nullish() })),
       findings: list(findingSchema),
+      remarks: list(text),
       skipped,
     }),
   },
@@ -80,7 +81,13 @@ export const REPORT_SCHEMAS: Record<Mode, Record<Side, z.ZodType<Partial<Report>
       withdrawn: list(text),
       skipped,
     }),
-    challenger: z.strictObject({ ...common, verdict, rulings: list(rulingSchema), critiques: list(critiqueSchema) }),
+    challenger: z.strictObject({
+      ...common,
+      verdict,
+      rulings: list(rulingSchema),
+      critiques: list(critiqueSchema),
+      remarks: list(text),
+    }),
   },
 };
 
@@ -107,6 +114,8 @@ export interface Report {
   critiques: z.infer<typeof critiqueSchema>[];
   withdrawn: string[];
   skipped: Skipped[];
+  /** What a challenger thinks worth saying, but needs no answer to. */
+  remarks?: string[];
   /** Absent when the worker's checks stay as they were. */
   checks?: string[];
   /** Absent when it stays as it was. */

@@ -8,6 +8,8 @@ import { MODES, type Side } from './modes.ts';
 import type { NewFinding, Proof, ProofResult, Report, Ruling, Skipped } from './reports.ts';
 import { stopAtStalemate } from './waiting/stalemate.ts';
 
+const LAST_COMMANDS = 3;
+
 export interface Reported {
   type: 'reported';
   side: Side;
@@ -26,6 +28,7 @@ export interface Reported {
 
 export function takeReport(ledger: Ledger, event: Reported): void {
   const { side, report } = event;
+  countCommands(ledger, event);
   if (report.question) {
     const findingIds = report.responses.filter(({ disposition }) => disposition === 'NEEDS_USER').map(({ id }) => id);
     const { text, options = [] } = report.question;
@@ -43,6 +46,12 @@ export function takeReport(ledger: Ledger, event: Reported): void {
   if (side === 'author') takeAuthorReport(ledger, event);
   else takeChallengerReport(ledger, event);
   stopAtStalemate(ledger);
+}
+
+function countCommands(ledger: Ledger, { side, turnLog: { commands } }: Reported): void {
+  const { count = 0, last = [] } = ledger.ran?.[side] ?? {};
+  const ran = { count: count + commands.length, last: [...last, ...commands].slice(-LAST_COMMANDS) };
+  ledger.ran = { ...ledger.ran, [side]: ran };
 }
 
 function takeAuthorReport(ledger: Ledger, event: Reported): void {
@@ -96,6 +105,7 @@ function takeChallengerReport(ledger: Ledger, event: Reported): void {
     raise(ledger, idAt(index), 'raised', by, { ...statement, severity: 'medium', location: null }).subject = about;
   });
   ledger.verdict = report.verdict ?? null;
+  ledger.remarks = report.remarks;
   advance(ledger);
 }
 

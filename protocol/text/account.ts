@@ -9,6 +9,7 @@ import { testCountsText } from './hubo-findings.ts';
 import { oneLine } from './shorten.ts';
 
 const MAX_ROWS = 20;
+const MAX_COMMAND_CHARACTERS = 60;
 
 /** All but the summary, in the order of reading. A section with no rows is left out. */
 export function accountOf(session: Session): Section[] {
@@ -21,7 +22,9 @@ export function accountOf(session: Session): Section[] {
     ...(delivers && result ? [filesSection(result)] : []),
     listSection('results', 'Checks', lastChecks(session).map(checkLine)),
     listSection('crossCheck', 'Cross-check', result ? [crossCheckLine(result)].filter(Boolean) : []),
+    listSection('ran', 'What the roles really ran', ranLines(session)),
     listSection('caught', 'Caught on the way', atMost(settled.map(caughtLine))),
+    listSection('remarks', `The ${MODES[mode].challenger.role}'s remarks`, atMost(result?.remarks ?? [])),
     // Those that the roles state are their word alone, so Hubo's own come first.
     listSection('limitations', 'Limitations', [...limitationsBy(result, 'hubo'), ...limitationsBy(result, 'roles')]),
   ].filter(({ rows }) => rows.length);
@@ -57,6 +60,18 @@ function checkLine({ command, passed, tests }: Check): string {
 function crossCheckLine({ crossCheck }: Result): string {
   // The limitations name the files, and the runs that could not be made.
   return crossCheckText({ ...crossCheck, objections: [], notDone: [] });
+}
+
+/** A summary may claim runs that never happened, and a CLEAR needs no run at all. */
+function ranLines({ mode, result }: Session): string[] {
+  return (['author', 'challenger'] as const).flatMap((side) => {
+    const ran = result?.ran?.[side];
+    if (!ran) return [];
+    const { count, last } = ran;
+    const total = `${MODES[mode][side].role}: ${count || 'no'} ${count > 1 ? 'commands' : 'command'}`;
+    const commands = last.map(({ command, ending }) => `${oneLine(command, MAX_COMMAND_CHARACTERS)} (${ending})`);
+    return last.length ? `${total}${count > last.length ? ', ending with' : ':'} ${commands.join('; ')}` : total;
+  });
 }
 
 function caughtLine(finding: Finding): string {

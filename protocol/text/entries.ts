@@ -26,6 +26,7 @@ const TITLES = {
   findings: 'Findings',
   critiques: 'Critiques',
   review: 'Canonical review',
+  remarks: 'Remarks, which need no answer',
   proofs: 'Proofs',
   unnumbered: 'Not numbered, because of the question',
   question: 'Question',
@@ -158,6 +159,7 @@ function reportRows(report: ReportEntry): Rows {
     critiques: report.critiques.map(critiqueRow),
     review: report.review.map(findingRow),
     proofs: report.proofs.flatMap(proofRows),
+    remarks: oneEach(report.remarks ?? []),
     ...(question && {
       unnumbered: [...question.findings.map(findingRow), ...question.critiques.map(critiqueRow)],
       question: [[question.text]],

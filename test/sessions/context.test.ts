@@ -45,7 +45,7 @@ test.each([
     'The very task.',
     'The very answer.',
     CLAIM,
-    'withdrawn | R1.2 | Mistaken.',
+    'R1.2 (withdrawn): Mistaken.',
     'Answer R1.1',
     options.summary ?? '',
   ]) {

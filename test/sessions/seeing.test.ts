@@ -128,6 +128,18 @@ test('the reviewer is given the whole of a small file, and the function around a
   ]);
 });
 
+test('the reviewer is given the method around a hunk of a long class', async () => {
+  const method = (name) => `    def ${name}(self):\n${linesUpTo(20, (n) => `        step('${name}', ${n})`)}\n`;
+  const methods = Array.from({ length: 40 }, (_, at) => method(`m${at}`)).join('');
+  const run = await hubo.begin(
+    { worker: [edit('a.py', "'m9', 15", "'m9', 0"), report()], reviewer: [clear()] },
+    { repo: makeRepo({ 'a.py': `class Long:\n${methods}` }) },
+  );
+  await run.agreed();
+  const heard = run.heard('reviewer');
+  expect(['def m9(', "'m9', 20)", 'def m7('].map((text) => heard.includes(text))).toEqual([true, true, false]);
+});
+
 test('attachments reach both roles, a delegate, a new segment and a follow-up, and are no part of the change', async () => {
   const shot = await sharp({ create: { width: 3000, height: 30, channels: 3, background: 'red' } })
     .png()

@@ -101,6 +101,7 @@ test("the project's test command becomes a check if it passes on the baseline, a
     { repo: withScript('node --test') },
   );
   expect((await passing.agreed()).checks.map(({ command }) => command)).toEqual(['npm test']);
+  expect(passing.heard('reviewer')).not.toContain('may leave tests out');
 
   const thinking = held(read('sum.mjs'));
   const failing = await hubo.begin(
@@ -111,6 +112,21 @@ test("the project's test command becomes a check if it passes on the baseline, a
   thinking.release();
   expect((await failing.agreed()).checks).toEqual([]);
   expect(failing.heard('worker', 1)).toContain('no 42');
+});
+
+test('the roles are told what the checks leave out, and the user what each really ran and remarked', async () => {
+  const repo = project({ 'package.json': JSON.stringify({ scripts: { test: 'node --test' } }) });
+  const remark = report({ verdict: 'CLEAR', summary: 'I ran every test.', remarks: ['The name could be plainer.'] });
+  const run = await hubo.begin(
+    { worker: [bash('sleep 60', { timeoutSeconds: 0.1 }), fix, report()], reviewer: [remark] },
+    { repo, checks: ['node --check sum.mjs'] },
+  );
+  expect((await run.agreed()).round).toBe(1);
+  expect(run.result('worker', 0).text).toMatch(/timed out.*timeoutSeconds/s);
+  expect(run.heard('reviewer')).toContain("may leave tests out: the project's usual command is `npm test`");
+  const [outcome] = (await hubo.service.client.transcript(run.id)).split('EXCHANGE TRANSCRIPT');
+  expect(outcome).toContain('- worker: 1 command: sleep 60 (timed out after 0.1 s)\n- reviewer: no command');
+  expect(outcome).toContain("The reviewer's remarks:\n- The name could be plainer.");
 });
 
 test('an install that changes no tracked file must be ruled on, unless it is only for the worker', async () => {
@@ -156,7 +172,7 @@ test('a role can try a proof, run one by its id, and run a command on the baseli
   expect(texts('reviewer', 0, 1)).toEqual(['two\n[exit 1]', 'one\n[exit 0]']);
   expect(texts('worker', 2, 4)).toEqual(['two\n[exit 1]', 'three\n[exit 0]']);
   expect(run.result('reviewer', 2).text).toContain('On the baseline it passes');
-  expect(run.heard('worker', 2)).toContain('on the baseline | passes');
+  expect(run.heard('worker', 2)).toContain('on the baseline: passes');
 });
 
 test("a review's roles get the checks, the weakenings and the cross-check as facts", async () => {

@@ -11,7 +11,11 @@ import { withVisibleNul } from './text/text.ts';
 import { type Difference, differences, diffTrees, FILE, LINK } from './trees.ts';
 
 const MAX_PATCH_BYTES = MEGABYTE;
-const CONTEXT_FLAGS: Record<PatchContext, string> = { function: '--function-context', file: '--unified=200' };
+const CONTEXT_FLAGS: Record<PatchContext, string> = {
+  function: '--function-context',
+  file: '--unified=200',
+  near: '--unified=25',
+};
 const HEADER_LINE = /^(diff --git|(old|new|new file|deleted file) mode|rename (from|to)) /;
 
 export async function listChanges(store: GitStore, from: string, to: string): Promise<Change[]> {

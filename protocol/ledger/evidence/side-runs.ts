@@ -23,6 +23,7 @@ export interface BaselineRan {
   /** The commands, if Hubo found them itself. They become the session's if they passed. */
   discovered: { setup: string[]; checks: string[] } | null;
   remedy?: Remedy;
+  usualChecks?: string[];
 }
 
 export interface TargetChecked {

@@ -30,6 +30,7 @@ export function entryOf(before: Ledger, after: Ledger, event: LedgerEvent): Stor
         discovered: event.discovered !== null,
         setup: event.discovered?.setup,
         remedy: event.remedy,
+        usualChecks: event.usualChecks,
         checks: event.runs.map((run) => statedCheck(run, true)),
       };
     case 'targetChecked':
@@ -83,6 +84,7 @@ function reportEntry(before: Ledger, after: Ledger, { side, report, turnLog }: R
     commitMessage: report.commitMessage,
     skipped,
     limitations,
+    remarks: report.remarks,
     turnLog,
   };
 }

@@ -34,6 +34,7 @@ export interface ReportEntry {
   commitMessage?: string;
   skipped: Skipped[];
   limitations: string[];
+  remarks?: string[];
   turnLog: TurnLog;
 }
 
@@ -41,6 +42,12 @@ export interface ReportEntry {
 export interface TurnLog {
   filesRead: string[];
   commands: { command: string; ending: string }[];
+}
+
+/** How many commands a role ran in the whole session, and the last of them. */
+export interface CommandsRun {
+  count: number;
+  last: TurnLog['commands'];
 }
 
 export interface BaselineEntry {
@@ -52,6 +59,8 @@ export interface BaselineEntry {
   setup?: string[];
   /** What the first failure's output suggests that the project lacks in the sandbox. */
   remedy?: Remedy;
+  /** The project's usual test commands that are not among the checks. */
+  usualChecks?: string[];
   checks: StatedCheck[];
 }
 

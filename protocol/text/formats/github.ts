@@ -109,7 +109,11 @@ function sectionsOf(session: Session): string[] {
   const withheld = all.filter(({ kind }) => !PUBLIC.includes(kind) && kind !== 'untracked_files_left_out').length;
   if (withheld)
     limitations.push(`Not shown, since they may name private files: ${withheld} more, in the session's outcome.`);
-  const result = session.result && { ...session.result, limitations, limitationDetails };
+  // Commands may name private files too.
+  const ran = Object.fromEntries(
+    Object.entries(session.result?.ran ?? {}).map(([side, { count }]) => [side, { count, last: [] }]),
+  );
+  const result = session.result && { ...session.result, limitations, limitationDetails, ran };
   return accountOf({ ...session, result }).flatMap((section) =>
     section.kind === 'findings' ? [] : sectionText(section, asComment),
   );

@@ -44,7 +44,7 @@ function outcomeOf(session: Session): string {
   const open = findings.filter(({ status }) => status === 'open').length;
   const first = MODES[mode].delivers ? result.branch && `Branch: ${result.branch}` : `Findings: ${open}.`;
   const parts = accountOf(session).map(({ kind, title, rows }) => {
-    if (kind === 'findings') return '';
+    if (['findings', 'ran', 'remarks'].includes(kind)) return '';
     if (kind === 'limitations') return [`${title}:`, ...rows.map((row) => oneLine(row.join()))].join('\n');
     return kind === 'files' ? title : oneLine(`${title}: ${rows.join('; ')}`, MAX_PART_CHARACTERS);
   });
