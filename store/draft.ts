@@ -14,6 +14,7 @@ import { type LedgerEvent, record } from '../protocol/ledger/record.ts';
 import { hideSecrets, secretsOf } from '../protocol/secrets.ts';
 import type { Database } from './database/tables.ts';
 import { isInLine, isUnsent, type SessionState } from './state.ts';
+import { stateToRow } from './state-rows.ts';
 
 export type RedactAll = <T>(value: T) => Promise<T>;
 
@@ -55,7 +56,7 @@ export class Draft {
     if (status !== statusOf(before)) this.emit({ type: 'status', data: { status, round: after.round } });
   }
 
-  async write(): Promise<void> {
+  async write({ isNew = false } = {}): Promise<void> {
     const { db, id: session_id, state, before } = this;
     const status = statusOf(state.ledger);
     if (status !== 'running') state.progress = null;
@@ -85,7 +86,8 @@ export class Draft {
     if (before.ledger.phase === 'preparing' && state.ledger.phase !== 'preparing') await this.forgetCredentials();
     const isAsBefore = status === statusOf(before.ledger) && isInLine(state) === isInLine(before);
     const worker = state.owner?.worker ?? null;
-    const columns = { status, worker, unsent: Number(isUnsent(state)), state: JSON.stringify(state) };
+    const row = await stateToRow(db, session_id, state, isNew ? undefined : before.ledger);
+    const columns = { status, worker, unsent: Number(isUnsent(state)), state: row };
     await db
       .updateTable('sessions')
       .set(isAsBefore ? columns : { ...columns, ...timesOnEntering(status, isInLine(state)) })

@@ -9,7 +9,7 @@ import type { Baseline } from '../protocol/repository/baseline.ts';
 import type { FailureCause } from '../protocol/repository/failures.ts';
 import type { ApplyPlan, BranchPlan } from '../protocol/repository/plans.ts';
 
-/** All that changes about a session and is small. It is rewritten whole with each change. */
+/** All that changes about a session. But for the ledger's items it is small, and is rewritten with each change. */
 export interface SessionState {
   ledger: Ledger;
   createdAt: number;

@@ -9,6 +9,7 @@ import { type Database, TABLES_BY_SESSION } from './database/tables.ts';
 import { Draft, type RedactAll } from './draft.ts';
 import { eraseListing, type Heading, listingOf, writeListings } from './listings.ts';
 import type { SessionState } from './state.ts';
+import { stateFromRow } from './state-rows.ts';
 
 export class SessionGone extends Error {
   constructor(id: string) {
@@ -75,7 +76,7 @@ export class Store {
       await writeAttachments(db, id, attachments);
       const draft = new Draft(db, id, state, this.redact);
       draft.emit({ type: 'status', data: { status: 'running', round: 0 } });
-      await draft.write();
+      await draft.write({ isNew: true });
       return draft;
     });
     if (committed) this.onCommit?.(committed);
@@ -89,8 +90,9 @@ export class Store {
 
   async state(id: string): Promise<SessionState> {
     const row = await this.db.selectFrom('sessions').select('state').where('id', '=', id).executeTakeFirst();
-    if (!row) throw new SessionGone(id);
-    return JSON.parse(row.state);
+    const state = row && (await stateFromRow(this.db, id, row.state));
+    if (!state) throw new SessionGone(id);
+    return state;
   }
 
   async spec(id: string): Promise<SessionSpec> {
@@ -116,8 +118,9 @@ export class Store {
         .where('id', '=', id)
         .returning('state')
         .executeTakeFirst();
-      if (!row) throw new SessionGone(id);
-      const draft = new Draft(db, id, JSON.parse(row.state), this.redact);
+      const state = row && (await stateFromRow(db, id, row.state));
+      if (!state) throw new SessionGone(id);
+      const draft = new Draft(db, id, state, this.redact);
       const value = await edit(draft);
       await draft.write();
       return [value, draft] as const;

@@ -6,13 +6,14 @@ import { largeRepository } from './service/large-repository.ts';
 import { play } from './service/play.ts';
 import type { Figures } from './service/rig.ts';
 import { crowd, reference } from './service/scenario.ts';
-import { marathon, restart, steps } from './service/steps.ts';
+import { manyFindings, marathon, restart, steps } from './service/steps.ts';
 import { stored, waiting } from './service/stored.ts';
 
 const BENCHMARKS = new Map<string, () => Promise<Figures>>(
   Object.entries({
     reference,
     steps,
+    'many-findings': manyFindings,
     play,
     restart,
     interfaces,

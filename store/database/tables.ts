@@ -29,6 +29,9 @@ export interface Tables {
   search_words: { rowid: number; words: string };
   note_keys: { session_id: string; key: string; body_hash: string };
   attachments: { session_id: string; ordinal: number; kind: string; data: string };
+  /** The ledger's own items, as one document. */
+  ledger_items: { session_id: string; data: string };
+  /** Every finding and critique, redacted, as the API shows it. */
   items: { session_id: string; id: string; ordinal: number; list: 'findings' | 'critiques'; data: string };
   /** `entry` numbers the events that are entries of the exchange. */
   events: { session_id: string; seq: number; type: StoredEvent['type']; entry: number | null; data: string };
@@ -54,6 +57,7 @@ export interface Tables {
 export const TABLES_BY_SESSION = [
   'specs',
   'attachments',
+  'ledger_items',
   'items',
   'events',
   'decisions',

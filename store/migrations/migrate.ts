@@ -10,6 +10,7 @@ import { addTitlesAndSearch } from './0005-titles-and-search.ts';
 import { addDiffWithEarlier } from './0006-earlier-changes.ts';
 import { createPlayedCalls } from './0007-played-calls.ts';
 import { createAttachments } from './0008-attachments.ts';
+import { moveLedgerItems } from './0009-ledger-items.ts';
 
 export type Dialect = 'sqlite' | 'postgres';
 
@@ -22,6 +23,7 @@ export async function migrate(db: Database, dialect: Dialect, redact: RedactAll)
     '0006-earlier-changes': { up: (older) => addDiffWithEarlier(older, dialect === 'postgres') },
     '0007-played-calls': { up: createPlayedCalls },
     '0008-attachments': { up: createAttachments },
+    '0009-ledger-items': { up: moveLedgerItems },
   };
   const tables = await db.introspection.getTables({ withInternalKyselyTables: true });
   if (tables.some(({ name }) => name === 'kysely_migration')) {

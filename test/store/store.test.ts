@@ -62,6 +62,28 @@ describe.each(['SQLite', 'PostgreSQL'])('on %s', (kind) => {
     expect((await store.state(id)).entryCount).toBe(30);
   });
 
+  test("a ledger's items are written only when they change, and a change that is rolled back loses none", async () => {
+    const id = await addSession(store);
+    const withClaim = (claim) => (draft) => {
+      draft.state.ledger = { ...draft.state.ledger, items: [{ id: 'R1.1', kind: 'raised', status: 'open', claim }] };
+    };
+    const stored = () => store.db.selectFrom('ledger_items').select('data').executeTakeFirstOrThrow();
+    await store.change(id, withClaim('First.'));
+    const failing = store.change(id, async (draft) => {
+      withClaim('Second.')(draft);
+      await draft.write();
+      throw new Error('No.');
+    });
+    await expect(failing).rejects.toThrow('No.');
+    expect((await store.state(id)).ledger.items).toMatchObject([{ claim: 'First.' }]);
+
+    await store.db.updateTable('ledger_items').set({ data: 'not written again' }).execute();
+    await store.change(id, note('A note.'));
+    expect(await stored()).toEqual({ data: 'not written again' });
+    await store.change(id, withClaim('Second.'));
+    expect(JSON.parse((await stored()).data)).toMatchObject([{ claim: 'Second.' }]);
+  });
+
   test('a change that throws leaves nothing behind', async () => {
     const id = await addSession(store);
     const failing = store.change(id, async (draft) => {

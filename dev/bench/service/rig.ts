@@ -26,6 +26,8 @@ export interface Run {
 
 export class Rig {
   private readonly folder = mkdtempSync(join(tmpdir(), 'hubo-bench-'));
+  /** Remembered, since finding them takes longer than a step. */
+  private writers?: number[];
 
   private constructor(
     readonly model: ScriptedModel,
@@ -81,6 +83,12 @@ export class Rig {
     return (
       sum(this.ownPids().map((pid) => Number(/^Pss: +(\d+)/m.exec(procFile(pid, 'smaps_rollup'))?.[1] ?? 0))) / 1024
     );
+  }
+
+  /** To disk, by the service and Temporal. */
+  bytesWritten(): number {
+    this.writers ??= this.ownPids();
+    return sum(this.writers.map((pid) => Number(/^write_bytes: (\d+)/m.exec(procFile(pid, 'io'))?.[1] ?? 0)));
   }
 
   cpuMs(): number {

@@ -37,6 +37,32 @@ export function steps(): Promise<Figures> {
   });
 }
 
+/** What a worker's `read` costs while it has findings to answer. */
+export function manyFindings(): Promise<Figures> {
+  return Rig.measure(async (rig) => {
+    const measure = async (count: number): Promise<{ ms: number; bytes: number }> => {
+      const findings = Array.from({ length: count }, (_, at) => finding(`Flaw ${at}. ${'It goes wrong. '.repeat(20)}`));
+      const written: number[] = [];
+      const worker = (index: number) => {
+        if (!index) return report();
+        written.push(rig.bytesWritten());
+        return index <= STEPS ? read('a.txt', { limit: index }) : report({ question: { text: 'Enough?' } });
+      };
+      const { script } = await rig.play({ worker, reviewer: [raise(...findings)], keepPrompts: false }, {}, 'waiting');
+      const bytes = percentile(written.slice(1).map((total, at) => total - (written[at] ?? 0)));
+      return { ms: percentile(gapsOf({ requests: script.of('worker').slice(1) })), bytes };
+    };
+    await measure(5); // The first session also warms the service up.
+    const [few, many] = [await measure(5), await measure(500)];
+    return {
+      'a read step with 5 findings, median ms': few.ms,
+      'with 500, over that': many.ms / few.ms,
+      'bytes written by a read step with 5 findings': few.bytes,
+      'bytes with 500, over that': many.bytes / few.bytes,
+    };
+  });
+}
+
 export function restart(): Promise<Figures> {
   return Rig.measure(async (rig) => {
     const { model, service } = rig;

@@ -74,7 +74,7 @@ async function copySession({ service }: Rig, id: string, copies: number): Promis
   await service.kill('SIGTERM');
   const database = new Libsql(join(service.home, 'hubo.db'));
   database.exec('update sessions set checkouts_removed = 1 where ended_at is not null');
-  for (const table of ['sessions', 'specs', 'items', 'events']) {
+  for (const table of ['sessions', 'specs', 'ledger_items', 'items', 'events']) {
     const key = table === 'sessions' ? 'id' : 'session_id';
     const names = (database.prepare(`pragma table_info(${table})`).all() as { name: string }[]).map(({ name }) => name);
     const others = names.filter((name) => name !== key && !(table === 'sessions' && name === 'seq')).join();
