@@ -6,12 +6,14 @@ import { MODES, takesField } from '../protocol/ledger/modes.ts';
 import type { Baseline } from '../protocol/repository/baseline.ts';
 import { CannotBegin } from '../service/errors.ts';
 import { writePack } from '../store/cluster/packs.ts';
+import { writeReviewedFiles } from '../store/code.ts';
 import type { Diff } from '../store/snapshots.ts';
 import { rememberTree, writeDiff } from '../store/snapshots.ts';
 import { latestTreeOf } from '../store/state.ts';
 import { SessionGone } from '../store/store.ts';
 import { DiffTooLarge, type Source } from '../workspace/workspace.ts';
 import { withFilesOf } from './cluster/session-files.ts';
+import { reviewedFiles } from './reviewed-files.ts';
 import type { Attempt } from './runtime/attempt.ts';
 import { diffOf } from './runtime/diffs.ts';
 
@@ -50,6 +52,10 @@ async function takeBaseline(attempt: Attempt): Promise<void> {
     diff.bytes = await workspaces.open(attempt.id, baseline).diff(tree, startTree);
   if (MODES[mode].delivers && earlier)
     Object.assign(diff, await diffOf(workspaces.open(attempt.id, baseline), baseline, startTree));
+  const files =
+    target && 'paths' in target
+      ? await reviewedFiles(workspaces.open(attempt.id, baseline), startTree, target.paths)
+      : undefined;
   const fields = (['setup', 'checks', 'protect', 'env', 'services'] as const).filter((name) => takesField(mode, name));
   const terms = Object.fromEntries(
     fields.flatMap((name) => (config[name] && !overrides[name] ? [[name, config[name]]] : [])),
@@ -66,6 +72,7 @@ async function takeBaseline(attempt: Attempt): Promise<void> {
     draft.state.trees = { author: startTree, challenger: startTree };
     await rememberTree(draft.db, draft.id, startTree);
     await writeDiff(draft, diff);
+    await writeReviewedFiles(draft, files);
     draft.record({ type: 'prepared', tree: startTree, terms, discovers });
   });
 }

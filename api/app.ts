@@ -12,12 +12,14 @@ import { registerOpenApi } from './openapi.ts';
 import { answerWithProblems, HttpProblem, MAX_BODY_BYTES, sendProblem } from './problems.ts';
 import type { App } from './route.ts';
 import { actionRoutes } from './routes/actions.ts';
+import { backgroundRoutes } from './routes/background.ts';
 import { createRoute } from './routes/create.ts';
 import { eventRoutes } from './routes/events.ts';
 import { findingRoutes } from './routes/findings.ts';
 import { healthRoutes, metricsRoute } from './routes/health.ts';
 import { agentRoutes, playRoute, requireKey } from './routes/play.ts';
 import { readRoutes } from './routes/read.ts';
+import { repositoryRoutes } from './routes/repositories.ts';
 import { tokenRoutes } from './routes/tokens.ts';
 import { signedInRoutes, signInRoute } from './sign-in.ts';
 import { registerWeb } from './web.ts';
@@ -46,6 +48,8 @@ export async function buildApp(context: Context): Promise<App> {
     for (const routes of [
       createRoute,
       readRoutes,
+      backgroundRoutes,
+      repositoryRoutes,
       eventRoutes,
       actionRoutes,
       agentRoutes,

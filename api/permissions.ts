@@ -20,7 +20,8 @@ export function requireKnownEngines(config: Config, chosen: Record<string, strin
   for (const [side, name] of Object.entries(chosen)) {
     if (name === undefined || engines.has(name)) continue;
     throw new BadRequest(
-      `engines.${side}: there is no engine "${name}". Built in or in config.json are: ${[...engines.keys()].join(', ')}.`,
+      `engines.${side}`,
+      `there is no engine "${name}". Built in or in config.json are: ${[...engines.keys()].join(', ')}.`,
     );
   }
 }

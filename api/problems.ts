@@ -2,7 +2,7 @@
 import { STATUS_CODES } from 'node:http';
 import type { FastifyError, FastifyReply } from 'fastify';
 import { hasZodFastifySchemaValidationErrors } from 'fastify-type-provider-zod';
-import { describeIssues } from '../protocol/api/problems.ts';
+import { describeIssues, fieldErrors } from '../protocol/api/problems.ts';
 import type { Problem } from '../protocol/api/session.ts';
 import { BadRequest } from '../protocol/api/spec.ts';
 import type { Context } from '../service/context.ts';
@@ -20,6 +20,7 @@ export class HttpProblem extends Error {
     readonly statusCode: number,
     readonly code: string,
     detail: string,
+    readonly errors: NonNullable<Problem['errors']> = [],
   ) {
     super(detail);
   }
@@ -39,15 +40,18 @@ export function answerWithProblems(app: App, { redact, warn }: Context): void {
     const problem =
       known ?? new HttpProblem(500, 'internal_error', `Hubo failed: ${error.message}. Its log says more.`);
     problem.message = await redact(problem.message);
+    for (const one of problem.errors)
+      Object.assign(one, { field: await redact(one.field), reason: await redact(one.reason) });
     return sendProblem(reply, problem);
   });
 }
 
 export function sendProblem(
   reply: FastifyReply,
-  { statusCode: status, code, message: detail }: HttpProblem,
+  { statusCode: status, code, message: detail, errors }: HttpProblem,
 ): FastifyReply {
   const problem: Problem = { type: 'about:blank', title: STATUS_CODES[status] ?? 'Error', status, code, detail };
+  if (errors.length) problem.errors = errors;
   return reply.code(status).type(PROBLEM_TYPE).send(JSON.stringify(problem));
 }
 
@@ -55,18 +59,22 @@ function problemOf(error: FastifyError): HttpProblem | undefined {
   if (error instanceof HttpProblem) return error;
   if (error instanceof DatabaseUnavailable)
     return new HttpProblem(503, 'no_database', 'The database is not available. Try again shortly.');
-  if (error instanceof BadRequest) return new HttpProblem(400, 'invalid_request', error.message);
+  if (error instanceof BadRequest)
+    return new HttpProblem(400, 'invalid_request', error.message, [{ field: error.field, reason: error.reason }]);
   if (error instanceof SessionGone)
     return new HttpProblem(404, 'session_not_found', `${error.message} GET /sessions lists them.`);
   if (error.code === 'FST_ERR_CTP_BODY_TOO_LARGE') {
     return new HttpProblem(413, 'body_too_large', BODY_TOO_LARGE);
   }
   if (hasZodFastifySchemaValidationErrors(error)) {
-    const issues = error.validation.map(({ instancePath, message = '' }) => ({
+    const issues = error.validation.map(({ instancePath, message = '', keyword, params }) => ({
+      ...params,
+      code: keyword,
       path: instancePath.split('/').filter(Boolean),
       message,
     }));
-    return new HttpProblem(400, 'invalid_request', `In the ${error.validationContext}: ${describeIssues(issues)}`);
+    const detail = `In the ${error.validationContext}: ${describeIssues(issues)}`;
+    return new HttpProblem(400, 'invalid_request', detail, fieldErrors(issues));
   }
   const { statusCode = 500, message } = error as FastifyError;
   return statusCode < 500 ? new HttpProblem(statusCode, 'invalid_request', message) : undefined;

@@ -1,9 +1,11 @@
 // The HTTP API as typed calls, for the command line, the web page and MCP. It runs in Node and in browsers.
 
 import { EventSourceParserStream } from 'eventsource-parser/stream';
+import type { Code } from '../protocol/api/code.ts';
 import type { Engines, Join, Play, PlayAnswer } from '../protocol/api/play.ts';
 import type { Decision, SessionRequest } from '../protocol/api/request.ts';
 import type { ExchangeEntry, Problem, Session, SessionEvent, SessionPage, Status } from '../protocol/api/session.ts';
+import type { Settings } from '../protocol/api/settings.ts';
 import { signInLink } from '../protocol/api/sign-in-link.ts';
 import type { NamedToken } from '../protocol/api/tokens.ts';
 
@@ -80,6 +82,23 @@ export class Client {
   async diff(id: string, withEarlier = false): Promise<Uint8Array> {
     const response = await this.call('GET', at(id, '/diff'), { query: { earlier: withEarlier ? 'true' : undefined } });
     return new Uint8Array(await response.arrayBuffer());
+  }
+
+  code(id: string): Promise<Code> {
+    return this.json('GET', at(id, '/code'));
+  }
+
+  settings(id: string): Promise<Settings> {
+    return this.json('GET', at(id, '/settings'));
+  }
+
+  async recentRepositories(): Promise<string[]> {
+    return (await this.json<{ items: string[] }>('GET', '/repositories')).items;
+  }
+
+  /** Gives the `repo` of a request for what someone typed, which may begin with `~`. */
+  async lookUpRepository(repo: string): Promise<string> {
+    return (await this.json<{ repo: string }>('POST', '/repositories/lookup', { body: { repo } })).repo;
   }
 
   async sarif(id: string): Promise<string> {

@@ -64,6 +64,11 @@ export function maskedVariables(env: Variables): Variables {
   );
 }
 
+/** Whether this may be a text that was shown redacted, which must not be sent back in place of the real one. */
+export function hasMarker(text: string): boolean {
+  return text.includes('[REDACTED: ');
+}
+
 function markerOf(name: string): string {
   return `[REDACTED: the variable ${name}]`;
 }

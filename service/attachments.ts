@@ -20,7 +20,7 @@ export async function prepareAttachments(sent: SentAttachment[], redact: Redact)
   const files = sent.map(({ name, base64 }) => ({ name, bytes: Buffer.from(base64, 'base64') }));
   const pictures = files.filter(({ bytes }) => imageType(bytes)).length;
   if (pictures > MAX_PICTURES)
-    throw new BadRequest(`attachments: ${pictures} pictures, and at most ${MAX_PICTURES} fit.`);
+    throw new BadRequest('attachments', `${pictures} pictures, and at most ${MAX_PICTURES} fit.`);
   const pictureBytes = Math.min(MAX_PICTURE_BYTES, BYTES_OF_ALL_PICTURES / pictures);
 
   const prepared: Attachment[] = [];
@@ -29,7 +29,7 @@ export async function prepareAttachments(sent: SentAttachment[], redact: Redact)
     try {
       prepared.push(await prepare(name, file.bytes, pictureBytes, redact));
     } catch (error) {
-      throw new BadRequest(`attachments: cannot read ${name}: ${messageOf(error)}.`);
+      throw new BadRequest('attachments', `cannot read ${name}: ${messageOf(error)}.`);
     }
   }
   return prepared;

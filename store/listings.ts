@@ -8,6 +8,9 @@ import type { Database } from './database/tables.ts';
 import type { RedactAll } from './draft.ts';
 import { wordsOfDocument, wordsOfQuery } from './words.ts';
 
+const RECENT_SESSIONS = 500;
+const RECENT_REPOSITORIES = 20;
+
 export type Heading = Pick<Session, 'task' | 'repo' | 'title' | 'from' | 'github'>;
 
 export interface Listing {
@@ -53,6 +56,23 @@ export async function writeListings(
 export async function eraseListing(db: Database, seq: number): Promise<void> {
   await db.deleteFrom('listings').where('seq', '=', seq).execute();
   await db.deleteFrom('search_words').where('rowid', '=', asInteger(seq)).execute();
+}
+
+/** The latest first. Those of failed sessions are left out, since they may be mistyped. */
+export async function recentRepositories(db: Database): Promise<string[]> {
+  const latest = db
+    .selectFrom('listings')
+    .innerJoin('sessions', 'sessions.seq', 'listings.seq')
+    .select(['id', 'repo'])
+    .where('repo', 'is not', null)
+    .where('status', '!=', 'failed');
+  const rows = await latest.orderBy('listings.seq', 'desc').limit(RECENT_SESSIONS).execute();
+  const firsts = rows.filter(({ repo }, at) => rows.findIndex((row) => row.repo === repo) === at);
+  // A listing has only the prefix by which it is searched, and a heading has the name as it was given.
+  const headings = firsts
+    .slice(0, RECENT_REPOSITORIES)
+    .map(({ id }) => db.selectFrom('specs').select('heading').where('session_id', '=', id).execute());
+  return (await Promise.all(headings)).flat().flatMap(({ heading }) => (JSON.parse(heading) as Heading).repo ?? []);
 }
 
 /** The condition on `sessions.seq`. Undefined if the search leaves nothing out. */

@@ -106,6 +106,9 @@ function bareView(row: { id: string; status: Status; state: string; heading: str
     checkCommands: ledger.terms.checks,
     escalation: ledger.escalation && escalationOf(ledger.escalation),
     decisionPending: ledger.claim !== null,
+    hasBegun: state.baseline !== null,
+    hasChange: hasChange(state),
+    applied: ledger.applied,
     result: result && {
       ...result,
       baseCommit: state.baseline?.origin.history?.[0],
@@ -122,4 +125,8 @@ function bareView(row: { id: string; status: Status; state: string; heading: str
     minutes: spentOf(state).minutes,
     createdAt: new Date(state.createdAt).toISOString(),
   };
+}
+
+function hasChange({ baseline, diffTree, treeBeforeUndone }: SessionState): boolean {
+  return baseline !== null && diffTree !== (treeBeforeUndone ?? baseline.origin.unapplied[0] ?? baseline.tree);
 }

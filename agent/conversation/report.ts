@@ -8,11 +8,13 @@ import { record } from '../../protocol/ledger/record.ts';
 import { refusalsOf, withoutNeedlessRulings } from '../../protocol/ledger/refusals.ts';
 import { parseReport, type Report } from '../../protocol/ledger/reports.ts';
 import type { Reported } from '../../protocol/ledger/take-report.ts';
+import { type Lookup, lookUpLocations } from '../../referee/locations.ts';
 import { newMarkers } from '../../referee/markers.ts';
 import { tryProofs } from '../../referee/proofs.ts';
-import { brokenSetup, missingLocations } from '../../referee/report-evidence.ts';
+import { brokenSetup } from '../../referee/report-evidence.ts';
 import { finishSideRuns } from '../../referee/side-runs.ts';
 import { withMarkersMade } from '../../service/markers.ts';
+import { writeExcerpt } from '../../store/code.ts';
 import type { Diff } from '../../store/snapshots.ts';
 import { rememberTree, writeDiff } from '../../store/snapshots.ts';
 import { progressOf } from '../../store/state.ts';
@@ -31,10 +33,15 @@ const PROOF_TAIL_CHARACTERS = 500;
 
 class Refusal extends Error {}
 
+interface Examined {
+  event: Reported;
+  diff?: Diff;
+  lookups?: Lookup[];
+}
+
 export async function submitReport(attempt: AgentAttempt, conversation: Conversation, call: ToolCall): Promise<void> {
   try {
-    const { event, diff } = await examine(attempt, conversation, call.input);
-    await accept(attempt, conversation, call, event, diff);
+    await accept(attempt, conversation, call, await examine(attempt, conversation, call.input));
   } catch (error) {
     if (!(error instanceof Refusal || error instanceof DiffTooLarge)) throw error;
     conversation.state.refusedReports += 1;
@@ -45,11 +52,7 @@ export async function submitReport(attempt: AgentAttempt, conversation: Conversa
 }
 
 /** The cheap tests come first, so that no proof is run for a report that would go back anyway. */
-async function examine(
-  attempt: AgentAttempt,
-  conversation: Conversation,
-  input: unknown,
-): Promise<{ event: Reported; diff?: Diff }> {
+async function examine(attempt: AgentAttempt, conversation: Conversation, input: unknown): Promise<Examined> {
   const { side, turnLog } = conversation.state;
   const parsed = parseReport(attempt.ledger.mode, side, input);
   if (typeof parsed === 'string') throw new Refusal(parsed);
@@ -69,11 +72,12 @@ async function examine(
   }
   const coverage = afterSkipping(conversation.state.coverage, report.skipped);
   const unseen = role === 'reviewer' && mustCoverAll(attempt, report) ? [...coverage.unseen, ...coverage.sent] : [];
+  const lookups = await lookUpLocations(attempt, report, tree);
   refuseFor([
     ...broken,
     ...((await hasUnheardFacts(attempt, conversation)) ? [UNHEARD_FACTS] : []),
     ...(unseen.length ? [unseenFiles(unseen)] : []),
-    ...(await missingLocations(attempt, report, tree)),
+    ...lookups.flatMap(({ refusal }) => refusal ?? []),
     ...(writes ? await newMarkers(attempt, tree, withMarkersMade(attempt.state.markers)) : []),
   ]);
   if (writes) refuseFor(await brokenSetup(attempt, tree));
@@ -82,7 +86,7 @@ async function examine(
   conversation.state.coverage = coverage;
   if (role === 'reviewer' && mustCoverAll(attempt, report))
     event.redacted = await redactedFiles(attempt, coverage.skipped);
-  return { event: { ...event, skipped: role === 'reviewer' ? coverage.skipped : undefined }, diff };
+  return { event: { ...event, skipped: role === 'reviewer' ? coverage.skipped : undefined }, diff, lookups };
 }
 
 function mustCoverAll({ ledger }: AgentAttempt, { verdict }: Report): boolean {
@@ -102,11 +106,12 @@ async function accept(
   attempt: AgentAttempt,
   conversation: Conversation,
   call: ToolCall,
-  event: Reported,
-  diff?: Diff,
+  { event, diff, lookups = [] }: Examined,
 ): Promise<void> {
   const { ledger } = attempt;
-  const raised = record(ledger, event).items.filter(({ ordinal }) => ordinal > ledger.counts.items);
+  const { items } = record(ledger, event);
+  const raised = items.filter(({ ordinal }) => ordinal > ledger.counts.items);
+  const revised = items.filter(({ id }) => event.report.findings.some((finding) => finding.id === id));
   const numbered = raised.length ? ` Numbered in order: ${idsOf(raised)}.${raised.map(proofNote).join('')}` : '';
   conversation.answer(call, event.report.question ? 'The user is being asked.' : `Your report is recorded.${numbered}`);
   for (const late of conversation.pendingCalls) conversation.answer(late, 'Not run: your report ended the turn.', true);
@@ -115,6 +120,10 @@ async function accept(
     const isNewTree = !event.report.question && event.tree !== ledger.tree;
     const returned = isNewTree && (await rememberTree(draft.db, draft.id, event.tree));
     await writeDiff(draft, diff);
+    for (const { id, location } of [...raised, ...revised]) {
+      const lookup = lookups.find(({ path, line }) => path === location?.path && line === location.line);
+      if (lookup) await writeExcerpt(draft, id, lookup.excerpt);
+    }
     draft.record({ ...event, returned });
     draft.state.progress = progressOf('hubo', 'handing over');
   });

@@ -90,7 +90,8 @@ async function earlierSession({ store }: Context, from: string): Promise<Earlier
         `from: ${id} is still ${view.status}. Send it a note, or wait for its end.`,
       );
     }
-    if (!state.baseline) throw new BadRequest(`from: ${id} never began, so there is nothing to follow up. Start anew.`);
+    if (!state.baseline)
+      throw new BadRequest('from', `${id} never began, so there is nothing to follow up. Start anew.`);
     const repoConfig = state.baseline.config;
     const openFindings = view.findings.filter(({ status }) => status === 'open');
     return {
@@ -102,6 +103,6 @@ async function earlierSession({ store }: Context, from: string): Promise<Earlier
       entries: await entriesAfter(store.db, id, 0),
     };
   } catch (error) {
-    throw error instanceof SessionGone ? new BadRequest(`from: ${error.message}`) : error;
+    throw error instanceof SessionGone ? new BadRequest('from', error.message) : error;
   }
 }

@@ -110,7 +110,7 @@ export function playRoute(app: App, context: Context): void {
     const side = sideOf(state, key);
     const hasPlayed = calls.length > 0 || standingOf(state, side) === 'busy';
     if (calls.length) {
-      if (step === undefined) throw new BadRequest('step: required with `calls`. Send that of the last answer.');
+      if (step === undefined) throw new BadRequest('step', 'required with `calls`. Send that of the last answer.');
       state = await store.change(id, (draft) => submit(draft, sideOf(draft.state, key), step, calls));
       if (state.move?.status === 'answered') void resume(context, id, state);
     }

@@ -152,6 +152,9 @@ export const sessionSchema = z.object({
     .describe("The session's checks as they stand, without those that the worker names."),
   escalation: escalationSchema.nullable(),
   decisionPending: z.boolean().describe('A decision on the escalation is stored, and no worker has taken it yet.'),
+  hasBegun: z.boolean().describe('Its baseline has been taken, so it can no longer fail.'),
+  hasChange: z.boolean().describe('Its files differ from the baseline, or it follows a change that was not applied.'),
+  applied: z.boolean().describe('As in `result`, which a cancelled session does not have.'),
   result: resultSchema.nullable(),
   restoredEarlier: z.boolean().optional().describe('The last apply also wrote earlier changes that had been undone.'),
   failure: failureSchema.nullable(),
@@ -207,5 +210,9 @@ export const problemSchema = z.object({
   status: z.int(),
   code: z.string(),
   detail: z.string(),
+  errors: z
+    .array(z.object({ field: z.string(), reason: z.string() }))
+    .optional()
+    .describe('The fields at fault, such as `budget.usd`, each with a reason that a form can show beside it.'),
 });
 export type Problem = z.infer<typeof problemSchema>;

@@ -39,7 +39,14 @@ export interface Earlier {
   openFindings: Finding[];
 }
 
-export class BadRequest extends Error {}
+export class BadRequest extends Error {
+  constructor(
+    readonly field: string,
+    readonly reason: string,
+  ) {
+    super(`${field}: ${reason}`);
+  }
+}
 
 export function specOf(
   given: SessionRequest,
@@ -49,19 +56,19 @@ export function specOf(
   const mode = given.mode ?? 'implement';
   const foreign = (Object.keys(given) as (keyof SessionRequest)[]).filter((name) => !takesField(mode, name));
   const { delivers } = MODES[mode];
-  if (foreign.length) throw new BadRequest(`${foreign.join(', ')}: not a field of ${mode} mode. Leave it out.`);
+  if (foreign.length) throw new BadRequest(foreign.join(', '), `not a field of ${mode} mode. Leave it out.`);
   if (earlier && (given.ref || areDifferentRepositories(given.repo, earlier.spec.repo))) {
-    throw new BadRequest('from: a follow-up starts where that session ended. Leave out ref and repo.');
+    throw new BadRequest('from', 'a follow-up starts where that session ended. Leave out ref and repo.');
   }
 
   const inherited: SessionRequest = earlier ? inheritedFrom(earlier, mode) : {};
   const request = { ...inherited, ...given, repo: inherited.repo ?? given.repo };
   const { repo, ref, target, criteria, setup, checks, protect, env, services } = request;
-  if (!repo && !isSelfContained(target)) throw new BadRequest('repo: required, as an absolute path or a git URL.');
-  if (delivers && !request.task) throw new BadRequest('task: required. Say what is to be done.');
+  if (!repo && !isSelfContained(target)) throw new BadRequest('repo', 'required, as an absolute path or a git URL.');
+  if (delivers && !request.task) throw new BadRequest('task', 'required. Say what is to be done.');
   const deliver = request.deliver ?? (delivers && !(repo && isUrl(repo)) ? 'branch' : 'none');
   if (deliver === 'apply' && repo && isUrl(repo)) {
-    throw new BadRequest('deliver: "apply" needs a working tree, and repo is a URL.');
+    throw new BadRequest('deliver', '"apply" needs a working tree, and repo is a URL.');
   }
 
   return {

@@ -80,7 +80,7 @@ function caughtLine(finding: Finding): string {
   return `${id} (${severity}${place}), ${fateOf(finding)}: ${oneLine(claim)}`;
 }
 
-function fateOf({ status, proven, history }: Finding): string {
+export function fateOf({ status, proven, history }: Finding): string {
   if (status === 'dismissed') return 'dismissed by the user';
   if (status === 'withdrawn') return 'withdrawn by the reviewer';
   const answer = history.findLast(({ by }) => by === MODES.implement.author.role)?.action;

@@ -26,7 +26,7 @@ const NOISE =
 export function failureExcerpt(output: string): string {
   const lines = output
     .split('\n')
-    .map((line) => cut(line.replace(PACKAGE_PREFIX, '$2').trimEnd(), MAX_LINE_CHARACTERS))
+    .map(tidied)
     .filter((line) => !NOISE.test(line));
   const beginning = beginningOf(lines);
   if (beginning === undefined || lines.length - beginning <= MAX_LINES) {
@@ -34,6 +34,15 @@ export function failureExcerpt(output: string): string {
   }
   const failure = lines.slice(beginning, beginning + MAX_LINES - ENDING_LINES - 1);
   return [...failure, '…', ...lines.slice(-ENDING_LINES)].join('\n');
+}
+
+/** The index of the line at which the first failure's details begin, if there is a known sign of one. */
+export function failureLine(lines: string[]): number | undefined {
+  return beginningOf(lines.map(tidied));
+}
+
+function tidied(line: string): string {
+  return cut(line.replace(PACKAGE_PREFIX, '$2').trimEnd(), MAX_LINE_CHARACTERS);
 }
 
 function beginningOf(lines: string[]): number | undefined {

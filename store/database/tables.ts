@@ -43,6 +43,8 @@ export interface Tables {
   played_calls: { session_id: string; side: string; step: number; calls: string };
   reported_trees: { session_id: string; tree: string };
   diffs: { session_id: string; bytes: Uint8Array; with_earlier: Uint8Array | null };
+  excerpts: { session_id: string; finding_id: string; data: string };
+  reviewed_files: { session_id: string; data: string };
   packs: { session_id: string; seq: number; part: number; bytes: Uint8Array };
   writes: { session_id: string; id: string };
   /** `finishing` is null unless the worker is stopping. Then it lists the sessions that it is not done with. */
@@ -67,6 +69,8 @@ export const TABLES_BY_SESSION = [
   'played_calls',
   'reported_trees',
   'diffs',
+  'excerpts',
+  'reviewed_files',
   'packs',
   'writes',
 ] as const;

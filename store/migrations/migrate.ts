@@ -11,6 +11,7 @@ import { addDiffWithEarlier } from './0006-earlier-changes.ts';
 import { createPlayedCalls } from './0007-played-calls.ts';
 import { createAttachments } from './0008-attachments.ts';
 import { moveLedgerItems } from './0009-ledger-items.ts';
+import { createCodeTables } from './0010-code.ts';
 
 export type Dialect = 'sqlite' | 'postgres';
 
@@ -24,6 +25,7 @@ export async function migrate(db: Database, dialect: Dialect, redact: RedactAll)
     '0007-played-calls': { up: createPlayedCalls },
     '0008-attachments': { up: createAttachments },
     '0009-ledger-items': { up: moveLedgerItems },
+    '0010-code': { up: createCodeTables },
   };
   const tables = await db.introspection.getTables({ withInternalKyselyTables: true });
   if (tables.some(({ name }) => name === 'kysely_migration')) {
