@@ -60,8 +60,8 @@ export async function watchSession(
     console.error(`To post it once it is agreed: hubo watch ${latest.id} --post`);
 }
 
-export async function printSessionLink(client: Client, { id, links }: Session): Promise<void> {
+export async function printSessionLink(client: Client, { id, title, links }: Session): Promise<void> {
   // A link that signs in is for the person at the terminal, not for a log that others read.
   const link = process.stderr.isTTY ? await client.signInUrl(id).catch(() => links.web) : links.web;
-  console.error(`Session ${id}\n${asPlainText(link)}\n`);
+  console.error(`Session ${id}\n${asPlainText(link)}\n${asPlainText(title)}\n`);
 }
