@@ -108,11 +108,18 @@ async function stage({ client, session, chain, ids }: Change, workTree: string):
       `Session ${ids.at(-1)}, which this one follows up, was deleted. Use \`hubo apply\` and commit that.`,
       EXIT.notDelivered,
     );
-  for (const [at, { id }] of chain.filter(({ mode }) => MODES[mode].delivers).entries()) {
+  const begunChain = chain.slice(chain.findIndex(({ mode }) => MODES[mode].delivers));
+  const changes = begunChain.filter((one, at) => MODES[one.mode].delivers || broughtPatch(one, begunChain[at - 1]));
+  for (const [at, { id }] of changes.entries()) {
     // The only change that can come before the first is a patch that was reviewed.
     const diff = await client.diff(id, at === 0);
     if (diff.length) applyDiff(workTree, diff);
   }
+}
+
+/** A review that follows a session ends on that session's files, unless it applied a patch to them. */
+function broughtPatch(review: Session, earlier: Session | undefined): boolean {
+  return !!review.result && !!earlier?.result && review.result.tree !== earlier.result.tree;
 }
 
 function applyDiff(workTree: string, diff: Uint8Array): void {

@@ -256,6 +256,16 @@ test.each(['branch', 'none'])('with delivery %s, commit has the patch that was r
   expect(git(ada.repo, 'diff', '--name-only', 'HEAD', await ada.succeed('commit', id))).toBe('a.txt\np.txt');
 });
 
+test('with no branch, commit has a patch that was reviewed between two sessions', async () => {
+  const ada = user();
+  const one = await ada.agree([first], 'Say one', '--deliver', 'none');
+  const patch = join(put(scratch(), { p: '--- /dev/null\n+++ b/p.txt\n@@ -0,0 +1 @@\n+p\n' }), 'p');
+  const { tag } = shared.model.script({ reviewer: [report()], critic: [clear()] });
+  const review = JSON.parse(await ada.succeed('review', '--patch', patch, '--from', one.id, '--json', '--task', tag));
+  const { id } = await ada.agree([write('b.txt', 'b\n')], 'Add b', '--from', review.id, '--deliver', 'none');
+  expect(git(ada.repo, 'diff', '--name-only', 'HEAD', await ada.succeed('commit', id))).toBe('a.txt\nb.txt\np.txt');
+});
+
 test("long findings share the room in a review's body", async () => {
   const ada = user();
   const github = await ada.github();
