@@ -119,7 +119,10 @@ export function playRoute(app: App, context: Context): void {
       const standing = standingOf(state, sideOf(state, key));
       return standing === 'idle' ? hasPlayed : standing !== 'busy';
     });
-    return answerOf(store, id, state, side, hasPlayed);
+    return {
+      ...(await answerOf(store, id, state, side, hasPlayed)),
+      playsBoth: agentOf(state, side).playsBoth || undefined,
+    };
   });
 }
 

@@ -56,7 +56,9 @@ export function startAnswer(session: Session, briefs: string[], host: Host): Cal
 export function waitAnswer({ session, entries }: News, from: Omit<Cursor, 'id'>, host: Host): CallToolResult {
   const { id, status, escalation } = session;
   const texts = entries.map((entry) => entryText(entry, asMarkdown));
-  if (status !== 'running') texts.push(outcomeText(session, asMarkdown) + choicesText(session));
+  // The result's summary is that of the author's last report, which the host has shown already.
+  const result = session.result && { ...session.result, summary: '' };
+  if (status !== 'running') texts.push(outcomeText({ ...session, result }, asMarkdown) + choicesText(session));
   const page = nextPage(texts, from.resume, host.outputBytes - ESCALATION_BYTES - FRAME_BYTES);
   // A subagent stops when the session waits, so after a decision it has to be woken again.
   const woken = escalation ? undefined : from.woken;

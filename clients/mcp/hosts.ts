@@ -4,11 +4,14 @@ export interface Host {
   outputBytes: number;
   /** If false, the host gives its model only the structured content, which must then hold the text too. */
   passesText: boolean;
+  /** It gives its model a move as plain text only if there is no structured content, and would otherwise send JSON. */
+  playsInText?: true;
   /** It calls the tools through `hubo mcp TOOL`. */
   isShell?: true;
 }
 
 const HOSTS: [name: RegExp, Host][] = [
+  [/claude-code/i, { outputBytes: 24_000, passesText: false, playsInText: true }],
   [/claude/i, { outputBytes: 24_000, passesText: false }],
   [/codex/i, { outputBytes: 9000, passesText: false }],
   [/copilot/i, { outputBytes: 9000, passesText: true }],

@@ -41,14 +41,18 @@ export async function play(
     { type: 'text', text },
     ...images.map(({ mediaType, base64 }) => ({ type: 'image' as const, mimeType: mediaType, data: base64 })),
   ];
+  // Claude Code then stops the agent by itself, which saves the model call in which it would only say "Done".
+  const stops = (state === 'idle' || state === 'ended') && !answer.playsBoth;
+  const result = { content, ...(stops && { _meta: { 'claude/endTurn': true } }) };
   const isKnown = Number.isFinite(host.outputBytes);
   // A host that prefers the structured content would show its model nothing else.
-  if (images.length && isKnown && !host.passesText) return { content };
+  if (host.playsInText || (images.length && isKnown && !host.passesText)) return result;
   const shown = isKnown ? text : answer.text;
-  return { content, structuredContent: { state, step, ...(!host.passesText && { text: shown }), resume: more } };
+  return { ...result, structuredContent: { state, step, ...(!host.passesText && { text: shown }), resume: more } };
 }
 
-function nextOf({ state, step }: PlayAnswer): string {
+function nextOf({ state, step, playsBoth }: PlayAnswer): string {
+  if (playsBoth && (state === 'idle' || state === 'ended')) return 'this role has no move, so go on with hubo_wait';
   switch (state) {
     case 'move':
       return `send calls with step ${step}`;

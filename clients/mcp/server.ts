@@ -1,6 +1,6 @@
 // Hubo's tools for MCP hosts. They hold no state: each is a call or two to the HTTP API.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
+import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { z } from 'zod';
 import { joinSchema } from '../../protocol/api/play.ts';
 import { decisionSchema, requestSchema, text } from '../../protocol/api/request.ts';
@@ -9,6 +9,7 @@ import { answerSchema, listAnswer, receipt, startAnswer, waitAnswer } from './an
 import { type Host, hostNamed } from './hosts.ts';
 import { PLAY_TOOL, play, playInput } from './play.ts';
 import { briefsOf, joinAnswer, withSubagents } from './subagents.ts';
+import { TerseServer } from './terse-server.ts';
 import { waitForNews } from './wait.ts';
 
 /** Hosts give up on a tool after 60 s at the earliest. */
@@ -24,7 +25,7 @@ const reads = { readOnlyHint: true, destructiveHint: false, openWorldHint: false
 
 /** `userAgent` names the host where no handshake does, as in stateless HTTP. */
 export function createServer(connect: () => Promise<Client>, userAgent = ''): McpServer {
-  const server = new McpServer({ name: 'hubo', title: 'Hubo', version: '0.1.0' });
+  const server = new TerseServer({ name: 'hubo', title: 'Hubo', version: '0.1.0' });
   const api = (): Promise<Client> => connectInTime(connect);
   const host = (): Host => hostNamed(server.server.getClientVersion()?.name ?? userAgent);
 
@@ -36,6 +37,7 @@ export function createServer(connect: () => Promise<Client>, userAgent = ''): Mc
         'Starts two agents that implement and review a change, or review and critique one, until they agree. ' +
         'It spends money: use it only when the user asks for Hubo. Follow the session with hubo_wait.',
       inputSchema: requestSchema.extend({
+        repo: requestSchema.shape.repo.describe('An absolute path, or a git URL.'),
         subagents: z.boolean().optional().describe('If Hubo has no model key, your subagents will play the roles.'),
       }),
       outputSchema: answerSchema,

@@ -45,7 +45,9 @@ export async function briefsOf(client: Client, { id, mode, engines }: Session, h
 }
 
 /** `wait` is the call that follows, and `woken` the last turn for which the host has been told this. */
-export function wakeText(id: string, { side, role, turn, hasJoined }: Awaited, wait: string, woken?: number): string {
+export function wakeText(id: string, awaited: Awaited, wait: string, woken?: number): string {
+  const { side, role, turn, hasJoined, playsBoth } = awaited;
+  if (playsBoth) return `Play the ${role}'s turn yourself, by calling hubo_play with its key. Afterwards, ${wait}.`;
   const join = `call hubo_join with ${JSON.stringify({ id, side })}`;
   if (!hasJoined) return `The ${role} needs a subagent: ${join}. Once it has stopped, ${wait}.`;
   const wake = `the ${role}'s subagent with "Your turn.", or start it if you have not`;
@@ -55,7 +57,7 @@ export function wakeText(id: string, { side, role, turn, hasJoined }: Awaited, w
 
 export function joinAnswer(key: string, host: Host, playsBoth = false): CallToolResult {
   const next = playsBoth
-    ? 'Next: play this role yourself, as below. Where you are told to stop, go on with hubo_wait.'
+    ? "Next: go on with hubo_wait. When it is this role's turn, play it yourself, as below."
     : 'Next: start a new subagent that has none of this conversation, with only the text below. Give this key to no other.';
   const text = `${next}\n\n${briefOf(key, host)}`;
   return { content: [{ type: 'text', text }], structuredContent: { key, text } };

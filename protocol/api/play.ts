@@ -40,6 +40,7 @@ export const playAnswerSchema = z.object({
     .array(z.object({ mediaType: z.string(), base64: z.string() }))
     .optional()
     .describe('The pictures that belong to `text`, in order.'),
+  playsBoth: z.literal(true).optional().describe('The agent has joined as one that plays both sides.'),
 });
 export type PlayAnswer = z.infer<typeof playAnswerSchema>;
 

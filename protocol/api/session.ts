@@ -162,7 +162,13 @@ export const sessionSchema = z.object({
   budget: budgetSchema,
   engines: z.object({ author: z.string(), challenger: z.string() }),
   awaitedAgent: z
-    .object({ side: z.enum(['author', 'challenger']), role: z.string(), turn: z.int(), hasJoined: z.boolean() })
+    .object({
+      side: z.enum(['author', 'challenger']),
+      role: z.string(),
+      turn: z.int(),
+      hasJoined: z.boolean(),
+      playsBoth: z.boolean(),
+    })
     .nullable()
     .describe('The role whose agent from outside has the move.'),
   minutes: z.number().describe('Time at work so far.'),

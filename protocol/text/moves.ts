@@ -1,11 +1,12 @@
 // A role's messages as one text, for an agent from outside.
 import type { Image, Message, ToolSpec } from '../conversation.ts';
+import { signatureOf } from './signatures.ts';
 
 export function promptText(system: string, tools: ToolSpec[]): string {
-  const list = tools.map(({ name, description, input }) => `${name}: ${description}\n${JSON.stringify(input)}`);
+  const list = tools.map(({ name, description, input }) => `${name}: ${description}\n${signatureOf(input)}`);
   return [
     system,
-    "These are your tools, each with its input's schema. They work in Hubo's checkout, which no tool of your own reaches, " +
+    "These are your tools, each with its input's type. They work in Hubo's checkout, which no tool of your own reaches, " +
       'so use no other. Send them as `calls`: [{name, input}], several at once where you can. They run in order.',
     ...list,
   ].join('\n\n');

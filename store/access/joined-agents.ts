@@ -57,7 +57,9 @@ export function awaitedAgentOf(state: SessionState): Session['awaitedAgent'] {
   const move = currentMove(state);
   if (move?.status !== 'offered') return null;
   const { side, turn, engine } = move;
-  return { side, role: roleOf(state.ledger, side), turn, hasJoined: agentOf(state, side).engine === engine };
+  const agent = agentOf(state, side);
+  const hasJoined = agent.engine === engine;
+  return { side, role: roleOf(state.ledger, side), turn, hasJoined, playsBoth: hasJoined && agent.playsBoth };
 }
 
 export async function writeCalls({ db, id }: Draft, side: Side, step: number, calls: PlayedCall[]): Promise<void> {

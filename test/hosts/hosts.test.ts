@@ -57,8 +57,7 @@ describe.each(Object.entries(HOSTS))('%s', (_, host) => {
     const rest = await second.follow(argumentsAfter('and then call hubo_wait with', askedAgain));
     await second.end('Agreed.');
 
-    // The outcome repeats the worker's summary.
-    expect(rest.match(/mark-\d+/g)).toEqual([...MARKS, ...MARKS]);
+    expect(rest.match(/mark-\d+/g)).toEqual(MARKS);
     expect(rest).toMatch(/\[User · decision\].*\[Work agent · round 0\].*\[Review agent · round 1\].*Outcome: agreed/s);
     expect(readFileSync(join(repo, 'a.txt'), 'utf8')).toBe('two\n');
   });

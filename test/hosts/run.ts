@@ -20,6 +20,7 @@ const programs = [`@anthropic-ai/claude-code-linux-${process.arch}`, `opencode-l
 const env = {
   PATH: `${programs.map((folder) => join(cache, 'node_modules', folder)).join(':')}:/usr/bin:/bin:/usr/sbin:/sbin`,
   HUBO_TOOLS: tools,
+  NO_COLOR: process.env.NO_COLOR,
 };
 // When the process namespace ends, so does whatever a host left running.
 const namespaces = ['--net', '--pid', '--fork', '--mount-proc', '--kill-child'];
