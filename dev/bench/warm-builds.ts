@@ -1,5 +1,5 @@
 // A check after a one-line edit, in each checkout once the baseline run is done, beside the user's own warm run.
-//   npx tsx dev/bench/warm-builds.ts [rust typescript go maven]
+//   npx tsx dev/bench/warm-builds.ts [rust typescript typescript-emit go maven]
 // A command's figure is its CPU time, which a busy machine distorts least. It fails if a broken edit passes.
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from 'node:fs';
@@ -22,6 +22,20 @@ interface Project {
 }
 
 const many = (line: (at: number) => string): string => Array.from({ length: 1500 }, (_, at) => line(at)).join('\n');
+const pom = (body: string): string => `<project><modelVersion>4.0.0</modelVersion>
+<groupId>a</groupId><version>1</version>${body}
+<properties><maven.compiler.source>11</maven.compiler.source><maven.compiler.target>11</maven.compiler.target></properties></project>`;
+const dependency = (name: string): string =>
+  `<dependencies><dependency><groupId>a</groupId><artifactId>${name}</artifactId><version>1</version></dependency></dependencies>`;
+const typescript = (options: object): Project => ({
+  check: 'node node_modules/typescript/bin/tsc',
+  packages: ['typescript', '@typescript'],
+  files: {
+    'two.ts': 'export const two: number = 1 + 1;\n',
+    'big.ts': many((at) => `export const f${at} = (x: number[]) => x.map((y) => ({ y, z: [y + ${at}] })).at(0);`),
+    'tsconfig.json': JSON.stringify({ compilerOptions: { ...options, incremental: true, strict: true } }),
+  },
+});
 const PROJECTS: Record<string, Project> = {
   rust: {
     check: 'cargo test -q --lib',
@@ -32,15 +46,8 @@ const PROJECTS: Record<string, Project> = {
       'big/src/lib.rs': many((at) => `pub fn f${at}(x: i32) -> i32 { (0..x).map(|_| ${at}).sum() }`),
     },
   },
-  typescript: {
-    check: 'node node_modules/typescript/bin/tsc',
-    packages: ['typescript', '@typescript'],
-    files: {
-      'two.ts': 'export const two: number = 1 + 1;\n',
-      'big.ts': many((at) => `export const f${at} = (x: number[]) => x.map((y) => ({ y, z: [y + ${at}] })).at(0);`),
-      'tsconfig.json': '{ "compilerOptions": { "noEmit": true, "incremental": true, "strict": true } }',
-    },
-  },
+  typescript: typescript({ noEmit: true }),
+  'typescript-emit': typescript({ outDir: 'target' }),
   go: {
     check: 'go test .',
     files: {
@@ -51,13 +58,23 @@ const PROJECTS: Record<string, Project> = {
       'go.mod': 'module app\n\ngo 1.21\n',
     },
   },
+  // The edited module lies between one that it uses and one that uses it.
   maven: {
     check: 'mvn -B -q compile',
     files: {
-      'src/main/java/Two.java': 'class Two { int two() { return 1 + 1; } }\n',
-      'src/main/java/Big.java': `class Big {\n${many((at) => `int f${at}(int x) { return x * ${at}; }`)}\n}\n`,
-      'pom.xml': `<project><modelVersion>4.0.0</modelVersion><groupId>a</groupId><artifactId>app</artifactId><version>1</version>
-<properties><maven.compiler.source>8</maven.compiler.source><maven.compiler.target>8</maven.compiler.target></properties></project>`,
+      'two/src/main/java/Two.java': 'class Two { int two() { return 1 + 1; } }\n',
+      'app/src/main/java/App.java': 'class App { int two() { return new Two().two(); } }\n',
+      ...Object.fromEntries(
+        Array.from({ length: 20 }, (_, number) => [
+          `big/src/main/java/Big${number}.java`,
+          `class Big${number} {\n${many((at) => `int f${at}(int x) { return java.util.List.of(x, ${at}).size(); }`)}\n}\n`,
+        ]),
+      ),
+      'pom.xml': pom(`<artifactId>all</artifactId><packaging>pom</packaging>
+<modules><module>big</module><module>two</module><module>app</module></modules>`),
+      'big/pom.xml': pom('<artifactId>big</artifactId>'),
+      'two/pom.xml': pom(`<artifactId>two</artifactId>${dependency('big')}`),
+      'app/pom.xml': pom(`<artifactId>app</artifactId>${dependency('two')}`),
     },
   },
 };

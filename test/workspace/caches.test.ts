@@ -108,6 +108,30 @@ onLinux("what set-up builds in Cargo's folder is never replaced by the baseline'
   }
 });
 
+onLinux("a checkout gets Maven's classes of just the modules that the change cannot affect", async () => {
+  const pom = (name: string, uses = '') =>
+    `<project><artifactId>${name}</artifactId><dependencies><artifactId>${uses}</artifactId></dependencies></project>`;
+  const repo = makeRepo({
+    '.gitignore': 'target\n',
+    'README.md': '',
+    ...{ 'core/pom.xml': pom('core'), 'core/src/main/A.java': '', 'core/src/main/a.txt': '' },
+    ...{ 'app/pom.xml': pom('app', 'core'), 'app/src/main/A.java': '', 'app/src/test/T.java': '' },
+  });
+  const build = `for module in core app; do mkdir -p $module/target/{classes,test-classes,maven-status}
+touch $module/target/{classes/A,test-classes/T,built.jar}; done`;
+  const { referee, work } = await warmed(repo, build);
+  const builtAfter = async (change: string) => {
+    await referee.prepare({ tree: await work(change) });
+    return referee.bash('echo $(find . -path "*/target/*" -type f | sed s/.target// | sort)');
+  };
+  const core = './core/classes/A ./core/test-classes/T';
+  expect(await builtAfter('echo 1 | tee README.md > app/src/test/T.java')).toBe(`./app/classes/A ${core}`);
+  expect(await builtAfter('rm core/src/main/a.txt')).toBe('');
+  expect(await builtAfter('echo 1 > app/src/main/A.java')).toBe(core);
+  expect(await referee.bash('find */src -type f -newer core/target/classes/A')).toBe('app/src/main/A.java');
+  expect(await builtAfter('touch lombok.config')).toBe('');
+});
+
 test("TypeScript's record is kept only if it is ignored and has emitted nothing", async () => {
   const repo = makeRepo({ '.gitignore': 'out\n', 'tsconfig.json': '{}' });
   const pending = `echo '{"affectedFilesPendingEmit":[1]}'`;

@@ -8,7 +8,7 @@ import type { RawPath } from '../../protocol/repository/git.ts';
 import { foldersAbove } from '../../protocol/repository/paths.ts';
 import { MEGABYTE, remove } from '../git/system/disk.ts';
 import { CacheCopy, type Listed, list } from './copy.ts';
-import { type Cache, isKept } from './kinds.ts';
+import { type Cache, isKept, type Layout } from './kinds.ts';
 import type { SharedCaches } from './shared.ts';
 
 /** A session has a copy in each checkout besides this one. */
@@ -16,12 +16,11 @@ const SHARE_OF_SESSION_DISK = 0.1;
 const MANIFEST = 'manifest.json';
 
 /** What the caches were built from. */
-export interface Built {
+export interface Built extends Layout {
   /** The blob of each file. */
   sources: [RawPath, string][];
   /** No source file was newer. */
   sourcesAtMs: number;
-  cargoPackages: string[];
 }
 
 interface Manifest extends Built {

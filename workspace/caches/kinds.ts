@@ -1,19 +1,20 @@
-// The build caches that are safe to keep, and where they lie. Build output itself is never kept: its tools, such as
-// Maven or a `tsc` that emits, go by file times, and leave behind the output of a source file that is gone.
+// The build caches that are safe to keep, and where they lie. A command can run build output without building, so a
+// checkout gets only output that a build of its own files would also make.
 
 import { readdirSync, readFileSync } from 'node:fs';
 import { posix } from 'node:path';
 import type { RawPath } from '../../protocol/repository/git.ts';
 import { onDisk } from '../git/paths.ts';
 import { MEGABYTE, statsBelow } from '../git/system/disk.ts';
+import { MAVEN_OUTPUT, MAVEN_TEST_OUTPUT, type MavenModule, mavenModules, outdatedOutput } from './maven.ts';
 
 export interface Cache {
   /** `sources` are packages that a tool has unpacked. They and `go` lie in the home, the others in the checkout. */
-  kind: 'go' | 'sources' | 'cargo' | 'typescript';
+  kind: 'go' | 'sources' | 'cargo' | 'maven' | 'typescript';
   path: RawPath;
 }
 
-/** Cargo knows a file by its path and time, so its cache fits another checkout only if that has the same path. */
+/** Cargo and Maven know a file by its path and time, so their caches fit another checkout only at the same path. */
 export const HAS_FIXED_PATHS = process.platform === 'linux';
 
 const GO_CACHE = process.platform === 'darwin' ? 'Library/Caches/go-build' : '.cache/go-build';
@@ -47,9 +48,14 @@ function namesIn(root: string, folder: RawPath): RawPath[] {
 /** `sources` are the files of the checkout's tree. */
 export function cachesInCheckout(root: string, sources: RawPath[], buildInfos: RawPath[]): Cache[] {
   const stat = statsBelow(root);
-  const targets = HAS_FIXED_PATHS ? cargoManifests(sources).map((path) => posix.join(path, '../target')) : [];
+  const targets = (kind: Cache['kind'], manifest: string, sign: string): Cache[] =>
+    filesNamed(manifest, HAS_FIXED_PATHS ? sources : [])
+      .map((path) => ({ kind, path: posix.join(path, '../target') }))
+      .filter(({ path }) => stat(`${path}/${sign}`));
+  const cargo = targets('cargo', 'Cargo.toml', '.rustc_info.json');
   return [
-    ...targets.filter((path) => stat(`${path}/.rustc_info.json`)).map((path) => ({ kind: 'cargo', path }) as const),
+    ...cargo,
+    ...targets('maven', 'pom.xml', 'maven-status').filter(({ path }) => !cargo.some((other) => other.path === path)),
     ...buildInfos
       .filter((path) => (stat(path)?.size ?? Infinity) < MAX_BUILD_INFO_BYTES && hasEmittedNothing(onDisk(root, path)))
       .map((path) => ({ kind: 'typescript', path }) as const),
@@ -62,22 +68,35 @@ function hasEmittedNothing(buildInfo: Buffer): boolean {
   return /"affectedFilesPendingEmit":\[[^\]]/.test(text) && !text.includes('"latestChangedDtsFile"');
 }
 
-function cargoManifests(sources: RawPath[]): RawPath[] {
-  return sources.filter((path) => /(^|\/)Cargo\.toml$/.test(path));
+function filesNamed(name: string, paths: RawPath[]): RawPath[] {
+  return paths.filter((path) => posix.basename(path) === name);
 }
 
-export function cargoPackages(root: string, sources: RawPath[]): string[] {
+/** What the manifests say that decides which part of a cache fits a change. */
+export interface Layout {
+  cargoPackages: string[];
+  mavenModules: MavenModule[];
+}
+
+export function layoutOf(root: string, sources: RawPath[]): Layout {
   const stat = statsBelow(root);
-  return cargoManifests(sources)
-    .filter((path) => stat(path)?.isFile())
-    .flatMap((path) => [...readFileSync(onDisk(root, path), 'utf8').matchAll(/\bname\s*=\s*["']([\w-]+)["']/g)])
-    .map(([, name = '']) => name);
+  const read = (name: string): [RawPath, string][] =>
+    filesNamed(name, sources)
+      .filter((path) => stat(path)?.isFile())
+      .map((path) => [path, readFileSync(onDisk(root, path), 'utf8')]);
+  return {
+    cargoPackages: read('Cargo.toml')
+      .flatMap(([, text]) => [...text.matchAll(/\bname\s*=\s*["']([\w-]+)["']/g)])
+      .map(([, name = '']) => name),
+    mavenModules: mavenModules(new Map(read('pom.xml'))),
+  };
 }
 
 const CARGO_WORK = /^(?:[^/]+\/){1,2}(?:(?:\.fingerprint|build|deps|incremental)\/|examples\/[^/]+-[0-9a-f]{16}\b)/;
 
 /** Cargo links the finished programs into place on each build. One that was kept could be run without a build. */
 export function isKept({ kind }: Cache, path: RawPath): boolean {
+  if (kind === 'maven') return MAVEN_OUTPUT.test(path);
   return kind !== 'cargo' || CARGO_WORK.test(path) || path === '.rustc_info.json' || path === 'CACHEDIR.TAG';
 }
 
@@ -90,21 +109,41 @@ export interface Drift {
 /** Go does not notice a change to C code that lies outside the package which uses it. */
 const C_CODE = /\.(?:[ch](?:c|h|pp|xx)?|inc|mm?|a|so|o)$/;
 
-export function fits(cache: Cache, { edited, addedOrRemoved }: Drift): boolean {
-  const changed = [...edited, ...addedOrRemoved];
-  if (cache.kind === 'go') return !changed.some((path) => C_CODE.test(path));
-  // With other ignore rules, the cache could become a part of the change.
-  return isInHome(cache) || !changed.some((path) => /(^|\/)\.gitignore$/.test(path));
+/** The part of a cache that a checkout may have. */
+interface Fit {
+  has(path: RawPath): boolean;
+  /** Whether its tool must find the unchanged files older than the cache. */
+  goesByTimes: boolean;
+}
+
+/** Gives null for a cache of which no part fits. */
+export function fitting(layout: Layout, drift: Drift): (cache: Cache) => Fit | null {
+  const changed = [...drift.edited, ...drift.addedOrRemoved];
+  const changesC = changed.some((path) => C_CODE.test(path));
+  const changesIgnoreRules = filesNamed('.gitignore', changed).length > 0;
+  const doubted = new Set(cargoSeesAll(drift) ? [] : layout.cargoPackages);
+  // Prose gets into a build only as a resource, which Maven copies again when it was edited.
+  const isCode = (path: RawPath): boolean => !path.endsWith('.md') || /(^|\/)src\//.test(path);
+  const outdated = outdatedOutput(layout.mavenModules, [...drift.edited.filter(isCode), ...drift.addedOrRemoved]);
+  return (cache) => {
+    if (cache.kind === 'go' && changesC) return null;
+    // With other ignore rules, the cache could become a part of the change.
+    if (!isInHome(cache) && changesIgnoreRules) return null;
+    if (cache.kind === 'cargo') return { has: (path) => !isRecordOf(doubted, path), goesByTimes: !doubted.size };
+    if (cache.kind !== 'maven') return { has: () => true, goesByTimes: false };
+    const part = outdated.get(posix.dirname(`/${cache.path}`).slice(1));
+    return part === 'all' ? null : { has: (path) => !part || !MAVEN_TEST_OUTPUT.test(path), goesByTimes: true };
+  };
 }
 
 /** Cargo sees every edit of a Rust file, but may miss a file that a build script or a macro reads, or one that is gone. */
-export function cargoSeesAll({ edited, addedOrRemoved }: Drift): boolean {
+function cargoSeesAll({ edited, addedOrRemoved }: Drift): boolean {
   return (
     !addedOrRemoved.length && edited.every((path) => path.endsWith('.rs') && !/(^|\/)build[^/]*(\.rs|\/)/.test(path))
   );
 }
 
 /** Whether it is Cargo's record of having built one of these packages, or the output of such a package's build script. */
-export function isRecordOf(packages: Set<string>, path: RawPath): boolean {
+function isRecordOf(packages: Set<string>, path: RawPath): boolean {
   return packages.has(/(?:^|\/)(?:\.fingerprint|build)\/([^/]+)-[0-9a-f]{16}(?:\/|$)/.exec(path)?.[1] ?? '');
 }

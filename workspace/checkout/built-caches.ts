@@ -3,7 +3,7 @@
 import { join } from 'node:path';
 import type { SandboxPaths } from '../../sandbox/sandbox.ts';
 import type { Built } from '../caches/kept.ts';
-import { type Cache, cachesInCheckout, cachesInHome, cargoPackages, isInHome } from '../caches/kinds.ts';
+import { type Cache, cachesInCheckout, cachesInHome, isInHome, layoutOf } from '../caches/kinds.ts';
 import { splitRecords, toRaw, toText, within } from '../git/paths.ts';
 import { statsBelow } from '../git/system/disk.ts';
 import { launch } from '../git/system/launcher.ts';
@@ -37,7 +37,7 @@ export async function findBuiltCaches(
     root,
     paths,
     buildInfos.map((path) => path.slice('./'.length)),
-  ).filter(({ kind, path }) => !seenByGit.some(within([path])) && !(kind === 'cargo' && isCopied(path)));
+  ).filter(({ kind, path }) => !seenByGit.some(within([path])) && (kind === 'typescript' || !isCopied(path)));
 
   const stat = statsBelow(root);
   const isTouched = new Set(touched);
@@ -51,7 +51,7 @@ export async function findBuiltCaches(
       // No file has an empty id, so one that a check has rewritten always counts as edited.
       sources: entries.map(({ path, id }) => [path, isTouched.has(path) ? '' : id]),
       sourcesAtMs: sources.reduce((latest, { path }) => Math.max(latest, stat(path)?.mtimeMs ?? 0), 0),
-      cargoPackages: cargoPackages(root, paths),
+      ...layoutOf(root, paths),
     },
   };
 }

@@ -9,7 +9,7 @@ import { foldersAbove } from '../../protocol/repository/paths.ts';
 import type { SandboxPaths } from '../../sandbox/sandbox.ts';
 import { CacheCopy, type Listed } from '../caches/copy.ts';
 import type { Kept, KeptCaches } from '../caches/kept.ts';
-import { type Cache, cachesInHome, cargoSeesAll, type Drift, fits, isInHome, isRecordOf } from '../caches/kinds.ts';
+import { type Cache, cachesInHome, type Drift, fitting, isInHome } from '../caches/kinds.ts';
 import { onDisk, toText } from '../git/paths.ts';
 import { isAccessibleFolder, makeEmpty, moveFolderOrFile, remove, statOf, statsBelow } from '../git/system/disk.ts';
 import { listTree } from '../git/trees.ts';
@@ -62,13 +62,18 @@ export class CheckoutCaches {
     const drift = driftOf(new Map(kept.sources), sources);
     await this.copying.runExclusive(async () => {
       await this.dropAllBut(kept);
+      const fitOf = fitting(kept, drift);
+      // What set-up or a role has built in the checkout is its own. It must not be made to look newer than the files.
+      const own = kept.caches.filter((cache) => !isInHome(cache) && this.statAt(cache));
+      const hasOwnBuild = own.some((cache) => cache.kind !== 'typescript');
+      let goesByTimes = false;
       for (const cache of kept.caches) {
-        // What set-up or a role has built in the checkout is its own.
-        if (!fits(cache, drift) || !this.makeParents(cache) || (!isInHome(cache) && this.statAt(cache))) continue;
-        const doubted = new Set(cache.kind === 'cargo' && !cargoSeesAll(drift) ? kept.cargoPackages : []);
-        const listing = doubted.size ? cache.listing.filter(({ path }) => !isRecordOf(doubted, path)) : cache.listing;
+        const fit = fitOf(cache);
+        if (!fit || own.includes(cache) || (fit.goesByTimes && hasOwnBuild) || !this.makeParents(cache)) continue;
+        const listing = cache.listing.filter(({ path }) => fit.has(path));
         const copy = await this.update(cache, listing, signal);
-        if (cache.kind === 'cargo' && !doubted.size) await setTimes(files, [...sources.keys()], drift, kept);
+        if (fit.goesByTimes && !goesByTimes) await setTimes(files, sources, kept);
+        goesByTimes ||= fit.goesByTimes;
         await remove(this.placeOf(cache));
         renameSync(copy.top, this.placeOf(cache));
         this.placed.add(cache);
@@ -147,15 +152,16 @@ function driftOf(built: Map<RawPath, string>, present: Map<RawPath, string>): Dr
   return drift;
 }
 
-/** Makes each file newer than Cargo's cache if its content differs from what that was built from, and else older. */
-async function setTimes(files: CheckoutFiles, paths: RawPath[], { edited }: Drift, kept: Kept): Promise<void> {
+/** Makes each file newer than the caches if its content differs from what they were built from, and else older. */
+async function setTimes(files: CheckoutFiles, sources: Map<RawPath, string>, kept: Kept): Promise<void> {
   const stat = statsBelow(files.root);
-  const isEdited = new Set(edited);
+  const built = new Map(kept.sources);
   let hasSet = false;
-  for (const path of paths) {
+  for (const [path, id] of sources) {
+    const isChanged = built.get(path) !== id;
     const mtimeMs = stat(path)?.mtimeMs;
-    if (mtimeMs === undefined || (isEdited.has(path) ? mtimeMs > kept.keptAtMs : mtimeMs <= kept.sourcesAtMs)) continue;
-    const seconds = (isEdited.has(path) ? Date.now() + 1 : Math.floor(kept.sourcesAtMs) - 1) / 1000;
+    if (mtimeMs === undefined || (isChanged ? mtimeMs > kept.keptAtMs : mtimeMs <= kept.sourcesAtMs)) continue;
+    const seconds = (isChanged ? Date.now() + 1 : Math.floor(kept.sourcesAtMs) - 1) / 1000;
     lutimesSync(onDisk(files.root, path), seconds, seconds);
     hasSet = true;
   }

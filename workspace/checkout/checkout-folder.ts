@@ -64,7 +64,7 @@ export class CheckoutFolder {
         ...(baseline.origin.python?.environments.flatMap(({ readable }) => readable) ?? []),
       ],
       hidden: baseline.origin.hidden.filter((path) => statOf(path)),
-      hasFixedPaths: HAS_FIXED_PATHS && this.uses('go', 'cargo'),
+      hasFixedPaths: HAS_FIXED_PATHS && this.uses('go', 'cargo', 'maven'),
       owner: { sessionId: basename(store.folder), checkout: name },
     };
     this.git = new CheckoutGit(baseline, refs);

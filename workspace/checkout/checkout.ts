@@ -83,7 +83,7 @@ export class SessionCheckout implements Checkout {
       const { indexed, state } = folder;
       const isBaseline = onlyTree === baseline.tree || onlyTree === baseline.startTree;
       if (!onlyTree || !indexed || !isBaseline || !this.hasSetupOf(onlyTree)) return;
-      if (state?.setup?.some(({ byWorker }) => byWorker) || !folder.uses('go', 'cargo', 'typescript')) return;
+      if (state?.setup?.some(({ byWorker }) => byWorker) || !folder.uses('go', 'cargo', 'maven', 'typescript')) return;
       await folder.stopServices();
       const { caches, built } = await findBuiltCaches(folder.files, this.sandboxPaths, indexed);
       await keptCaches.keep(caches, built, share && !baseline.origin.isInherited, folder.signal);
