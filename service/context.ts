@@ -1,7 +1,7 @@
 // What the API and the worker both depend on. In one process they share it: two connections to SQLite there could
 // deadlock, and a shared store notifies the API of each change at once.
 import { type Logger, pino } from 'pino';
-import type { Config } from '../protocol/api/config.ts';
+import { CLOUD_OF, type Config } from '../protocol/api/config.ts';
 import { openStore } from '../store/database/open.ts';
 import type { RedactAll } from '../store/draft.ts';
 import type { Store } from '../store/store.ts';
@@ -80,7 +80,10 @@ function redactorOf(settings: LiveConfig, token: string): Redact {
   const secrets = new Set([token, process.env.TEMPORAL_API_KEY]);
   let redact: Redact;
   settings.follow(({ engines, webhooks }) => {
-    for (const { apiKeyEnv } of Object.values(engines)) secrets.add(apiKeyEnv && process.env[apiKeyEnv]);
+    for (const { type, apiKeyEnv } of Object.values(engines)) {
+      secrets.add(apiKeyEnv && process.env[apiKeyEnv]);
+      if (CLOUD_OF[type] === 'aws') secrets.add(process.env.AWS_SECRET_ACCESS_KEY).add(process.env.AWS_SESSION_TOKEN);
+    }
     for (const { url, secret } of webhooks) secrets.add(url).add(secret);
     redact = createRedactor([...secrets].flatMap((secret) => secret || []));
   });

@@ -9,6 +9,7 @@ import type { Dispatcher } from 'undici';
 /** A server that listens on every address is often called at that address, which also means this machine. */
 const UNSPECIFIED_HOSTS = ['0.0.0.0', '[::]'];
 
+const directFetch = fetch;
 const dispatchers = new Map<string, Dispatcher>();
 
 /** The rules are those of the sandbox's proxy, so one `NO_PROXY` serves both. Loopback is always reached directly. */
@@ -38,7 +39,7 @@ export function viaProxy(url: string): string {
 /** A `fetch` for one address. Node's own ignores the proxy variables, and gives up after five minutes of silence. */
 export async function fetchFor(url: string, { waitsForever = false } = {}): Promise<typeof fetch> {
   const proxy = proxyFor(url);
-  if (!proxy && !waitsForever) return fetch;
+  if (!proxy && !waitsForever) return directFetch;
   const undici = await import('undici');
   const timeouts = waitsForever ? { headersTimeout: 0, bodyTimeout: 0 } : {};
   const factory = (origin: string | URL, options: object): Dispatcher =>
@@ -53,6 +54,17 @@ export async function fetchFor(url: string, { waitsForever = false } = {}): Prom
   const send = undici.fetch as unknown as (url: unknown, init: object) => Promise<Response>;
   return (target, init) => send(target, { ...init, dispatcher });
 }
+
+/** A `fetch` for a library that chooses its own addresses, and sends short bodies. */
+export const fetchAnywhere: typeof fetch = async (input, init) => {
+  const url = input instanceof Request ? input.url : `${input}`;
+  if (!proxyFor(url)) return directFetch(input, init);
+  // undici does not take Node's `Request`.
+  const request = new Request(input, init);
+  const { method, headers, signal, redirect } = request;
+  const body = request.body && (await request.arrayBuffer());
+  return (await fetchFor(url))(url, { method, headers: [...headers], body, signal, redirect });
+};
 
 /** Of a failure below HTTP, the deepest cause says the most. */
 export function deepestCause(error: unknown): NodeJS.ErrnoException {

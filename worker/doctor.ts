@@ -6,7 +6,7 @@ import { mkdir, mkdtemp, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { agentsOnPath } from '../agent/outside/programs.ts';
-import type { Config } from '../protocol/api/config.ts';
+import { CLOUD_OF, type Config, type EngineConfig } from '../protocol/api/config.ts';
 import { KNOWN_AGENTS } from '../protocol/api/play.ts';
 import { agentOptions } from '../protocol/text/outside.ts';
 import { NoSandbox } from '../sandbox/no-sandbox.ts';
@@ -37,7 +37,7 @@ export function diagnose(environment: Environment, config: Config): Promise<Diag
     home(environment),
     ...databases(environment),
     agents(config),
-    ...Object.entries(config.engines).map(([name, { apiKeyEnv }]) => key(name, apiKeyEnv)),
+    ...Object.entries(config.engines).map(([name, engine]) => key(name, engine)),
   ]);
 }
 
@@ -118,9 +118,10 @@ async function agents(config: Config): Promise<Diagnosis> {
   return fine('agents', `${found.join(', ')}; with no key: hubo run "…" ${agentOptions(found)}`);
 }
 
-function key(engine: string, variable: string | undefined): Diagnosis {
+function key(engine: string, { type, apiKeyEnv: variable }: EngineConfig): Diagnosis {
   const name = `engine ${engine}`;
-  if (!variable) return fine(name, 'needs no key');
-  if (process.env[variable]) return fine(name, `${variable} is set`);
+  if (!variable)
+    return fine(name, CLOUD_OF[type] ? "uses its cloud's credentials, which were not tried" : 'needs no key');
+  if (process.env[variable]?.trim()) return fine(name, `${variable} is set`);
   return broken(name, `${variable} is not set`, `Run \`export ${variable}=<your key>\`, and start Hubo again.`);
 }

@@ -2,6 +2,7 @@ import { fileURLToPath } from 'node:url';
 import { DefaultLogger, NativeConnection, Runtime, Worker } from '@temporalio/worker';
 import type { Activities } from '../activities/activities.ts';
 import type { Context } from '../service/context.ts';
+import { workerProxy } from '../service/temporal.ts';
 
 /** A waiting session's workflow is replayed when its decision comes, so only those at work need to stay in memory. */
 const CACHED_WORKFLOWS = 250;
@@ -29,11 +30,11 @@ export async function runWorker(
   activities: Activities,
   ownQueue: string | null,
 ): Promise<RunningWorker> {
-  const { namespace, connection: options } = context.outbox.settings;
-  const connection = await NativeConnection.connect(options);
+  const { settings } = context.outbox;
+  const connection = await NativeConnection.connect({ ...settings.connection, proxy: workerProxy(settings) });
   const common = {
     connection,
-    namespace,
+    namespace: settings.namespace,
     identity,
     activities,
     maxConcurrentActivityTaskExecutions: ACTIVITIES_AT_ONCE,

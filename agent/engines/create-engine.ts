@@ -2,23 +2,13 @@ import type { Config, EngineConfig } from '../../protocol/api/config.ts';
 import type { Message } from '../../protocol/conversation.ts';
 import { Blocked, Outage } from '../../service/errors.ts';
 import type { Api, Endpoint } from './api.ts';
+import { APIS } from './apis.ts';
 import type { Engine, ModelRequest, Reply } from './engine.ts';
 import { ApiFailure, judge, refusesImages } from './errors.ts';
 import { knownContextTokens, usageOf } from './models.ts';
 
 /** Pings keep a stream open for ever. Anthropic's own server gives up after about an hour. */
 const DEADLINE_MINUTES = 60;
-
-// Each SDK takes a noticeable time to load, so only the one in use is loaded.
-const APIS = {
-  anthropic: { baseUrl: 'https://api.anthropic.com', contextTokens: 200_000, load: () => import('./anthropic.ts') },
-  openai: { baseUrl: 'https://api.openai.com/v1', contextTokens: 128_000, load: () => import('./openai.ts') },
-  'openai-responses': {
-    baseUrl: 'https://api.openai.com/v1',
-    contextTokens: 128_000,
-    load: () => import('./responses.ts'),
-  },
-};
 
 export function createEngine(
   name: string,
@@ -27,7 +17,7 @@ export function createEngine(
   prices: Config['prices'],
 ): Engine {
   const defaults = APIS[config.type];
-  const baseUrl = (config.baseUrl ?? defaults.baseUrl).replace(/\/+$/, '');
+  const baseUrl = (config.baseUrl ?? defaults.baseUrl(config.region)).replace(/\/+$/, '');
   let { contextTokens } = config;
   const endpoint: Endpoint = {
     ...config,
@@ -36,7 +26,7 @@ export function createEngine(
     baseUrl,
     // Looked up at first use, so that the catalogue does not slow the start of the service.
     get contextTokens() {
-      contextTokens ??= knownContextTokens(config.model, baseUrl) ?? defaults.contextTokens;
+      contextTokens ??= knownContextTokens(endpoint) ?? defaults.contextTokens;
       return contextTokens;
     },
   };
@@ -52,7 +42,7 @@ export function createEngine(
     try {
       const signal = AbortSignal.any([request.signal, deadline.signal]);
       const { tokens, ...outcome } = await send(api, { ...request, signal });
-      return { ...outcome, usage: usageOf(tokens, config.model, baseUrl, prices) };
+      return { ...outcome, usage: usageOf(tokens, endpoint, prices) };
     } catch (error) {
       request.signal.throwIfAborted();
       if (deadline.signal.aborted) {
@@ -60,7 +50,7 @@ export function createEngine(
       }
       if (!(error instanceof ApiFailure)) throw error;
       const judged = judge(error, endpoint);
-      if (judged instanceof Outage && error.tokens) judged.usage = usageOf(error.tokens, config.model, baseUrl, prices);
+      if (judged instanceof Outage && error.tokens) judged.usage = usageOf(error.tokens, endpoint, prices);
       throw judged;
     } finally {
       clearTimeout(timer);

@@ -1,4 +1,5 @@
 // Decides what a failed call means: wait, shrink the request, or ask a person.
+import { CLOUD_OF } from '../../protocol/api/config.ts';
 import type { RejectedCall } from '../../protocol/ledger/waiting/blocks.ts';
 import { Blocked, Outage } from '../../service/errors.ts';
 import { deepestCause, proxyStatusIn, viaProxy } from '../../service/outbound.ts';
@@ -44,16 +45,22 @@ const STATUS_OF_TYPE = new Map([
   ['request_too_large', 413],
   ['rate_limit_error', 429],
   ['insufficient_quota', 429],
+  ['validationException', 400],
+  ['throttlingException', 429],
 ]);
 
 // Wording changes, so it only ever tells apart errors of one status that have no code.
 const SPENT_CODES = /^(enforced_spend_limit_reached|contract_spend_limit_reached|insufficient_quota)$/;
 const SPENT_WORDS = /credit balance|reached your specified .*usage limits/i;
 const TOO_LONG_CODES = /^(request_json_values_limit_exceeded|context_length_exceeded|exceed_context_size_error)$/;
-const TOO_LONG_WORDS = /prompt is too long|maximum context length|exceeds? the (available )?context/i;
+const TOO_LONG_WORDS = /(prompt|input) is too long|maximum context length|exceeds? the (available )?context/i;
 const STALE_WORDS =
   /bound to a different conversation|invalid `signature`|thinking.* cannot be modified|corrupted thought signature/i;
 const ACCOUNT_CODES = /^(organization_on_hold|inference_geo_required|cmek_.*)$/;
+/** AWS sends these with a 4xx status, and says to try again. */
+const PASSING_CODES = /^(ServiceQuotaExceeded|Model(Stream)?Error)Exception$/;
+/** AWS sends these with a 403, like a lack of permission. */
+const BAD_LOGIN_CODES = /^(UnrecognizedClient|InvalidSignature|IncompleteSignature|ExpiredToken)Exception$/;
 const TLS_CODES = /CERT|UNABLE_TO_VERIFY|ERR_SSL_WRONG_VERSION_NUMBER/;
 
 export function judge({ facts }: ApiFailure, endpoint: Endpoint): Error {
@@ -63,8 +70,9 @@ export function judge({ facts }: ApiFailure, endpoint: Endpoint): Error {
   const worded = (words: RegExp): boolean => status === 400 && words.test(message);
   const describe = (cause: string): string => `The engine "${endpoint.name}" ${cause} (${quote(facts, endpoint)}).`;
   const { name: engine, model, baseUrl, apiKeyEnv: variable = null } = endpoint;
+  const about = { engine, model, baseUrl, variable, cloud: CLOUD_OF[endpoint.type] };
   const blocked = (problem: RejectedCall['problem']): Blocked =>
-    new Blocked({ kind: 'call_rejected', problem, answer: quote(facts, endpoint), engine, model, baseUrl, variable });
+    new Blocked({ kind: 'call_rejected', problem, answer: quote(facts, endpoint), ...about });
 
   if (status === undefined && [401, 403, 407].includes(proxyStatusIn(message) ?? 0)) return blocked('proxy_refused');
   if (status === 402 || coded(SPENT_CODES) || worded(SPENT_WORDS)) return blocked('no_credit');
@@ -78,12 +86,12 @@ export function judge({ facts }: ApiFailure, endpoint: Endpoint): Error {
   if (worded(/data retention/i)) return blocked('needs_data_retention');
   if (coded(ACCOUNT_CODES)) return blocked('account_barred');
   if (coded(TLS_CODES)) return blocked('untrusted_connection');
+  if (type === 'no_credentials' || status === 401 || coded(BAD_LOGIN_CODES)) return blocked('bad_key');
   if (status === undefined) return new Outage(describe(`got no whole reply from ${new URL(endpoint.baseUrl).host}`));
   if (status === 429) return new Outage(describe('is rate limited'), retryAfterMs(headers));
-  if (status === 408 || status === 409 || (status >= 500 && status !== 501)) {
+  if (status === 408 || status === 409 || (status >= 500 && status !== 501) || coded(PASSING_CODES)) {
     return new Outage(describe('is unavailable'), retryAfterMs(headers));
   }
-  if (status === 401) return blocked('bad_key');
   if (status === 403) return blocked('no_permission');
   if (status === 404) return blocked('not_found');
   if (status < 300) return blocked('not_a_model_api');

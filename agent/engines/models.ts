@@ -1,55 +1,70 @@
-// The built-in prices and context sizes of models, and the calculation of a call's cost.
-import type { Config, Price } from '../../protocol/api/config.ts';
-import type { Tokens } from './api.ts';
+// A model's context size, and the cost of a call: from config.json, or else from the catalogue.
+import { CLOUD_OF, type Config, type Price } from '../../protocol/api/config.ts';
+import type { Endpoint, Tokens } from './api.ts';
 import { listedContextTokens, listedUsd } from './catalogue.ts';
 import type { CallUsage } from './engine.ts';
 
-/** USD per million tokens, as of January 2027. These come before the catalogue, which lags behind new models. */
-const KNOWN_PRICES: Record<string, Price> = {
+type Model = Pick<Endpoint, 'type' | 'model' | 'baseUrl' | 'region'>;
+
+/** The models that are too new for the catalogue, in USD per million tokens. Each has a context of a million tokens. */
+export const NOT_YET_LISTED: Record<string, Price> = {
   'claude-opus-5-6': { input: 4, output: 20, cacheRead: 0.2 },
-  'claude-opus-5-5': { input: 4, output: 20, cacheRead: 0.2 },
   'claude-sonnet-5-6': { input: 2, output: 10 },
   'claude-fable-5-2': { input: 8, output: 40 },
-  // The most expensive of the current models, which a model with no price is charged as.
-  'claude-fable-5-1': { input: 10, output: 50, cacheRead: 0.25 },
 };
+/** The most that a current Claude model costs. */
+const DEAREST: Price = { input: 10, output: 50 };
 
 /** Cache prices, as multiples of the input price. */
 const CACHE_FACTOR = { read: 0.1, write5m: 1.25, write1h: 2 };
+/** What Bedrock and Vertex charge for keeping a request in one region or group of regions. */
+const REGIONAL_FACTOR = 1.1;
+const ANTHROPIC_URL = 'https://api.anthropic.com';
 
-export function knownContextTokens(model: string, baseUrl: string): number | undefined {
-  return Object.hasOwn(KNOWN_PRICES, model) ? 1_000_000 : listedContextTokens(model, baseUrl);
+export function knownContextTokens(given: Model): number | undefined {
+  const { model, baseUrl } = asListed(given);
+  if (Object.hasOwn(NOT_YET_LISTED, model)) return 1_000_000;
+  // Nobody runs Claude with a context of their own choice, so a gateway's is the maker's.
+  return listedContextTokens(model, model.startsWith('claude-') ? ANTHROPIC_URL : baseUrl);
 }
 
-export function usageOf(tokens: Tokens, model: string, baseUrl: string, configured: Config['prices']): CallUsage {
+export function usageOf(tokens: Tokens, given: Model, configured: Config['prices']): CallUsage {
   const { uncached, cacheRead, cacheWrite5m, cacheWrite1h, output } = tokens;
-  const hasOwnPrice = Object.hasOwn(configured, model) || Object.hasOwn(KNOWN_PRICES, model);
-  const listed = hasOwnPrice ? undefined : listedUsd(model, baseUrl, tokens);
+  const { model, baseUrl, factor } = asListed(given);
+  const at = (prices: Config['prices'], name: string): number | undefined =>
+    Object.hasOwn(prices, name) ? usdOf(tokens, [prices[name] as Price]) : undefined;
+  // With no price it is charged the highest, so that a session pauses too early rather than overspends.
+  const listed = (): number =>
+    at(NOT_YET_LISTED, model) ??
+    listedUsd(model, baseUrl, tokens) ??
+    usdOf(tokens, [DEAREST, ...Object.values(configured)]);
   return {
     inputTokens: uncached + cacheRead + cacheWrite5m + cacheWrite1h,
     outputTokens: output,
-    usd: listed ?? usdOf(tokens, priceOf(model, configured)),
+    usd: at(configured, given.model) ?? factor * listed(),
   };
 }
 
-/**
- * A model with no price is charged the highest known price for each kind of token, so that a session pauses too early
- * rather than overspends.
- */
-function priceOf(model: string, configured: Config['prices']): Required<Price> {
-  const prices = new Map(Object.entries({ ...KNOWN_PRICES, ...configured }));
-  const own = prices.get(model);
-  const candidates = own ? [own] : [...prices.values()];
+/** A cloud sells Claude at Anthropic's prices, under a name such as `us.anthropic.NAME-v1:0` or `NAME@20251001`. */
+function asListed({ type, model, baseUrl, region }: Model): { model: string; baseUrl: string; factor: number } {
+  if (!CLOUD_OF[type]) return { model, baseUrl, factor: 1 };
+  const isGlobal = region === 'global' || /(^|\/)global\./.test(model);
   return {
-    input: Math.max(...candidates.map(({ input }) => input)),
-    output: Math.max(...candidates.map(({ output }) => output)),
-    cacheRead: Math.max(...candidates.map(({ input, cacheRead }) => cacheRead ?? input * CACHE_FACTOR.read)),
+    model: model.replace(/^.*anthropic\.|(-v\d+(:\w+)*)?(@.*)?$/g, ''),
+    baseUrl: ANTHROPIC_URL,
+    factor: isGlobal ? 1 : REGIONAL_FACTOR,
   };
 }
 
-function usdOf({ uncached, cacheRead, cacheWrite5m, cacheWrite1h, output }: Tokens, price: Required<Price>): number {
+/** Each kind of token is charged at the highest of these prices. */
+function usdOf({ uncached, cacheRead, cacheWrite5m, cacheWrite1h, output }: Tokens, prices: Price[]): number {
+  const highest = (part: (price: Price) => number): number => Math.max(...prices.map(part));
   const weightedInput = uncached + cacheWrite5m * CACHE_FACTOR.write5m + cacheWrite1h * CACHE_FACTOR.write1h;
-  return (weightedInput * price.input + cacheRead * price.cacheRead + output * price.output) / 1e6;
+  const millionths =
+    weightedInput * highest((price) => price.input) +
+    cacheRead * highest((price) => price.cacheRead ?? price.input * CACHE_FACTOR.read) +
+    output * highest((price) => price.output);
+  return millionths / 1e6;
 }
 
 /** For a server that reports no usage. Counting nothing would switch off the budget and the context limit. */

@@ -6,31 +6,24 @@ import { ApiFailure } from './errors.ts';
 /** The engine has a deadline of its own, and the SDKs' timeouts cannot be switched off. */
 const SDK_TIMEOUT_MS = 24 * 3_600_000;
 
-/**
- * The options that both SDKs take. Each mixes keys, account ids and headers from the environment into its requests,
- * so none of the headers that it builds is sent.
- */
-export async function clientOptions({ baseUrl, key }: Endpoint, apiHeaders: Record<string, string> = {}) {
-  const headers = {
+/** Each SDK mixes keys, account ids and headers from the environment into its requests, so these replace its own. */
+export function headersOf({ key }: Endpoint): Record<string, string> {
+  return {
     accept: 'application/json',
     'content-type': 'application/json',
     'user-agent': 'hubo',
     ...(key && { authorization: `Bearer ${key}` }),
-    ...apiHeaders,
   };
+}
+
+/** The options that every SDK takes. */
+export async function clientOptions({ baseUrl }: Endpoint, always: RequestInit = {}) {
   // Giving up after five minutes of silence suits a hosted API. A model on a local CPU can take longer to read its
   // prompt, and the call would be retried forever.
   const baseFetch = await fetchFor(baseUrl, { waitsForever: baseUrl.startsWith('http:') });
   // A redirect would carry the key and the user's code to an address that the operator never named.
-  const send: typeof fetch = (url, init) => baseFetch(url, { ...init, headers, redirect: 'manual' });
-  return {
-    baseURL: baseUrl,
-    apiKey: 'never sent',
-    maxRetries: 0,
-    timeout: SDK_TIMEOUT_MS,
-    logLevel: 'off',
-    fetch: send,
-  } as const;
+  const send: typeof fetch = (url, init) => baseFetch(url, { ...init, ...always, redirect: 'manual' });
+  return { baseURL: baseUrl, maxRetries: 0, timeout: SDK_TIMEOUT_MS, logLevel: 'off', fetch: send } as const;
 }
 
 /** Without this check, a web page at the base URL would look like a broken stream and be retried forever. */

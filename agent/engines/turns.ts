@@ -1,5 +1,5 @@
-// Puts a conversation into the form that both APIs require, whichever engine produced it.
-import { randomBytes } from 'node:crypto';
+// Puts a conversation into the form that every API requires, whichever engine produced it.
+import { createHash, randomBytes } from 'node:crypto';
 import type { Image, Message, ModelMessage, ToolResult } from '../../protocol/conversation.ts';
 
 export type Turn = ModelMessage | UserTurn;
@@ -70,6 +70,11 @@ export function freshIds(messages: Message[]): (offered: string | undefined) => 
     used.add(id);
     return id;
   };
+}
+
+/** Another vendor's ids and names may hold characters that an API refuses. */
+export function identifier(text: string): string {
+  return /^[\w-]{1,128}$/.test(text) ? text : createHash('sha256').update(text).digest('hex').slice(0, 24);
 }
 
 function isRecord(value: unknown): value is Record<string, unknown> {

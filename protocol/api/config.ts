@@ -9,17 +9,41 @@ const priceSchema = z.strictObject({
 });
 export type Price = z.infer<typeof priceSchema>;
 
-const engineSchema = z.strictObject({
-  type: z.enum(['anthropic', 'openai', 'openai-responses']),
+const engineType = z.enum(['anthropic', 'bedrock', 'bedrock-mantle', 'vertex', 'openai', 'openai-responses']);
+
+export type Cloud = 'aws' | 'google';
+/** The engines that, with no key, sign in as their cloud's own tools do. */
+export const CLOUD_OF: Partial<Record<z.infer<typeof engineType>, Cloud>> = {
+  bedrock: 'aws',
+  'bedrock-mantle': 'aws',
+  vertex: 'google',
+};
+
+const engineFields = z.strictObject({
+  type: engineType,
   model: z.string().min(1),
   baseUrl: z.url().optional(),
   /** The environment variable that holds this engine's key. Without it, no key is sent. */
   apiKeyEnv: z.string().min(1).optional(),
   workspaceId: z.string().optional(),
+  region: z
+    .string()
+    .regex(/^[a-z\d-]+$/, 'must be the name of a region, such as us-east-1')
+    .optional(),
+  projectId: z.string().min(1).optional(),
   effort: z.enum(['low', 'medium', 'high', 'xhigh', 'max']).optional(),
   contextTokens: z.int().min(4096).optional(),
   maxOutputTokens: z.int().positive().optional(),
 });
+const engineSchema = engineFields
+  .refine(({ type, region }) => !CLOUD_OF[type] === !region, {
+    path: ['region'],
+    message: 'an engine on Bedrock or Vertex needs this, and no other takes it',
+  })
+  .refine(({ type, projectId }) => (type === 'vertex') === Boolean(projectId), {
+    path: ['projectId'],
+    message: 'an engine on Vertex needs this, and no other takes it',
+  });
 export type EngineConfig = z.infer<typeof engineSchema>;
 
 const webhookSchema = z

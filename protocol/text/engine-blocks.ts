@@ -1,11 +1,27 @@
 // Why an engine cannot give a reply, and what the user can do about it.
 
+import type { Cloud } from '../api/config.ts';
 import type { EngineBlock, RejectedCall } from '../ledger/waiting/blocks.ts';
 import { agentsOnPathText } from './outside.ts';
 
 const RESTART = 'A change to config.json holds at once, but one to a variable needs a restart of the service.';
 const USE_OPENAI =
   ' To use your OPENAI_API_KEY instead, add this to config.json with the name of a model, and try again: "engines": {"default": {"type": "openai-responses", "model": "MODEL", "apiKeyEnv": "OPENAI_API_KEY"}}.';
+
+const CLOUDS: Record<Cloud, { name: string; signIn: string; access: string }> = {
+  aws: {
+    name: 'AWS',
+    signIn:
+      'Run `aws sso login` and try again. Or set AWS_PROFILE, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY: a change to those, or to the files in ~/.aws, needs a restart of the service.',
+    access: "the account's access to the model in this region, or the IAM policy,",
+  },
+  google: {
+    name: 'Google Cloud',
+    signIn:
+      'Run `gcloud auth application-default login` and try again. Or set GOOGLE_APPLICATION_CREDENTIALS, and restart the service.',
+    access: "the project's access to the model, its billing, or the account's roles,",
+  },
+};
 
 export function engineBlockText(block: EngineBlock): string {
   const engine = `engine "${block.engine}"`;
@@ -31,7 +47,7 @@ export function engineBlockText(block: EngineBlock): string {
   }
 }
 
-function causeAndRemedy({ problem, model, baseUrl, variable }: RejectedCall): [string, string] {
+function causeAndRemedy({ problem, model, baseUrl, variable, cloud }: RejectedCall): [string, string] {
   const correct = (what: string): string => `Correct ${what} and try again, or amend the session's engines. ${RESTART}`;
   const address = `its base URL, ${baseUrl},`;
   switch (problem) {
@@ -54,11 +70,13 @@ function causeAndRemedy({ problem, model, baseUrl, variable }: RejectedCall): [s
         'Set its type to "openai-responses" in config.json and try again.',
       ];
     case 'bad_key':
+      if (cloud && !variable) return [`has no valid credentials for ${CLOUDS[cloud].name}`, CLOUDS[cloud].signIn];
       return ['was refused for its API key', correct(variable ?? 'its apiKeyEnv in config.json')];
     case 'no_permission':
+      if (cloud) return [`has no permission to use ${model}`, correct(CLOUDS[cloud].access)];
       return ['has an API key without permission', correct("the key's rights or workspaceId")];
     case 'not_found':
-      return ['found no such model or route', correct(`${address} or the model ${model}`)];
+      return ['found no such model or route', correct(`${cloud ? 'its region' : address} or the model ${model}`)];
     case 'not_a_model_api':
       return ['did not reach a model API', correct(address)];
     case 'redirected':

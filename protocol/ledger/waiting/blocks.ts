@@ -1,5 +1,6 @@
 // Why a session is blocked: the causes that only a person can clear.
 
+import type { Cloud } from '../../api/config.ts';
 import type { ServiceFailure } from '../../api/surroundings.ts';
 import type { WorkspaceBlock } from '../../repository/blocks.ts';
 import type { AgentBlock } from '../outside.ts';
@@ -48,4 +49,5 @@ export interface RejectedCall {
   baseUrl: string;
   /** The environment variable that holds the key, if the engine has one. */
   variable: string | null;
+  cloud?: Cloud | undefined;
 }

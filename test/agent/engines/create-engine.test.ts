@@ -217,11 +217,7 @@ describe.each(TYPES)('the %s engine', (type) => {
     ['a known model', {}, 4 + 0.2 + 20],
     ["the operator's price", { model: 'local', prices: { local: { input: 1, output: 2 } } }, 1 + 0.1 + 2],
     ['a free model', { model: 'local', prices: { local: { input: 0, output: 0 } } }, 0],
-    [
-      'an unknown model at the highest',
-      { model: 'unlisted', prices: { dear: { input: 1, output: 90 } } },
-      10 + 0.8 + 90,
-    ],
+    ['an unknown model at the highest', { model: 'unlisted', prices: { dear: { input: 1, output: 90 } } }, 10 + 1 + 90],
   ])('prices %s', async (_, config, usd) => {
     const usage = {
       input_tokens: 1e6,

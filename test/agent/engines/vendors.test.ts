@@ -1,7 +1,8 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { listedContextTokens } from '../../../agent/engines/catalogue.ts';
 import { createEngine } from '../../../agent/engines/create-engine.ts';
 import { TooLong } from '../../../agent/engines/engine.ts';
-import { usageOf } from '../../../agent/engines/models.ts';
+import { NOT_YET_LISTED, usageOf } from '../../../agent/engines/models.ts';
 import { say } from '../../../demo/replies.ts';
 import { configSchema } from '../../../protocol/api/config.ts';
 import { engineBlockText } from '../../../protocol/text/engine-blocks.ts';
@@ -119,13 +120,24 @@ test.each([
   ['claude-sonnet-5-6', {}, 2 + 0.2 + 2.5 + 4 + 10],
   ['claude-fable-5-2', {}, 8 + 0.8 + 10 + 16 + 40],
   ['gpt-5', {}, 1.25 * 3 + 0.125 + 10],
-  ['unlisted', {}, 10 + 0.8 + 12.5 + 20 + 50],
+  ['unlisted', {}, 10 + 1 + 12.5 + 20 + 50],
 ])('a million tokens of each kind on %s, with the prices %j, cost %d', (model, prices, usd) => {
   const tokens = { uncached: 1e6, cacheRead: 1e6, cacheWrite5m: 1e6, cacheWrite1h: 1e6, output: 1e6 };
-  expect(usageOf(tokens, model, 'https://gateway.test', prices).usd).toBeCloseTo(usd);
+  expect(usageOf(tokens, { type: 'openai', model, baseUrl: 'https://gateway.test' }, prices).usd).toBeCloseTo(usd);
 });
 
 test("a listed context size holds only at the vendor's own address", () => {
   const sizeAt = (baseUrl) => createEngine('main', { type: 'openai', model: 'gpt-5', baseUrl }, '', {}).contextTokens;
   expect([sizeAt(undefined), sizeAt('http://127.0.0.1:8080/v1')]).toEqual([400_000, 128_000]);
+});
+
+test('Hubo keeps a price of its own only for as long as the catalogue lacks the model', () => {
+  const models = [...Object.keys(NOT_YET_LISTED), 'claude-opus-5-5'];
+  expect(models.filter((model) => listedContextTokens(model, 'https://api.anthropic.com'))).toEqual([
+    'claude-opus-5-5',
+  ]);
+});
+
+test("Claude has its maker's context size behind a gateway too", () => {
+  expect(engineAt('anthropic', 'https://gateway.test', { model: 'claude-opus-5-5' }).contextTokens).toBe(1_000_000);
 });

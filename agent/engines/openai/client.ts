@@ -1,8 +1,8 @@
 // The client and the errors that Chat Completions and the Responses API share.
 import OpenAI from 'openai';
-import type { Endpoint } from './api.ts';
-import { ApiFailure } from './errors.ts';
-import { clientOptions } from './transport.ts';
+import type { Endpoint } from '../api.ts';
+import { ApiFailure } from '../errors.ts';
+import { clientOptions, headersOf } from '../transport.ts';
 
 class Client extends OpenAI {
   /** Gemini wraps an error in a list, which the SDK would report as having no body. */
@@ -12,7 +12,7 @@ class Client extends OpenAI {
 }
 
 export async function openAiClient(endpoint: Endpoint): Promise<OpenAI> {
-  return new Client(await clientOptions(endpoint));
+  return new Client({ ...(await clientOptions(endpoint, { headers: headersOf(endpoint) })), apiKey: 'never sent' });
 }
 
 export function failureOf(error: unknown): ApiFailure {

@@ -1,9 +1,8 @@
-import { createHash } from 'node:crypto';
 import type Anthropic from '@anthropic-ai/sdk';
-import type { Image, ModelMessage, ToolResult } from '../../protocol/conversation.ts';
-import type { Endpoint } from './api.ts';
-import type { ModelRequest } from './engine.ts';
-import { sendableInput, turnsOf, type UserTurn } from './turns.ts';
+import type { Image, ModelMessage, ToolResult } from '../../../protocol/conversation.ts';
+import type { Endpoint } from '../api.ts';
+import type { ModelRequest } from '../engine.ts';
+import { identifier, sendableInput, turnsOf, type UserTurn } from '../turns.ts';
 
 /**
  * The default output limit is high because thinking counts towards it, and a reply that reaches it is paid for but
@@ -64,9 +63,4 @@ function resultBlock({ callId, text, isError, image }: ToolResult): Anthropic.To
 
 function imageBlock({ mediaType, base64 }: Image): Anthropic.ImageBlockParam {
   return { type: 'image', source: { type: 'base64', media_type: mediaType, data: base64 } };
-}
-
-/** Another vendor's ids and names may hold characters that this API refuses. */
-export function identifier(text: string): string {
-  return /^[\w-]{1,128}$/.test(text) ? text : createHash('sha256').update(text).digest('hex').slice(0, 24);
 }

@@ -1,21 +1,21 @@
 // The Messages API.
-import Anthropic from '@anthropic-ai/sdk';
-import type { ModelMessage, ToolCall } from '../../protocol/conversation.ts';
-import { identifier, messagesRequest } from './anthropic-request.ts';
-import { type Api, type Endpoint, type Outcome, refused, type Tokens, unknownStop } from './api.ts';
-import type { ModelRequest } from './engine.ts';
-import { ApiFailure } from './errors.ts';
-import { estimateTokens } from './models.ts';
-import { clientOptions, expectEventStream } from './transport.ts';
-import { freshIds, parseInput, sendableInput, wellFormedJson } from './turns.ts';
+import type Anthropic from '@anthropic-ai/sdk';
+import type { ModelMessage, ToolCall } from '../../../protocol/conversation.ts';
+import { type Api, type Endpoint, type Outcome, refused, type Tokens, unknownStop } from '../api.ts';
+import type { ModelRequest } from '../engine.ts';
+import { ApiFailure } from '../errors.ts';
+import { estimateTokens } from '../models.ts';
+import { expectEventStream } from '../transport.ts';
+import { freshIds, identifier, parseInput, sendableInput, wellFormedJson } from '../turns.ts';
+import { failureOf } from './client.ts';
+import { messagesRequest } from './request.ts';
 
-const API_VERSION = '2026-10-21';
+/** What the three SDKs' clients have in common. */
+interface Client {
+  messages: Pick<Anthropic['messages'], 'create'>;
+}
 
-export async function connect(endpoint: Endpoint): Promise<Api> {
-  const { workspaceId } = endpoint;
-  const headers = { 'anthropic-version': API_VERSION, ...(workspaceId && { 'anthropic-workspace-id': workspaceId }) };
-  const options = await clientOptions(endpoint, headers);
-  const client = new Anthropic({ ...options, streamIdleTimeout: null, openTelemetry: false });
+export function messagesApi(client: Client, endpoint: Endpoint): Api {
   return async (request) => {
     const body = messagesRequest(request, endpoint);
     const reply: Received = { blocks: [], inputs: [], usage: {}, stopReason: '' };
@@ -40,7 +40,7 @@ interface Received {
 
 // The stream is assembled here because the SDK completes truncated tool-call JSON, and a truncated call must never run.
 async function receive(
-  client: Anthropic,
+  client: Client,
   body: Anthropic.MessageCreateParamsStreaming,
   signal: AbortSignal,
   reply: Received,
@@ -77,13 +77,6 @@ function extend({ blocks, inputs }: Received, { index, delta }: Anthropic.RawCon
   else if (delta.type === 'text_delta' && block.type === 'text') block.text += delta.text;
   else if (delta.type === 'thinking_delta' && block.type === 'thinking') block.thinking += delta.thinking;
   else if (delta.type === 'signature_delta' && block.type === 'thinking') block.signature = delta.signature;
-}
-
-function failureOf(error: unknown): ApiFailure {
-  if (error instanceof ApiFailure) return error;
-  if (!(error instanceof Anthropic.APIError) || !(error.status || error.type)) return ApiFailure.ofConnection(error);
-  const { status, type, errorCode, headers, apiMessage, message } = error;
-  return new ApiFailure({ status, type, code: errorCode, headers, message: String(apiMessage ?? message) });
 }
 
 function outcomeOf(reply: Received, request: ModelRequest, endpoint: Endpoint): Outcome {

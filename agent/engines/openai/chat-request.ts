@@ -1,8 +1,8 @@
 import type OpenAI from 'openai';
-import type { ModelMessage, ToolCall } from '../../protocol/conversation.ts';
-import type { Endpoint } from './api.ts';
-import type { ModelRequest } from './engine.ts';
-import { sendableInput, turnsOf, type UserTurn } from './turns.ts';
+import type { ModelMessage, ToolCall } from '../../../protocol/conversation.ts';
+import type { Endpoint } from '../api.ts';
+import type { ModelRequest } from '../engine.ts';
+import { sendableInput, turnsOf, type UserTurn } from '../turns.ts';
 
 export function chatRequest(request: ModelRequest, endpoint: Endpoint): OpenAI.ChatCompletionCreateParamsStreaming {
   const { model, effort, maxOutputTokens, baseUrl } = endpoint;

@@ -1,6 +1,6 @@
 // Chat Completions has no field for reasoning, so each vendor has added its own, and wants it back in that field.
 import type OpenAI from 'openai';
-import type { ApiFailure } from './errors.ts';
+import type { ApiFailure } from '../errors.ts';
 
 export interface Reasoning {
   /** DeepSeek and llama.cpp. DeepSeek wants even an empty one back. */

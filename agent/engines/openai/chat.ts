@@ -1,16 +1,16 @@
 // The adapter for the Chat Completions API of OpenAI and compatible servers.
 import type OpenAI from 'openai';
-import type { ModelMessage } from '../../protocol/conversation.ts';
-import { type Api, type Endpoint, type Outcome, refused, type Tokens, unknownStop } from './api.ts';
+import type { ModelMessage } from '../../../protocol/conversation.ts';
+import { type Api, type Endpoint, type Outcome, refused, type Tokens, unknownStop } from '../api.ts';
+import type { ModelRequest } from '../engine.ts';
+import { ApiFailure } from '../errors.ts';
+import { estimateTokens } from '../models.ts';
+import { expectEventStream } from '../transport.ts';
+import { freshIds, parseInput, wellFormedJson } from '../turns.ts';
+import { assistantMessage, chatRequest, functionCall } from './chat-request.ts';
+import { failureOf, openAiClient } from './client.ts';
 import { cutPrompt } from './cut-prompt.ts';
-import type { ModelRequest } from './engine.ts';
-import { ApiFailure } from './errors.ts';
-import { estimateTokens } from './models.ts';
-import { failureOf, openAiClient } from './openai-client.ts';
-import { demandedPlaceholder, extendReasoning, type Placeholder, type Reasoning } from './openai-reasoning.ts';
-import { assistantMessage, chatRequest, functionCall } from './openai-request.ts';
-import { expectEventStream } from './transport.ts';
-import { freshIds, parseInput, wellFormedJson } from './turns.ts';
+import { demandedPlaceholder, extendReasoning, type Placeholder, type Reasoning } from './reasoning.ts';
 
 export async function connect(endpoint: Endpoint): Promise<Api> {
   const client = await openAiClient(endpoint);

@@ -1,14 +1,14 @@
 // The adapter for OpenAI's Responses API.
 import type OpenAI from 'openai';
-import type { ModelMessage, ToolCall } from '../../protocol/conversation.ts';
-import { type Api, type Endpoint, type Outcome, refused, type Tokens, unknownStop } from './api.ts';
-import type { ModelRequest } from './engine.ts';
-import { ApiFailure } from './errors.ts';
-import { estimateTokens } from './models.ts';
-import { failureOf, openAiClient } from './openai-client.ts';
+import type { ModelMessage, ToolCall } from '../../../protocol/conversation.ts';
+import { type Api, type Endpoint, type Outcome, refused, type Tokens, unknownStop } from '../api.ts';
+import type { ModelRequest } from '../engine.ts';
+import { ApiFailure } from '../errors.ts';
+import { estimateTokens } from '../models.ts';
+import { expectEventStream } from '../transport.ts';
+import { freshIds, parseInput, wellFormedJson } from '../turns.ts';
+import { failureOf, openAiClient } from './client.ts';
 import { callItem, responsesRequest } from './responses-request.ts';
-import { expectEventStream } from './transport.ts';
-import { freshIds, parseInput, wellFormedJson } from './turns.ts';
 
 type Response = OpenAI.Responses.Response;
 type Item = OpenAI.Responses.ResponseOutputItem;

@@ -1,6 +1,6 @@
 // Notices a server that drops part of a prompt without an error, as Ollama does.
-import type { Endpoint, Outcome } from './api.ts';
-import type { ModelRequest } from './engine.ts';
+import type { Endpoint, Outcome } from '../api.ts';
+import type { ModelRequest } from '../engine.ts';
 
 /** Ollama cuts to no less than half of its context, and a smaller count is more likely made up than measured. */
 const FEWEST_BELIEVED_TOKENS = 1000;

@@ -1,9 +1,8 @@
 import type OpenAI from 'openai';
-import type { ModelMessage, ToolCall } from '../../protocol/conversation.ts';
-import { identifier } from './anthropic-request.ts';
-import type { Endpoint } from './api.ts';
-import type { ModelRequest } from './engine.ts';
-import { sendableInput, turnsOf, type UserTurn } from './turns.ts';
+import type { ModelMessage, ToolCall } from '../../../protocol/conversation.ts';
+import type { Endpoint } from '../api.ts';
+import type { ModelRequest } from '../engine.ts';
+import { identifier, sendableInput, turnsOf, type UserTurn } from '../turns.ts';
 
 type Item = OpenAI.Responses.ResponseInputItem;
 
