@@ -57,13 +57,12 @@ export async function fetchFor(url: string, { waitsForever = false } = {}): Prom
 
 /** A `fetch` for a library that chooses its own addresses, and sends short bodies. */
 export const fetchAnywhere: typeof fetch = async (input, init) => {
-  const url = input instanceof Request ? input.url : `${input}`;
-  if (!proxyFor(url)) return directFetch(input, init);
-  // undici does not take Node's `Request`.
+  // undici does not take Node's `Request`, nor the second length that Node 20 adds to a given one.
   const request = new Request(input, init);
-  const { method, headers, signal, redirect } = request;
+  const { url, method, signal, redirect } = request;
+  const headers = [...request.headers].filter(([name]) => name !== 'content-length');
   const body = request.body && (await request.arrayBuffer());
-  return (await fetchFor(url))(url, { method, headers: [...headers], body, signal, redirect });
+  return (await fetchFor(url))(url, { method, headers, body, signal, redirect });
 };
 
 /** Of a failure below HTTP, the deepest cause says the most. */

@@ -1,7 +1,6 @@
 // Claude on Google's Vertex AI.
 import { AnthropicVertex } from '@anthropic-ai/vertex-sdk';
 import { GoogleAuth, PassThroughClient } from 'google-auth-library';
-import { fetchAnywhere } from '../../../service/outbound.ts';
 import type { Api, Endpoint } from '../api.ts';
 import { anthropicOptions } from './client.ts';
 import { messagesApi } from './messages.ts';
@@ -11,12 +10,10 @@ const SCOPE = 'https://www.googleapis.com/auth/cloud-platform';
 export async function connect(endpoint: Endpoint): Promise<Api> {
   const { region, projectId, key } = endpoint;
   const options = { ...(await anthropicOptions(endpoint)), region, projectId };
-  // Google's library has proxy rules of its own, which would not spare loopback.
-  const clientOptions = { transporterOptions: { fetchImplementation: fetchAnywhere } };
   const signIn = (): Api => {
     const auth = key
       ? { authClient: new PassThroughClient() }
-      : { googleAuth: new GoogleAuth({ scopes: SCOPE, projectId, clientOptions }) };
+      : { googleAuth: new GoogleAuth({ scopes: SCOPE, projectId }) };
     return messagesApi(new AnthropicVertex({ ...options, ...auth }), endpoint);
   };
   let api: Api | undefined;

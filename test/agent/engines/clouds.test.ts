@@ -187,7 +187,7 @@ test('both the sign-in and the call go through the proxy', async () => {
   await assumeAwsRole((response) => response.end(`<Response>${result}</Response>`), 'sts.test');
   await signInToGoogle(undefined, 'oauth.test');
   for (const type of ['bedrock', 'vertex']) await ask((await cloud(type, undefined, { host: `${type}.test` })).engine);
-  const hosts = proxy.seen.map(({ url }) => new URL(url).hostname);
+  const hosts = proxy.seen.map(({ url }) => /\w+\.test/.exec(url)[0]);
   expect(hosts).toEqual(['sts.test', 'bedrock.test', 'oauth.test', 'vertex.test']);
 });
 
