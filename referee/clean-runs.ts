@@ -45,7 +45,7 @@ export function withReferee<T>(attempt: Surroundings, work: (referee: Referee) =
   const checkout = attempt.workspace.checkout('referee');
   const use = uses.get(checkout) ?? { lock: new Mutex() };
   uses.set(checkout, use);
-  return use.lock.runExclusive(() => work(new Referee(attempt, checkout, use)));
+  return use.lock.runExclusive(() => checkout.withServicesPaused(() => work(new Referee(attempt, checkout, use))));
 }
 
 /** Each method throws `SetupFailed` if the checkout cannot be set up. */

@@ -7,13 +7,14 @@ import type { Readable, Writable } from 'node:stream';
 import { json } from 'node:stream/consumers';
 import which from 'which';
 import type { Config, Limits } from '../protocol/api/config.ts';
-import { type Launcher, type Loopback, runCommandScript } from './launch.ts';
+import { addServer, type Launcher, type Loopback, runCommandScript } from './launch.ts';
 import { createMounts } from './mounts.ts';
 import { openLoopback } from './network/loopback.ts';
 import { FIXED_PATHS } from './sandbox.ts';
+import { wakeFilter } from './services/wake-filter.ts';
 import type { VisibleFolders } from './visible-folders.ts';
 
-const [INFO_FD, PASSWD_FD, CHANNEL_FD, USER_NAMESPACE_FD, NET_NAMESPACE_FD] = [3, 4, 5, 6, 7];
+const [INFO_FD, PASSWD_FD, CHANNEL_FD, USER_NAMESPACE_FD, NET_NAMESPACE_FD, FILTER_FD] = [3, 4, 5, 6, 7, 8];
 /** On the command's own loopback. Below the ephemeral range, and no well-known server's. */
 const FIRST_PROXY_PORT = 19_433;
 /** The kernel counts threads, so its limit is only the backstop for a fork bomb between two measurements. */
@@ -22,7 +23,7 @@ const THREADS_PER_PROCESS = 4;
 const [UID, GID] = process.getuid?.() === 0 ? [1000, 1000] : [process.getuid?.(), process.getgid?.()];
 
 // Node's pipes are sockets, which `> /dev/stdout` cannot open. `cat` turns the output into a real pipe.
-const OUTSIDE = `exec "$@" > >(exec cat ${INFO_FD}>&- ${PASSWD_FD}>&- ${CHANNEL_FD}>&- 2>&-)`;
+const OUTSIDE = `exec "$@" > >(exec cat ${INFO_FD}>&- ${PASSWD_FD}>&- ${CHANNEL_FD}>&- ${FILTER_FD}>&- 2>&-)`;
 
 const JOIN_LOOPBACK = [
   ...['nsenter', '--preserve-credentials'],
@@ -52,7 +53,8 @@ export function bubblewrap(bwrap: string, visibleFolders: VisibleFolders, config
     return port;
   }
 
-  const start: Launcher['start'] = async ({ command, sandboxPaths, proxy, loopback, localPorts, environment }) => {
+  const start: Launcher['start'] = async (launch) => {
+    const { command, sandboxPaths, proxy, loopback, isService, localPorts, environment } = launch;
     const mounts = mountsOf(sandboxPaths);
     const { root, home } = sandboxPaths.hasFixedPaths ? FIXED_PATHS : sandboxPaths;
     const proxyPort = proxy && takeProxyPort(proxy, loopback);
@@ -66,6 +68,7 @@ export function bubblewrap(bwrap: string, visibleFolders: VisibleFolders, config
       ...(shared ? [...JOIN_LOOPBACK, bwrap, '--unshare-all', '--share-net'] : [bwrap, '--unshare-all']),
       ...['--unshare-user', '--uid', `${UID}`, '--gid', `${GID}`, '--cap-drop', 'ALL', '--hostname', 'localhost'],
       ...['--die-with-parent', '--as-pid-1', '--new-session', '--info-fd', `${INFO_FD}`],
+      ...(shared ? ['--seccomp', `${FILTER_FD}`] : []),
       ...mounts.args,
       ...['--ro-bind-data', `${PASSWD_FD}`, '/etc/passwd', '--remount-ro', '/', '--chdir', root],
       ...Object.entries(variables).flatMap(([name, value]) => ['--setenv', name, value]),
@@ -78,7 +81,15 @@ export function bubblewrap(bwrap: string, visibleFolders: VisibleFolders, config
       cwd: '/',
       env: { PATH: process.env.PATH },
       detached: true,
-      stdio: ['pipe', 'pipe', 'pipe', 'pipe', 'pipe', channel, ...(shared ? [shared.user, shared.net] : [])],
+      stdio: [
+        'pipe',
+        'pipe',
+        'pipe',
+        'pipe',
+        'pipe',
+        channel,
+        ...(shared ? [shared.user, shared.net, 'pipe' as const] : []),
+      ],
     });
     await once(child, 'spawn');
     child.on('message', (port: number, listener: Server) =>
@@ -86,10 +97,12 @@ export function bubblewrap(bwrap: string, visibleFolders: VisibleFolders, config
     );
     // If bubblewrap fails before it reads this, its own message says why.
     (child.stdio[PASSWD_FD] as Writable).on('error', () => {}).end(passwd(home));
+    (child.stdio.at(FILTER_FD) as Writable | undefined)?.on('error', () => {}).end(wakeFilter(isService));
     const firstProcess = json(child.stdio[INFO_FD] as Readable).then(
       (info) => (info as { 'child-pid': number })['child-pid'],
       () => undefined,
     );
+    if (isService) addServer(loopback, child, firstProcess);
     return {
       child,
       usage: async () => usageOf(`/proc/${await firstProcess}/root/proc`),

@@ -53,7 +53,7 @@ export function createSandbox({ home, programs, config, redact, env = process.en
   const running = new Map<Promise<unknown>, AbortController>();
 
   /** Runs a command at once, outside the queue. */
-  const execute: Execute = async (command, { loopback, localPorts: sharedPorts } = {}) => {
+  const execute: Execute = async (command, { loopback, isService = false, localPorts: sharedPorts } = {}) => {
     command.signal.throwIfAborted();
     const hosts = [...config.sandbox.allowedHosts, ...(command.registries ? registries.hosts : [])];
     const proxy = hosts.length > 0 ? (await import('./network/proxy.ts')).createProxy(hosts) : undefined;
@@ -61,7 +61,14 @@ export function createSandbox({ home, programs, config, redact, env = process.en
     try {
       const environment = (proxyPort: number | undefined) => environmentOf(command, proxyPort);
       const localPorts = sharedPorts ?? ownPorts;
-      const started = await launcher.start({ ...command, proxy: proxy?.server, loopback, localPorts, environment });
+      const started = await launcher.start({
+        ...command,
+        proxy: proxy?.server,
+        loopback,
+        isService,
+        localPorts,
+        environment,
+      });
       const variables = Object.entries(command.env ?? {}).map(([name, value]) => `${name}=${value}\0`);
       // If the sandbox fails before it reads them, its own message says why.
       started.child.stdin?.on('error', () => {}).end(variables.join(''));
@@ -133,6 +140,7 @@ export function createSandbox({ home, programs, config, redact, env = process.en
       return { toolchains, hosts, localPorts };
     },
     stopServices: ({ root }) => serviceGroups.stop(root),
+    withServicesPaused: ({ root }, work) => serviceGroups.withPaused(root, work),
     async close() {
       for (const own of running.values()) own.abort(new Error('Hubo is stopping.'));
       await Promise.allSettled(running.keys());

@@ -14,8 +14,14 @@ export interface Launcher {
 export interface Loopback {
   /** On Linux, the descriptors of its namespaces. */
   namespaces?: { user: number; net: number };
+  /** The first process of each running service. */
+  servers: Servers;
+  /** Stops every process of the services. Gives the function that lets them go on, or null if they would not stop. */
+  pause(): Promise<(() => void | Promise<void>) | null>;
   close(): Promise<void>;
 }
+
+export type Servers = Set<Promise<number | undefined>>;
 
 interface Launch {
   command: string;
@@ -24,6 +30,8 @@ interface Launch {
   proxy: Server | undefined;
   /** Without one, the command has a loopback to itself. */
   loopback: Loopback | undefined;
+  /** Whether it is paused with its loopback. */
+  isService: boolean;
   /** The ports of the machine's loopback that are yet to be opened on the command's. */
   localPorts: LocalPorts;
   /** The command's whole environment, given the port at which it finds the proxy. */
@@ -53,4 +61,14 @@ export function runCommandScript(limits: Limits): string {
     'exec -a bash "$1" -c "$2" 2>&1 </dev/null)',
     'exit',
   ].join('\n');
+}
+
+/** Lists a service's first process for as long as `child`, which holds it, runs. */
+export function addServer(loopback: Loopback | undefined, child: ChildProcess, pid: Promise<number | undefined>): void {
+  loopback?.servers.add(pid);
+  child.once('exit', () => loopback?.servers.delete(pid));
+}
+
+export async function pidsOf(servers: Servers): Promise<number[]> {
+  return (await Promise.all(servers)).filter((pid) => pid !== undefined);
 }

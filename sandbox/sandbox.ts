@@ -10,6 +10,11 @@ export interface Sandbox {
   run(command: Command): Promise<CommandResult>;
   /** Ends a checkout's services, once no command is using them. Its next command gets fresh ones. */
   stopServices(sandboxPaths: SandboxPaths): Promise<void>;
+  /**
+   * Runs `work` with a checkout's services paused, except while a command runs there. All that reads or writes a
+   * checkout from outside the sandbox must be inside it, or a service could put a link in the place of a checked path.
+   */
+  withServicesPaused<T>(sandboxPaths: SandboxPaths, work: () => Promise<T>): Promise<T>;
   /** What commands have at hand: the names of well-known programs, and the hosts and ports in reach. */
   describe(): { toolchains: string[]; hosts: string[]; localPorts: number[] };
   close(): Promise<void>;

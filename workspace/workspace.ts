@@ -155,6 +155,8 @@ export interface Checkout {
   sandboxPaths: SandboxPaths;
   /** Throws if its folder was deleted from outside, so that what is left is not taken for a role's work or a result. */
   requirePresent(): void;
+  /** Whatever reads or writes its files directly must run inside this. Its own methods do so by themselves. */
+  withServicesPaused<T>(work: () => Promise<T>): Promise<T>;
   /**
    * Makes the checkout hold exactly `tree`, with a fresh `.git` if needed. It copies the dependencies the first time,
    * and runs set-up when that has not run here, or it or a manifest has changed. Failed set-up throws `SetupFailed`.

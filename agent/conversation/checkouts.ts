@@ -25,7 +25,7 @@ export function inCheckout<T>(attempt: AgentAttempt, side: Side, work: (checkout
     try {
       await prepareCheckout(attempt, side);
       checkout.requirePresent();
-      return await work(checkout);
+      return await checkout.withServicesPaused(() => work(checkout));
     } catch (error) {
       restoreBeforeNextUse(checkout);
       throw error;

@@ -4,6 +4,7 @@ import type { Sandbox } from '../../sandbox/sandbox.ts';
 export const idleSandbox: Sandbox = {
   describe: () => ({ toolchains: [], hosts: [], localPorts: [] }),
   stopServices: async () => {},
+  withServicesPaused: (_, work) => work(),
   run: () => Promise.reject(new Error('These sessions have no set-up, so they run no command.')),
   close: async () => {},
 };

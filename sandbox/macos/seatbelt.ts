@@ -6,8 +6,9 @@ import type { AddressInfo } from 'node:net';
 import { promisify } from 'node:util';
 import type { Config } from '../../protocol/api/config.ts';
 import { watchLifeline } from '../../service/lifeline.ts';
-import { type Launcher, runCommandScript } from '../launch.ts';
+import { addServer, type Launcher, runCommandScript, type Servers } from '../launch.ts';
 import type { VisibleFolders } from '../visible-folders.ts';
+import { pauseGroups } from './pause.ts';
 import { shimsFor, shortNameOf } from './temp.ts';
 
 /** A child left in the background can hold the output open for ever. */
@@ -19,7 +20,7 @@ exec 3<&- > >(trap '' TERM INT HUP; exec cat 2>&- 3<&-)
 eval "exec $1" '"\${@:2}"'`;
 
 export function seatbelt(visibleFolders: VisibleFolders, config: Config): Launcher {
-  const start: Launcher['start'] = async ({ command, sandboxPaths, proxy, environment }) => {
+  const start: Launcher['start'] = async ({ command, sandboxPaths, proxy, loopback, isService, environment }) => {
     const { seatbeltCommand } = await import('./profile.ts');
     if (proxy) await once(proxy.listen(0, '127.0.0.1'), 'listening');
     const proxyPort = (proxy?.address() as AddressInfo | undefined)?.port;
@@ -50,6 +51,7 @@ export function seatbelt(visibleFolders: VisibleFolders, config: Config): Launch
       stdio: ['pipe', 'pipe', 'pipe', 'pipe'],
     });
     await once(child, 'spawn');
+    if (isService) addServer(loopback, child, Promise.resolve(child.pid));
 
     const kill = () => {
       try {
@@ -66,7 +68,11 @@ export function seatbelt(visibleFolders: VisibleFolders, config: Config): Launch
     return { child, kill, usage: () => usageOf(child.pid) };
   };
   // macOS has only the machine's own loopback.
-  return { start, openLoopback: async () => ({ close: async () => {} }) };
+  const openLoopback: Launcher['openLoopback'] = async () => {
+    const servers: Servers = new Set();
+    return { servers, pause: () => pauseGroups(servers), close: async () => {} };
+  };
+  return { start, openLoopback };
 }
 
 async function usageOf(group: number | undefined): Promise<{ processes: number; memoryBytes: number }> {

@@ -4,8 +4,9 @@ import { once } from 'node:events';
 import { open } from 'node:fs/promises';
 import type { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
-import type { Loopback } from '../launch.ts';
+import type { Loopback, Servers } from '../launch.ts';
 import { NoSandbox } from '../no-sandbox.ts';
+import { pauseTrees } from '../services/pause.ts';
 
 export async function openLoopback(bash: string, bwrap: string): Promise<Loopback> {
   // Only this fixed script runs here. It waits until its namespaces have been opened.
@@ -21,8 +22,11 @@ export async function openLoopback(bash: string, bwrap: string): Promise<Loopbac
     if (!first) throw new NoSandbox((await complaint).trim());
     const folder = `/proc/${Number(String(first))}/ns`;
     const [user, net] = await Promise.all([open(`${folder}/user`), open(`${folder}/net`)]);
+    const servers: Servers = new Set();
     return {
       namespaces: { user: user.fd, net: net.fd },
+      servers,
+      pause: () => pauseTrees(servers),
       close: async () => void (await Promise.all([user.close(), net.close()])),
     };
   } finally {

@@ -12,6 +12,8 @@ interface Place {
   group?: ServiceGroup;
   /** The services and variables with which the group was started. */
   terms?: string;
+  /** How many callers need the services paused whenever no command runs. */
+  pauses: number;
 }
 
 export class ServiceGroups {
@@ -27,8 +29,29 @@ export class ServiceGroups {
   run(command: Command): Promise<CommandResult> {
     return this.inTurn(command.sandboxPaths.root, async (place) => {
       if (place.terms !== termsOf(command)) await end(place);
-      return command.registries && !place.group?.isUp ? this.setUp(place, command) : this.runAmong(place, command);
+      await place.group?.resume();
+      try {
+        return await (command.registries && !place.group?.isUp
+          ? this.setUp(place, command)
+          : this.runAmong(place, command));
+      } finally {
+        if (place.pauses) await place.group?.pause();
+      }
     });
+  }
+
+  async withPaused<T>(root: string, work: () => Promise<T>): Promise<T> {
+    const count = (change: number): Promise<void> =>
+      this.inTurn(root, async (place) => {
+        place.pauses += change;
+        await (place.pauses ? place.group?.pause() : place.group?.resume());
+      });
+    try {
+      await count(1);
+      return await work();
+    } finally {
+      await count(-1);
+    }
   }
 
   /** Waits for the command that is using them. */
@@ -41,12 +64,13 @@ export class ServiceGroups {
   }
 
   private async inTurn<T>(root: string, work: (place: Place) => Promise<T>): Promise<T> {
-    const place = this.places.get(root) ?? { turns: new Mutex() };
+    const place = this.places.get(root) ?? { turns: new Mutex(), pauses: 0 };
     this.places.set(root, place);
     try {
       return await place.turns.runExclusive(() => work(place));
     } finally {
-      if (!place.group && !place.turns.isLocked() && this.places.get(root) === place) this.places.delete(root);
+      const isUnused = !place.group && !place.pauses && !place.turns.isLocked();
+      if (isUnused && this.places.get(root) === place) this.places.delete(root);
     }
   }
 

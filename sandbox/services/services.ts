@@ -18,7 +18,7 @@ const WAIT_FOR_DAEMONS = 'while kill -0 -1 2>/dev/null; do sleep 1; done';
 
 export type Execute = (
   command: Command,
-  more?: { loopback?: Loopback; localPorts?: LocalPorts },
+  more?: { loopback?: Loopback; isService?: boolean; localPorts?: LocalPorts },
 ) => Promise<CommandResult>;
 
 export class ServiceGroup {
@@ -28,6 +28,8 @@ export class ServiceGroup {
   private readonly stopping = new AbortController();
   private readonly servers: Promise<unknown>[] = [];
   private readonly localPorts: LocalPorts;
+  /** Set while they are paused. */
+  private wake: Awaited<ReturnType<Loopback['pause']>> = null;
 
   constructor(
     private readonly execute: Execute,
@@ -59,15 +61,31 @@ export class ServiceGroup {
     const { exitCode, ending, output } = await this.execute(
       { command, sandboxPaths, registries: false, timeoutMs: CHORE_TIMEOUT_MS, signal },
       // The first command on the loopback opens the machine's ports there, for all that follow.
-      anew ? { loopback: this.loopback, localPorts: this.localPorts } : {},
+      this.stopping.signal.aborted ? {} : { loopback: this.loopback, localPorts: anew ? this.localPorts : undefined },
     );
     if (exitCode !== 0 && anew) throw new Error(`The services' files could not be copied (${ending}): ${output}`);
     return output !== MIRROR_IS_SAME;
   }
 
+  /** Those that will not pause are ended. */
+  async pause(): Promise<void> {
+    if (this.wake || !this.loopback.servers.size) return;
+    this.wake = await this.loopback.pause();
+    if (this.wake) return;
+    this.died ??= { command: this.services.map(({ command }) => command).join('; '), ending: 'it could not be paused' };
+    await this.stop();
+  }
+
+  async resume(): Promise<void> {
+    const { wake } = this;
+    this.wake = null;
+    await wake?.();
+  }
+
   async stop(): Promise<void> {
     this.stopping.abort();
     await Promise.all(this.servers);
+    await this.resume();
     this.localPorts.close();
     await this.loopback.close();
   }
@@ -75,7 +93,7 @@ export class ServiceGroup {
   private async startOne(service: Service, log: string, first: Command): Promise<ServiceFailure | undefined> {
     const { command, ready, timeoutSeconds: seconds = DEFAULT_READY_SECONDS } = service;
     const { sandboxPaths, env, signal } = first;
-    const run = (text: string, timeoutMs: number, until = signal) =>
+    const run = (text: string, timeoutMs: number, isService = false) =>
       this.execute(
         {
           command: `cd ${quote(mirrorOf(sandboxPaths))} || exit; ${text}`,
@@ -83,14 +101,14 @@ export class ServiceGroup {
           env,
           registries: false,
           timeoutMs,
-          signal: until,
+          signal: isService ? this.stopping.signal : signal,
         },
-        { loopback: this.loopback },
+        { loopback: this.loopback, isService },
       );
 
     let ended: Pick<CommandResult, 'exitCode' | 'ending'> | undefined;
     const serve = `"$BASH" -c ${quote(command)} >> ${quote(log)} 2>&1 || exit; ${WAIT_FOR_DAEMONS}`;
-    const server = run(serve, Number.POSITIVE_INFINITY, this.stopping.signal)
+    const server = run(serve, Number.POSITIVE_INFINITY, true)
       .catch((error: Error) => ({ exitCode: null, ending: error.message }))
       .then((result) => {
         ended = result;

@@ -1,5 +1,5 @@
-import { spawn } from 'node:child_process';
-import { readdirSync } from 'node:fs';
+import { spawn, spawnSync } from 'node:child_process';
+import { existsSync, readdirSync, statSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { put } from '../support/repo.ts';
 import { serve, setUp, sleeper } from './harness.ts';
@@ -77,6 +77,38 @@ test('a service that died comes back, and so does one whose code is mended', asy
   put(sandboxPaths.root, { 'server.js': SERVER });
   await run(`${get(4100, 'exit')}; sleep 1`);
   expect((await run(get(4100))).output).toMatch(/had died \(exit 3\).*\none$/);
+});
+
+test('services, with all that they start, run during a pause only while a command does', async () => {
+  const [{ run, sandbox, sandboxPaths }, other] = [await setUp(), await setUp()];
+  const ticks = `${sandboxPaths.root}/ticks`;
+  const loop = `node -e "for (;;) require('child_process').execSync('echo >> ${ticks}; kill -CONT -1; true')"`;
+  const services = [
+    { command: `${process.platform === 'linux' ? 'setsid' : ''} ${loop} &`, ready: `test -e ${ticks}` },
+  ];
+  const count = () => statSync(ticks).size;
+  const awaitTick = () => run('n=$(wc -c < ticks); until [ $(wc -c < ticks) -gt $n ]; do :; done', { services });
+  const last = await sandbox.withServicesPaused(sandboxPaths, async () => {
+    for (let round = 0; round < 3; round++) {
+      expect(await awaitTick()).toMatchObject({ exitCode: 0, output: '' });
+      const before = count();
+      await sandbox.withServicesPaused(sandboxPaths, () => other.run('true'));
+      await other.run('true');
+      expect(count()).toBe(before);
+    }
+    return count();
+  });
+  await eventually(count).toBeGreaterThan(last);
+});
+
+// GNU's `timeout` asks for such a timer, and does without it if there is none. Not every kernel lists timers.
+const COUNT_TIMERS = `timeout 60 sh -c 'until grep -q "^State:.S" /proc/$PPID/status; do :; done; grep -c ^ID /proc/$PPID/timers'`;
+const showsTimers = existsSync('/proc/self/timers') && spawnSync('sh', ['-c', COUNT_TIMERS]).status === 0;
+
+test.runIf(showsTimers)('a service has no timer that could wake it, and a command has', async () => {
+  const { run } = await setUp();
+  const services = [{ command: `${COUNT_TIMERS} > found; sleep 60`, ready: 'test -s found' }];
+  expect((await run(`cat $TMPDIR/.services/work/found; ${COUNT_TIMERS}`, { services })).output).toBe('0\n1\n');
 });
 
 test('set-up runs before the services, unless it fails without them', async () => {

@@ -2,9 +2,9 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { bash, clear, report, write } from '../../demo/replies.ts';
+import { bash, call, clear, report, write } from '../../demo/replies.ts';
 import { serve, sleeper } from '../sandbox/harness.ts';
-import { makeRepo } from '../support/repo.ts';
+import { makeRepo, put, scratch } from '../support/repo.ts';
 import { until } from '../support/service.ts';
 import { useHubo } from '../support/sessions.ts';
 
@@ -111,6 +111,30 @@ test('a service that does not start blocks before any call, and services end whe
   await hubo.service.client.cancel(run.id);
   await run.settles('cancelled');
   await until('the service to end', () => !child.isRunning());
+});
+
+test('a service that keeps swapping a folder for a link brings nothing in from outside', async () => {
+  const outside = put(scratch(), { 'a.txt': 'far away\n', 'far.txt': 'far away\n' });
+  const swap = `const fs = require('fs');
+    process.chdir(require('path').dirname(fs.readlinkSync('.git')));
+    fs.symlinkSync(${JSON.stringify(outside)}, 'link');
+    const steps = [['folder', 'aside'], ['link', 'folder'], ['folder', 'link'], ['aside', 'folder']];
+    for (;;) for (const [from, to] of steps) fs.renameSync(from, to);`;
+  const look = [call('grep', { pattern: 'far away$', path: 'folder' }), call('glob', { pattern: '*', path: 'folder' })];
+  const steps = Array.from({ length: 5 }, () => [
+    ...look,
+    bash('git cat-file --batch --batch-all-objects | grep -a "far away$"'),
+  ]).flat();
+  const run = await hubo.begin(
+    { worker: [...steps, ask()] },
+    {
+      repo: makeRepo({ 'swap.js': swap, 'folder/a.txt': 'near\n' }),
+      services: [{ command: 'node swap.js', ready: 'true' }],
+    },
+  );
+  await run.waits('question');
+  const results = steps.map((_, step) => run.result('worker', step).text).join('\n');
+  expect(results).not.toMatch(/far away$|far\.txt|had died|no services/m);
 });
 
 test('services come back after a crash of Hubo', async () => {

@@ -71,6 +71,10 @@ export class SessionCheckout implements Checkout {
     if (this.isLost()) throw new Error(`${this.folder.path} was deleted while it was in use.`);
   }
 
+  withServicesPaused<T>(work: () => Promise<T>): Promise<T> {
+    return this.context.sandbox.withServicesPaused(this.sandboxPaths, work);
+  }
+
   warmUp(): Promise<void> {
     return this.exclusively(undefined, () => this.folder.fillCaches());
   }
@@ -159,7 +163,7 @@ export class SessionCheckout implements Checkout {
       folder.signal = signal ? AbortSignal.any([signal, this.closing.signal]) : this.closing.signal;
       folder.signal.throwIfAborted();
       this.requirePresent();
-      const whilePresent = () => work().finally(() => this.requirePresent());
+      const whilePresent = () => this.withServicesPaused(work).finally(() => this.requirePresent());
       return withShortagesAsOutages(folder.path, whilePresent).finally(() => {
         this.idleSinceMs = Date.now();
       });

@@ -1,8 +1,9 @@
-// Opens and replaces the files that a model names.
+// Opens and replaces the files that a model names. The checkout's services are paused meanwhile, so a checked
+// path stays true.
 import { randomBytes } from 'node:crypto';
 import { constants, type Stats } from 'node:fs';
-import { type FileHandle, lstat, mkdir, open, readlink, rename, rm } from 'node:fs/promises';
-import { basename, dirname, join } from 'node:path';
+import { type FileHandle, lstat, mkdir, open, rename, rm } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
 import { ToolError } from '../../service/errors.ts';
 import type { Place } from './confined-paths.ts';
 
@@ -13,10 +14,8 @@ const HEAD_BYTES = 4096;
 
 export async function withFile<T>(place: Place, use: (file: FileHandle, size: number) => Promise<T>): Promise<T> {
   expectRegular(place, await lstat(place.real));
-  // The flags keep a link or a FIFO that has just taken the file's place from being followed, or from blocking.
   const file = await open(place.real, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
   try {
-    await expectOpenedAt(file, place.real);
     return await use(file, (await file.stat()).size);
   } finally {
     await file.close();
@@ -32,45 +31,19 @@ export async function headOf(file: FileHandle): Promise<Buffer> {
 export async function replaceFile(place: Place, bytes: Uint8Array): Promise<void> {
   const old = await lstat(place.real).catch(() => null);
   if (old) expectRegular(place, old);
-  await inFolder(dirname(place.real), async (folder) => {
-    const temporary = join(folder, `.hubo-${randomBytes(8).toString('hex')}`);
-    const file = await open(temporary, 'wx');
-    try {
-      await file.writeFile(bytes);
-      if (old) await file.chmod(old.mode & 0o777);
-      await rename(temporary, join(folder, basename(place.real)));
-    } catch (error) {
-      await rm(temporary, { force: true });
-      throw error;
-    } finally {
-      await file.close();
-    }
-  });
-}
-
-/** Makes the folder if need be, and gives `use` a name for it that stays true if a link takes its place. */
-async function inFolder(real: string, use: (folder: string) => Promise<unknown>): Promise<void> {
-  const isMissing = !(await lstat(real).catch(() => null));
-  if (isMissing) await inFolder(dirname(real), (parent) => mkdir(join(parent, basename(real))));
-  const folder = await open(real, constants.O_RDONLY | constants.O_DIRECTORY);
+  await mkdir(dirname(place.real), { recursive: true });
+  const temporary = join(dirname(place.real), `.hubo-${randomBytes(8).toString('hex')}`);
+  const file = await open(temporary, 'wx');
   try {
-    await expectOpenedAt(folder, real);
-    await use(procPathOf(folder) ?? real);
+    await file.writeFile(bytes);
+    if (old) await file.chmod(old.mode & 0o777);
+    await rename(temporary, place.real);
+  } catch (error) {
+    await rm(temporary, { force: true });
+    throw error;
   } finally {
-    await folder.close();
+    await file.close();
   }
-}
-
-/** A service runs on between commands, and can put a link in a folder's place after the path was checked. */
-async function expectOpenedAt(file: FileHandle, real: string): Promise<void> {
-  const procPath = procPathOf(file);
-  if (procPath && (await readlink(procPath)) !== real)
-    throw new ToolError('The path changed while it was in use. Try again.');
-}
-
-/** Only Linux has a name for an open file. */
-function procPathOf({ fd }: FileHandle): string | undefined {
-  return process.platform === 'linux' ? `/proc/self/fd/${fd}` : undefined;
 }
 
 export function expectRegular({ name }: Place, stats: Stats): void {
