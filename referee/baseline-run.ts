@@ -10,14 +10,26 @@ import { SetupFailed } from '../workspace/workspace.ts';
 import type { RefereeAttempt } from './attempt.ts';
 import { nullIfSetupFailed, runFresh, setupFailureOf, withReferee } from './clean-runs.ts';
 import { discover } from './discovery/discover.ts';
+import { withoutLockCheck } from './discovery/javascript.ts';
 import { likelyRemedy } from './discovery/remedy.ts';
 
 /** The ledger leaves out the output, to stay small. After a restart the checks run again if that is needed. */
 const remembered = new WeakMap<Workspace, { key: string; runs: CheckRun[] | null; commands: string[] }>();
 
 export async function runBaseline(attempt: RefereeAttempt, key: string): Promise<BaselineRan> {
+  const { discovers, terms } = attempt.ledger;
+  const discovered = discovers ? await discoverCommands(attempt) : null;
+  const ran = await runWith(discovered, attempt, key);
+  const setup = discovered && !terms.setup.length && withoutLockCheck(discovered.setup, ran.runs[0]);
+  return setup ? runWith({ ...discovered, setup }, attempt, key) : ran;
+}
+
+async function runWith(
+  discovered: BaselineRan['discovered'],
+  attempt: RefereeAttempt,
+  key: string,
+): Promise<BaselineRan> {
   const { ledger, baseline } = attempt;
-  const discovered = ledger.discovers ? await discoverCommands(attempt) : null;
   const terms = { ...ledger.terms, ...discovered };
   const event = { type: 'baselineRan', key, tree: baseline.tree, discovered } as const;
   if (!terms.checks.length) return { ...event, runs: [] };

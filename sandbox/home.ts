@@ -20,7 +20,7 @@ interface Cache {
   source: string;
   /** In the checkout's home. */
   path: string;
-  /** Only a checkout with such a file gets this cache. */
+  /** Only a checkout with a file whose name begins with this gets the cache. */
   manifest: string;
   /** A `find` test for the files that the toolchain writes in place. They are copied. */
   rewritten?: string;
@@ -39,7 +39,7 @@ export function planHomeSetup(user: User, settings: Record<string, string>): Hom
   const sites = pythonUserSites(user);
   const sitePointers = sites.map((site) => [join(site, 'user.pth'), fromHome(user, site)] as const);
   const files = [...Object.entries(settings), ...defaultVersions(user), ...sitePointers];
-  const names = [...new Set(caches.map(({ manifest }) => `-o -name ${manifest} -print`))];
+  const names = [...new Set(caches.map(({ manifest }) => `-o -name '${manifest}*' -print`))];
   const script = [
     'set -e',
     ...(caches.length > 0
@@ -72,6 +72,7 @@ function cachesOf(user: User): Cache[] {
   const goModules = env.GOMODCACHE || join(env.GOPATH?.split(delimiter)[0] || 'go', 'pkg/mod');
   const pnpm = process.platform === 'darwin' ? 'Library/pnpm' : '.local/share/pnpm';
   const cargo = env.CARGO_HOME || '.cargo';
+  const gradle = env.GRADLE_USER_HOME || '.gradle';
   const cache = (manifest: string, path: string, source = path, rewritten?: string): Cache => ({
     manifest,
     path,
@@ -91,6 +92,8 @@ function cachesOf(user: User): Cache[] {
     ),
     cache('pnpm-lock.yaml', `${pnpm}/.tools`, `${env.PNPM_HOME || pnpm}/.tools`),
     cache('mvnw', '.m2/wrapper'),
+    cache('gradlew', '.gradle/wrapper/dists', `${gradle}/wrapper/dists`, "-name '*.lck'"),
+    cache('build.gradle', '.gradle/caches/modules-2', `${gradle}/caches/modules-2`, "! -path './files-*'"),
     cache('package.json', '.cache/node/corepack', env.COREPACK_HOME || undefined, '-name lastKnownGood.json'),
   ];
 }

@@ -5,8 +5,10 @@ import type { RepoConfig } from '../protocol/api/request.ts';
 import type { CheckRun } from '../protocol/ledger/ledger.ts';
 import type { Baseline } from '../protocol/repository/baseline.ts';
 import type { Remedy } from '../protocol/repository/remedies.ts';
+import { secretsIn } from '../protocol/secrets.ts';
 import { setupFailureOf, withReferee } from '../referee/clean-runs.ts';
 import { discoverProject } from '../referee/discovery/discover.ts';
+import { withoutLockCheck } from '../referee/discovery/javascript.ts';
 import { likelyRemedy } from '../referee/discovery/remedy.ts';
 import { createSandbox } from '../sandbox/create-sandbox.ts';
 import type { CommandResult, Sandbox } from '../sandbox/sandbox.ts';
@@ -28,7 +30,7 @@ interface TrialRequest {
   given: Settings;
   checkTimeoutSeconds: number;
   signal: AbortSignal;
-  /** Called before anything runs. It may throw to end the trial. */
+  /** Called before anything runs, and again if the plan changes, which voids the runs so far. It may throw to end the trial. */
   onPlan(plan: Plan): void;
   onStart(command: string): void;
   onRun(run: TrialRun): void;
@@ -74,8 +76,13 @@ export async function tryProject(environment: Environment, request: TrialRequest
     );
     const workspace = workspaces.open(id, baseline);
     plan = await planOf(workspace, baseline, request.given);
-    request.onPlan(plan);
-    await runPlan(plan, workspace, sandbox, request, (kind, run) => request.onRun(explained(kind, run, last)));
+    const report = (kind: TrialRun['kind'], run: CheckRun): void => request.onRun(explained(kind, run, last));
+    const failure = await runPlan(plan, workspace, sandbox, request, report);
+    const setup = (request.given.setup ?? baseline.config.setup) ? null : withoutLockCheck(plan.setup, failure);
+    if (setup) {
+      plan = { ...plan, setup };
+      await runPlan(plan, workspace, sandbox, request, report);
+    }
     return plan;
   } finally {
     await sandbox.close();
@@ -105,26 +112,34 @@ function depthOf(path: string): number {
   return path.split('/').length;
 }
 
+/** Gives the run of set-up, if that failed. */
 async function runPlan(
-  { baseline, setup, checks }: Plan,
+  plan: Plan,
   workspace: Workspace,
   sandbox: Sandbox,
-  { checkTimeoutSeconds, signal }: TrialRequest,
+  { checkTimeoutSeconds, signal, onPlan }: TrialRequest,
   report: (kind: TrialRun['kind'], run: CheckRun) => void,
-): Promise<void> {
+): Promise<CheckRun | undefined> {
+  onPlan(plan);
+  const { baseline, setup, checks } = plan;
   const ledger = { terms: { setup, installs: [], checkTimeoutSeconds } };
-  await withReferee({ workspace, services: { sandbox }, ledger, signal, requireBudget() {} }, async (referee) => {
-    for (const index of checks.keys()) {
-      const run = await referee.runLastCheck({ tree: baseline.tree, freshSetup: true }, checks.slice(0, index + 1));
-      report('check', run);
-      if (!run.passed) return;
-    }
-    // The first session then need not build from nothing.
-    await workspace.keepWarmCaches({ share: true });
-  }).catch((error) => {
+  try {
+    await withReferee({ workspace, services: { sandbox }, ledger, signal, requireBudget() {} }, async (referee) => {
+      for (const index of checks.keys()) {
+        const run = await referee.runLastCheck({ tree: baseline.tree, freshSetup: true }, checks.slice(0, index + 1));
+        report('check', run);
+        if (!run.passed) break;
+      }
+      // The next try, or the first session, then need not build from nothing.
+      await workspace.keepWarmCaches({ share: !secretsIn(plan.env).length });
+    });
+    return undefined;
+  } catch (error) {
     if (!(error instanceof SetupFailed)) throw error;
-    report('setup', setupFailureOf(error));
-  });
+    const failure = setupFailureOf(error);
+    report('setup', failure);
+    return failure;
+  }
 }
 
 function explained(kind: TrialRun['kind'], run: CheckRun, result: CommandResult | undefined): TrialRun {

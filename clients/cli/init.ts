@@ -51,6 +51,7 @@ export async function init(environment: Environment, flags: InitFlags): Promise<
       signal,
       onPlan(plan) {
         status.hide();
+        if (runs.splice(0).length) say('The lock file is out of date, so set-up will not keep to it.');
         showPlan(plan);
         status.show('Copying the project');
       },

@@ -78,7 +78,7 @@ export interface InstructionScope {
 }
 
 /** Those whose caches or downloaded packages a checkout has to take care of. */
-export type Toolchain = 'go' | 'cargo' | 'maven' | 'typescript';
+export type Toolchain = 'go' | 'cargo' | 'maven' | 'gradle' | 'typescript';
 
 /** One that the user keeps outside the project's folder. */
 export interface PythonEnvironment {

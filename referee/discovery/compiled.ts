@@ -1,7 +1,7 @@
 // Go, Cargo, Maven, Gradle and make.
 
 import { posix } from 'node:path';
-import { type Ecosystem, has, inFolder, pathBetween, shellWord } from './project.ts';
+import { type Ecosystem, has, inFolder, type Project, pathBetween, shellWord } from './project.ts';
 
 export const go: Ecosystem = {
   files: ['go.mod', 'go.work', 'vendor/modules.txt'],
@@ -39,7 +39,7 @@ export const cargo: Ecosystem = {
 
 export const maven: Ecosystem = {
   files: ['pom.xml', 'mvnw'],
-  commandsOf(project) {
+  async commandsOf(project) {
     if (!has(project, 'pom.xml')) return null;
     const root = project.upwards.findLast((folder) => folder.read('pom.xml')?.includes('<module>')) ?? project;
     const module = pathBetween(root, project);
@@ -47,7 +47,7 @@ export const maven: Ecosystem = {
     // `dependency:go-offline` misses the provider that Surefire fetches as it starts. A run of no test gets it.
     const fetch = `${test} -q '-Dtest=*Test*#noSuchTest' -Dsurefire.failIfNoSpecifiedTests=false -DfailIfNoTests=false`;
     return {
-      setup: project.hasInstalled('target/surefire-reports') ? [] : [inFolder(root, fetch)],
+      setup: (await hasRunTests(project, 'target/surefire-reports')) ? [] : [inFolder(root, fetch)],
       checks: [inFolder(root, test)],
     };
   },
@@ -58,19 +58,27 @@ const GRADLE_SETTINGS = ['settings.gradle', 'settings.gradle.kts'];
 
 export const gradle: Ecosystem = {
   files: [...GRADLE_BUILDS, ...GRADLE_SETTINGS, 'gradlew'],
-  commandsOf(project) {
+  async commandsOf(project) {
     // A project with both builds has one set of tests.
     if (!has(project, ...GRADLE_BUILDS, ...GRADLE_SETTINGS) || has(project, 'pom.xml')) return null;
     const root = project.upwards.find((folder) => has(folder, ...GRADLE_SETTINGS, 'gradlew')) ?? project;
     const module = pathBetween(root, project);
     const program = `${has(root, 'gradlew') ? './gradlew' : 'gradle'}${module && ` -p ${shellWord(module)}`}`;
+    // Only a test task fetches what tests need at run time. With a filter that matches nothing, it then fails.
+    const fetch = `${program} testClasses && { ${program} --continue test --tests NoSuchTest || true; }`;
     return {
-      // Only a test task fetches what tests need at run time. With a filter that matches nothing, it then fails.
-      setup: [inFolder(root, `${program} testClasses && { ${program} --continue test --tests NoSuchTest || true; }`)],
+      setup: (await hasRunTests(project, 'build/test-results')) ? [] : [inFolder(root, fetch)],
       checks: [inFolder(root, `${program} --offline test`)],
     };
   },
 };
+
+/** A user who has run the tests of every module has all that they need in the cache that commands see. */
+async function hasRunTests(project: Project, reports: string): Promise<boolean> {
+  const tests = (await project.list(['.'])).map((path) => /^((?:(?!src\/)[^/]+\/)*)src\/test\//.exec(path)?.[1]);
+  const modules = [...new Set(tests)].filter((folder) => folder !== undefined && folder !== 'buildSrc/');
+  return (modules.length ? modules : ['']).every((folder) => project.hasInstalled(`${folder}${reports}`));
+}
 
 const MAKEFILES = ['GNUmakefile', 'makefile', 'Makefile'];
 

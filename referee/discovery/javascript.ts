@@ -17,19 +17,35 @@ const ASKS_TO_WATCH = /\s--watch(?:All)?(?:=true)?(?=\s|$)|\bvitest (?:watch|dev
 /** These watch unless `CI` is set. */
 const WATCHES_BY_DEFAULT = /\b(?:react-scripts|craco|react-app-rewired) test\b|\bvitest\b(?!.*\s(?:--)?run\b)/;
 const SINGLE_RUN_SCRIPTS = ['test:ci', 'test:run', 'test:once', 'test-ci'];
+const MAX_MEMBERS_READ = 200;
+
+/** What each package manager says when its lock file does not match package.json. */
+const OUTDATED_LOCK =
+  /package-lock\.json.* are in sync|ERR_PNPM_\w*LOCKFILE|lockfile needs to be updated|YN0028|lockfile is frozen/;
 
 export const javascript: Ecosystem = {
   files: ['package.json', 'pnpm-workspace.yaml', ...LOCK_NAMES],
-  commandsOf(project) {
+  async commandsOf(project) {
     if (!has(project, 'package.json')) return null;
     const root = rootOf(project);
     const manager = managerOf(root);
-    const check = testCommand(project, manager);
+    const check = testCommand(project, manager) ?? (await membersTestCommand(project, manager));
     if (!check) return null;
     const setup = needsInstall(project, root) ? [inFolder(root, installCommand(root, manager))] : [];
     return { setup, checks: [inFolder(project, check)] };
   },
 };
+
+/**
+ * The user's plain install mends an outdated lock file without a word, so the project works for them. Gives set-up that
+ * does the same, or null if `failure` has another cause. A lock file that is right is kept to, so that a change which
+ * outdates it fails.
+ */
+export function withoutLockCheck(setup: string[], failure?: { command: string; output: string }): string[] | null {
+  if (!failure || !setup.includes(failure.command) || !OUTDATED_LOCK.test(failure.output)) return null;
+  const plain = failure.command.replace(/npm ci$/, 'npm install').replace(/ --(?:frozen-lockfile|immutable)$/, '');
+  return plain === failure.command ? null : setup.map((command) => (command === failure.command ? plain : command));
+}
 
 function manifestOf(folder: Folder, ...keys: string[]): unknown {
   return valueAt(parsed(folder.read('package.json'), JSON.parse), ...keys);
@@ -72,6 +88,21 @@ function testCommand(project: Project, manager: Manager): string | null {
   return flag ? `${run('test')}${manager === 'npm' ? ' --' : ''} --no-${flag.slice(2)}` : null;
 }
 
+/** For a workspace that has no test script of its own. */
+async function membersTestCommand(project: Project, manager: Manager): Promise<string | null> {
+  if (!isWorkspace(project)) return null;
+  const paths = (await project.list(['.'])).filter((path) => path.endsWith('/package.json'));
+  const manifests = await project.readMore(paths.slice(0, MAX_MEMBERS_READ));
+  const scripts = manifests.map((text) => valueAt(parsed(text, JSON.parse), 'scripts', 'test'));
+  const real = scripts.filter((script) => typeof script === 'string').filter((script) => !isPlaceholder(script));
+  if (!real.length || real.some((script) => ASKS_TO_WATCH.test(script))) return null;
+  // Yarn 1 has no way to pass over a member that lacks the script.
+  const npm = 'npm test --workspaces --if-present';
+  const yarn = isModernYarn(project) ? 'yarn workspaces foreach --all run test' : npm;
+  const command = { npm, yarn, pnpm: 'pnpm -r test', bun: "bun run --filter '*' test" }[manager];
+  return real.some((script) => WATCHES_BY_DEFAULT.test(script)) ? `CI=true ${command}` : command;
+}
+
 /** A script that only says that there are no tests, such as the one that `npm init` writes. */
 function isPlaceholder(script: string): boolean {
   const commands = script.replace(/"[^"]*"|'[^']*'/g, '').split(/[&;|\n]/);
@@ -82,7 +113,8 @@ function isPlaceholder(script: string): boolean {
 }
 
 function needsInstall(project: Project, root: Folder): boolean {
-  if (root.hasInstalled('node_modules')) return false;
+  // With Plug'n'Play, Yarn keeps packages elsewhere, and `node_modules` holds only other tools' caches.
+  if (root.hasInstalled(isModernYarn(root) ? 'node_modules/.yarn-state.yml' : 'node_modules')) return false;
   const declares = (field: string): boolean => Object.keys(manifestOf(project, field) ?? {}).length > 0;
   // Yarn runs no script before an install, even in a project with no dependencies.
   return isWorkspace(root) || DEPENDENCY_FIELDS.some(declares) || isModernYarn(root);

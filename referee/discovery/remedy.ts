@@ -26,6 +26,7 @@ const WRONG_TOOLCHAIN = [
 const MISSING_DEPENDENCY = [
   /No module named '?([\w.]+)|Cannot find (?:module|package) '([^'./][^']*)'|cannot load such file -- (\S+)/,
   /no matching package named `([^`]+)`|--offline was specified|No cached version|in offline mode/,
+  /doesn't seem to have been installed|Couldn't find the node_modules state file/,
   /^go: downloading (\S+)|Could not resolve dependencies for project|or one of its dependencies could not be resolved/,
 ];
 const MISSING_VARIABLE = [

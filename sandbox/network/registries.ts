@@ -10,6 +10,8 @@ const PUBLIC_HOSTS = [
   ...['proxy.golang.org', 'sum.golang.org', 'storage.googleapis.com'],
   ...['crates.io', 'index.crates.io', 'static.crates.io'],
   ...['repo.maven.apache.org', 'repo1.maven.org', 'plugins.gradle.org', 'plugins-artifacts.gradle.org'],
+  // Gradle's wrapper downloads Gradle itself from here.
+  ...['services.gradle.org', 'downloads.gradle.org'],
   ...['rubygems.org', 'index.rubygems.org', 'api.nuget.org'],
 ];
 

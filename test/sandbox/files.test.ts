@@ -118,6 +118,15 @@ test("a checkout gets the user's module cache, can add to it, and cannot change 
   expect(existsSync(join(sandboxPaths.home, '.cargo'))).toBe(false);
 });
 
+test("a Gradle project gets the user's Gradle and packages, with locks that it can take, and no credential", async () => {
+  const files = ['wrapper/dists/g/g.zip.lck', 'caches/modules-2/modules-2.lock', 'caches/modules-2/files-2.1/a.jar'];
+  const env = userWith(Object.fromEntries([...files, 'gradle.properties'].map((path) => [`.gradle/${path}`, 'x'])));
+  const { run, sandboxPaths } = await setUp({ env });
+  put(sandboxPaths.root, { gradlew: '', 'app/build.gradle.kts': '' });
+  const use = `cd ~/.gradle; cat ${files.join(' ')}; : > ${files[0]} && : > ${files[1]} && echo; ls`;
+  expect((await run(use)).output).toBe('xxx\ncaches\nwrapper\n');
+});
+
 test("a link left in a checkout's home does not lead Hubo to write outside", async () => {
   const { run } = await setUp({ env: userWith({ '.npmrc': 'registry=https://npm.example/' }) });
   const outside = scratch();

@@ -123,7 +123,7 @@ async function recordSetup(folder: CheckoutFolder, setup: SetupCommand[]): Promi
   const { owner, ...sandboxPaths } = folder.sandboxPaths;
   const { signal, files } = folder;
   // The first command links the user's downloaded packages into the home. Unless recorded, that recurs for each check.
-  if (!setup.length && folder.uses('go', 'cargo', 'maven'))
+  if (!setup.length && folder.uses('go', 'cargo', 'maven', 'gradle'))
     await folder.context.sandbox.run({
       command: 'true',
       sandboxPaths,

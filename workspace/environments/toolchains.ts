@@ -5,6 +5,7 @@ const MANIFESTS: Record<Toolchain, RegExp> = {
   go: /(^|\/)go\.mod$/,
   cargo: /(^|\/)Cargo\.toml$/,
   maven: /(^|\/)pom\.xml$/,
+  gradle: /(^|\/)build\.gradle(\.kts)?$/,
   typescript: /(^|\/)tsconfig[^/]*\.json$/,
 };
 

@@ -4,6 +4,7 @@ import type { Remedy } from '../../repository/remedies.ts';
 
 const POSTGRES_PORT = 5432;
 const REDIS_PORT = 6379;
+const MEMCACHED_PORT = 11211;
 
 /** Entries of `services` for the servers that are usual on these ports. */
 const USUAL_SERVICES: Record<number, { command: string; ready: string }> = {
@@ -12,6 +13,7 @@ const USUAL_SERVICES: Record<number, { command: string; ready: string }> = {
     ready: 'pg_isready -h 127.0.0.1',
   },
   [REDIS_PORT]: { command: 'redis-server', ready: 'redis-cli ping' },
+  [MEMCACHED_PORT]: { command: 'memcached', ready: `: < /dev/tcp/127.0.0.1/${MEMCACHED_PORT}` },
 };
 
 export function remedyText(remedy: Remedy): string {

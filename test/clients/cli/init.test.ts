@@ -25,6 +25,21 @@ test('it writes the commands that it has seen work, and leaves nothing else behi
   expect((await init(repo)).stdout).toContain('works as it is');
 });
 
+test('a lock file that is out of date does not stop it, and is left as it is', async () => {
+  const repo = makeRepo({
+    ...project("require('local')"),
+    'package.json': '{ "scripts": { "test": "node --test" }, "dependencies": { "local": "file:local" } }',
+    'package-lock.json': '{ "lockfileVersion": 3, "packages": { "": {} } }',
+    '.npmrc': 'offline=true\naudit=false\n',
+    'local/package.json': '{ "name": "local", "version": "1.0.0" }',
+    'local/index.js': '',
+  });
+  const { exitCode, stderr } = await init(repo, '--yes');
+  expect([exitCode, stderr]).toEqual([0, expect.stringContaining('The lock file is out of date')]);
+  expect(configOf(repo)).toEqual({ setup: ['npm install'], checks: ['npm test'] });
+  expect(readFileSync(join(repo, 'package-lock.json'), 'utf8')).not.toContain('local');
+});
+
 test.each<[string, Record<string, string>, string[], RegExp]>([
   [
     'a check that fails',

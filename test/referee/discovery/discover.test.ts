@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { discover } from '../../../referee/discovery/discover.ts';
+import { withoutLockCheck } from '../../../referee/discovery/javascript.ts';
 import { makeRepo, put } from '../../support/repo.ts';
 import { begin } from '../../workspace/sessions.ts';
 
@@ -35,6 +36,18 @@ test.each<[string, Files, string[], string]>([
     { 'package.json': npm('tap', { packageManager: 'pnpm@10.0.0' }), 'yarn.lock': '' },
     [],
     'pnpm test',
+  ],
+  [
+    'a workspace with tests only in its members',
+    { 'package.json': '{"workspaces":["*"]}', 'a/package.json': JEST, 'b/package.json': '{}' },
+    ['npm install'],
+    'npm test --workspaces --if-present',
+  ],
+  [
+    'the same with pnpm',
+    { 'package.json': '{}', 'pnpm-workspace.yaml': '', 'a/package.json': npm('vitest') },
+    ['pnpm install'],
+    'CI=true pnpm -r test',
   ],
   ['a runner that watches by default', { 'package.json': npm('react-scripts test') }, [], 'CI=true npm test'],
   ['a runner that is told to run once', { 'package.json': npm('vitest run') }, [], 'npm test'],
@@ -113,6 +126,7 @@ test.each<[string, Files]>([
   ["npm's placeholder", { 'package.json': npm('echo "Error: no test specified" && exit 1') }],
   ['a placeholder that passes', { 'package.json': npm("echo 'no tests; sorry'") }],
   ['a script that can only watch', { 'package.json': npm('node --test --watch') }],
+  ['a workspace with no tests', { 'package.json': '{"workspaces":["*"]}', 'a/package.json': '{}' }],
   ['a broken manifest', { 'package.json': '{"scripts":', 'pyproject.toml': '[[' }],
   ['a manifest of the wrong shape', { 'package.json': '{"scripts":{"test":7},"workspaces":null}' }],
   ['a Makefile with no such target', { Makefile: '.PHONY: test\nall:\n' }],
@@ -125,10 +139,29 @@ test.each<[Files, string]>([
   [{ 'uv.lock': '', 'pytest.ini': '' }, '.venv'],
   [{ 'requirements.txt': 'pytest\n' }, 'venv/pyvenv.cfg'],
   [{ 'Cargo.toml': '[dependencies]\n' }, 'target/debug'],
+  [{ 'package.json': JEST, 'yarn.lock': '__metadata:\n' }, 'node_modules/.yarn-state.yml'],
   [{ 'pom.xml': '' }, 'target/surefire-reports'],
+  [{ 'pom.xml': '', 'a/src/test/A.java': '', 'a/src/it/b/src/test/B.java': '' }, 'a/target/surefire-reports'],
+  [{ 'build.gradle': '', 'src/test/A.java': '' }, 'build/test-results'],
 ])('%j needs no set-up if the user has %s', async (files, path) => {
   expect((await found(files))[0]).toHaveLength(1);
   expect(await found(files, { installed: [path] })).toEqual([[], [expect.any(String)]]);
+});
+
+test('set-up is needed while the user has run the tests of only some modules', async () => {
+  const files = { 'pom.xml': '', 'a/src/test/A.java': '', 'b/src/test/B.java': '' };
+  expect((await found(files, { installed: ['a/target/surefire-reports'] }))[0]).toHaveLength(1);
+});
+
+test.each([
+  ['pnpm install --frozen-lockfile', ' ERR_PNPM_OUTDATED_LOCKFILE  Cannot install', 'pnpm install'],
+  ['yarn install --frozen-lockfile', 'error Your lockfile needs to be updated, but', 'yarn install'],
+  ['yarn install --immutable', 'YN0028: The lockfile would have been modified', 'yarn install'],
+  ['cd a && bun install --frozen-lockfile', 'lockfile had changes, but lockfile is frozen', 'cd a && bun install'],
+])('%s gives way to a plain install only if the lock file is out of date', (command, output, plain) => {
+  expect(withoutLockCheck([command, 'cargo fetch'], { command, output })).toEqual([plain, 'cargo fetch']);
+  expect(withoutLockCheck([command], { command, output: '404 Not Found' })).toBeNull();
+  expect(withoutLockCheck([plain], { command: plain, output })).toBeNull();
 });
 
 test('each language of a project is checked', async () => {
