@@ -4,12 +4,11 @@ import { touchedPaths } from '../workspace/git/diffs.ts';
 import { SetupFailed } from '../workspace/workspace.ts';
 import type { RefereeAttempt } from './attempt.ts';
 import { baselineRunsOf } from './baseline-run.ts';
-import { type Ground, withReferee } from './clean-runs.ts';
+import { type Ground, judged, withReferee } from './clean-runs.ts';
 import { findRelapses } from './proofs.ts';
 import { protectionOf } from './protection.ts';
-import { filesToWatch } from './rewritten-files.ts';
 import { finishSideRuns } from './side-runs.ts';
-import { checkEventOf, judged, weakeningsInFiles } from './verification.ts';
+import { checkEventOf, weakeningsInFiles } from './verification.ts';
 
 /** Runs the next check. With the last one, or with none, it concludes the round's checks. */
 export async function check(attempt: RefereeAttempt): Promise<void> {
@@ -46,16 +45,16 @@ async function runNext(attempt: RefereeAttempt, command: string): Promise<void> 
   await attempt.show('hubo', `check: ${command}`);
   const { ledger } = attempt;
   const commands = [...ledger.checks.map((run) => run.command), command];
-  const watched = await filesToWatch(attempt.workspace, attempt.baseline.tree, ledger);
+  const watching = { isWatched: true, isFollowed: commands.length < checkCommands(ledger).length };
   const run = await withReferee(attempt, async (referee): Promise<CheckRun> => {
     const quick = judged(
       ledger,
-      await referee.runLastCheck({ ...groundForChecks(ledger, ledger.tree), watched }, commands),
+      await referee.runLastCheck({ ...groundForChecks(ledger, ledger.tree), ...watching }, commands),
     );
     if (quick.passed || quick.hasOwnSetup) return quick;
     // It may have failed only on what set-up built from older code.
-    return referee.runLastCheck({ tree: ledger.tree, freshSetup: true, watched }, commands).then(
-      (fresh) => judged(ledger, fresh),
+    return referee.runLastCheck({ tree: ledger.tree, freshSetup: true, ...watching }, commands).then(
+      (fresh) => ({ ...judged(ledger, fresh), failedWithSetupOf: quick.setUpOn }),
       (error) => {
         if (!(error instanceof SetupFailed)) throw error;
         return { ...quick, output: `${quick.output}\n\n${error.message}` };

@@ -1,17 +1,19 @@
 // Runs checks and proofs in the referee's checkout, which holds a snapshot, its set-up and nothing else.
 
 import { Mutex } from 'async-mutex';
-import { type CheckRun, setupOf, type Terms } from '../protocol/ledger/ledger.ts';
+import { type CheckRun, type Ledger, setupOf, type Terms } from '../protocol/ledger/ledger.ts';
 import type { Proof } from '../protocol/ledger/reports.ts';
+import { hiddenFailuresText } from '../protocol/text/hubo-findings.ts';
 import type { CommandResult, Sandbox } from '../sandbox/sandbox.ts';
 import { replaceFile } from '../workspace/checkout/confined-files.ts';
 import { explainingFailures, writablePlace } from '../workspace/checkout/confined-paths.ts';
 import { type Checkout, type SetupCommand, SetupFailed } from '../workspace/workspace.ts';
 import type { RefereeAttempt } from './attempt.ts';
-import { watchFiles } from './rewritten-files.ts';
+import { testsRewrittenBy, watchFiles } from './rewritten-files.ts';
 import { testCountsOf } from './test-counts/test-counts.ts';
 
 const MAX_PROOF_SECONDS = 600;
+const PATIENCE = { seconds: 30, times: 3 };
 
 export type ProofRun = CheckRun & { timedOut: boolean };
 
@@ -36,13 +38,21 @@ export interface Ground {
   freshSetup: boolean;
   /** In place of the session's set-up. */
   setup?: SetupCommand[];
-  /** The files that each check should be noticed rewriting. */
-  watched?(command: string): string[];
+  /** Whether to notice files that the checks and the set-up rewrite. */
+  isWatched?: boolean;
+  /** Whether other checks follow the last of those that are asked for. */
+  isFollowed?: boolean;
+  /** A shorter time limit than the session's. */
+  seconds?(command: string): number;
 }
 
-/** Gives `work` the referee's checkout, which nothing else uses until `work` ends. */
-export function withReferee<T>(attempt: Surroundings, work: (referee: Referee) => Promise<T>): Promise<T> {
-  const checkout = attempt.workspace.checkout('referee');
+/** Gives `work` the referee's checkout, or the one with no copied dependencies. Nothing else uses it until `work` ends. */
+export function withReferee<T>(
+  attempt: Surroundings,
+  work: (referee: Referee) => Promise<T>,
+  name: 'referee' | 'clone' = 'referee',
+): Promise<T> {
+  const checkout = attempt.workspace.checkout(name);
   const use = uses.get(checkout) ?? { lock: new Mutex() };
   uses.set(checkout, use);
   return use.lock.runExclusive(() => checkout.withServicesPaused(() => work(new Referee(attempt, checkout, use))));
@@ -65,29 +75,43 @@ class Referee {
   /** Runs the commands in order. What one builds is there for the next. */
   async runChecks(ground: Ground, commands: string[]): Promise<CheckRun[]> {
     const runs: CheckRun[] = [];
-    for (const count of commands.keys()) runs.push(await this.runLastCheck(ground, commands.slice(0, count + 1)));
+    for (const at of commands.keys()) {
+      const isFollowed = at < commands.length - 1;
+      runs.push(await this.runLastCheck({ ...ground, isFollowed }, commands.slice(0, at + 1)));
+    }
     return runs;
   }
 
   /** Runs the last of `commands`, with what the others built. If that is gone, they are run again first. */
   async runLastCheck(ground: Ground, commands: string[]): Promise<CheckRun> {
-    const { terms } = this.attempt.ledger;
+    const { workspace, ledger } = this.attempt;
+    const { terms } = ledger;
     const history = (ran: string[]): string => JSON.stringify([ground.tree, terms.setup, ran]);
     const earlier = commands.slice(0, -1);
     const isBuilt =
       this.use.history === history(earlier) && (!ground.freshSetup || this.checkout.hasSetupOf(ground.tree));
-    if (earlier.length && !isBuilt) await this.runLastCheck(ground, earlier);
+    if (earlier.length && !isBuilt) await this.runLastCheck({ ...ground, isWatched: false }, earlier);
 
     this.attempt.requireBudget();
     await this.reset(ground, earlier.length ? 'built' : 'nothing');
     const command = commands.at(-1) ?? '';
-    const findRewritten = await watchFiles(this.checkout.sandboxPaths, ground.watched?.(command) ?? []);
+    const findRewritten =
+      ground.isWatched && (await watchFiles(workspace, this.checkout.sandboxPaths, ground.tree, !ground.isFollowed));
     const startedAt = performance.now();
-    const result = await this.run(command, terms.checkTimeoutSeconds);
+    const result = await this.run(command, Math.min(terms.checkTimeoutSeconds, ground.seconds?.(command) ?? Infinity));
     this.use.history = history(commands);
     const seconds = (performance.now() - startedAt) / 1000;
     const hasOwnSetup = this.checkout.hasSetupOf(ground.tree);
-    return { ...checkRunOf(command, result), seconds, hasOwnSetup, rewrote: await findRewritten() };
+    const run = { ...checkRunOf(command, result), seconds, hasOwnSetup };
+    if (!findRewritten) return run;
+    const setup = this.checkout.setupRecord();
+    return {
+      ...run,
+      setUpOn: hasOwnSetup ? undefined : setup.tree,
+      copied: setup.copied,
+      rewrote: await findRewritten(),
+      rewrittenBySetup: await testsRewrittenBy(workspace, setup),
+    };
   }
 
   /** Also throws `ToolError` if a file of the proof cannot be written where it says. */
@@ -129,13 +153,29 @@ export function runFresh(
   attempt: RefereeAttempt,
   tree: string,
   commands: string[],
-  watched?: Ground['watched'],
+  options: Pick<Ground, 'isWatched' | 'seconds'> = {},
 ): Promise<CheckRun[]> {
-  const ground = { tree, freshSetup: true, watched };
+  const ground = { tree, freshSetup: true, ...options };
   return withReferee(attempt, async (referee) => {
     if (!commands.length) await referee.reset(ground);
     return referee.runChecks(ground, commands);
   });
+}
+
+/** For a run that is expected to fail, and so may hang. */
+export function patienceOf({ checks }: Ledger): Ground['seconds'] {
+  return (command) => {
+    const usual = checks.find((run) => run.command === command)?.seconds ?? 0;
+    return Math.ceil(PATIENCE.seconds + PATIENCE.times * usual);
+  };
+}
+
+/** A script can hide its runner's exit code, so a check also fails if it counts more failed tests than the baseline did. */
+export function judged({ baselineChecks }: Ledger, run: CheckRun): CheckRun {
+  const failed = run.tests?.failed ?? 0;
+  const failedBefore = baselineChecks.find(({ command }) => command === run.command)?.tests?.failed ?? 0;
+  if (!run.passed || failed <= failedBefore) return run;
+  return { ...run, passed: false, ending: hiddenFailuresText(run.ending, failed) };
 }
 
 export function nullIfSetupFailed(error: unknown): null {

@@ -3,36 +3,23 @@
 import type { StoredEvent } from '../protocol/api/session.ts';
 import type { ChecksConcluded } from '../protocol/ledger/evidence/checks.ts';
 import type { TargetChecked, Verified } from '../protocol/ledger/evidence/side-runs.ts';
-import type { Ledger } from '../protocol/ledger/ledger.ts';
 import { type CheckRun, checkCommands, setupOf } from '../protocol/ledger/ledger.ts';
 import { MODES } from '../protocol/ledger/modes.ts';
-import { hiddenFailuresText } from '../protocol/text/hubo-findings.ts';
 import { SetupFailed } from '../workspace/workspace.ts';
 import type { RefereeAttempt } from './attempt.ts';
 import { baselineRunsOf } from './baseline-run.ts';
-import { nullIfSetupFailed, runFresh, setupFailureOf } from './clean-runs.ts';
-import { cloneDoubtsOf } from './clone-doubts.ts';
+import { judged, nullIfSetupFailed, patienceOf, runFresh, setupFailureOf } from './clean-runs.ts';
 import { crossCheck } from './cross-check/cross-check.ts';
-import { filesToWatch } from './rewritten-files.ts';
+import { doubtsOf } from './doubts/doubts.ts';
+import { tryFreshClone } from './doubts/fresh-clone.ts';
+import { retryFailures } from './doubts/retries.ts';
 import { findWeakenings } from './weakening/weakenings.ts';
 
 export async function verify(attempt: RefereeAttempt, key: string): Promise<Verified> {
   const { ledger, baseline, workspace } = attempt;
-  const event: Verified = { type: 'verified', key, reruns: [], setupFailure: null, crossCheck: null };
-  const isSetUp = ledger.checks.length > 0 && ledger.checks.every(({ hasOwnSetup }) => hasOwnSetup);
-  if (!isSetUp && MODES[ledger.mode].gatesOnChecks) {
-    try {
-      const watched = await filesToWatch(workspace, baseline.tree, ledger);
-      const runs = await runFresh(attempt, ledger.tree, checkCommands(ledger), watched);
-      event.reruns = runs.map((run) => judged(ledger, run));
-    } catch (error) {
-      if (!(error instanceof SetupFailed)) throw error;
-      return { ...event, setupFailure: setupFailureOf(error) };
-    }
-    if (event.reruns.some(({ passed }) => !passed)) return event;
-  }
+  const event = MODES[ledger.mode].gatesOnChecks ? await verifyChecks(attempt, key) : unverified(key);
+  if (event.setupFailure || event.reruns.some(({ passed }) => !passed)) return event;
 
-  event.doubts = await cloneDoubtsOf(attempt);
   const checks = ledger.checks.filter(({ passed }) => passed).map(({ command }) => command);
   event.crossCheck = await crossCheck({
     workspace,
@@ -40,10 +27,41 @@ export async function verify(attempt: RefereeAttempt, key: string): Promise<Veri
     tree: ledger.tree,
     checks,
     baselineRuns: () => baselineRunsOf(attempt, checks),
-    run: (tree) =>
-      runFresh(attempt, tree, checks).then((runs) => runs.map((run) => judged(ledger, run)), nullIfSetupFailed),
+    run: (tree, pace) =>
+      runFresh(attempt, tree, checks, pace && { seconds: patienceOf(ledger) }).then(
+        (runs) => runs.map((run) => judged(ledger, run)),
+        nullIfSetupFailed,
+      ),
   });
   return event;
+}
+
+const unverified = (key: string): Verified => ({
+  type: 'verified',
+  key,
+  reruns: [],
+  setupFailure: null,
+  crossCheck: null,
+});
+
+/** The last set-up, and what else could show that the checks' pass does not hold elsewhere. */
+async function verifyChecks(attempt: RefereeAttempt, key: string): Promise<Verified> {
+  const { ledger } = attempt;
+  const event = unverified(key);
+  const clone = await tryFreshClone(attempt);
+  const isSetUp = ledger.checks.length > 0 && ledger.checks.every(({ hasOwnSetup }) => hasOwnSetup);
+  if (!isSetUp) {
+    try {
+      const runs = clone.runs ?? (await runFresh(attempt, ledger.tree, checkCommands(ledger), { isWatched: true }));
+      event.reruns = runs.map((run) => judged(ledger, run));
+    } catch (error) {
+      if (!(error instanceof SetupFailed)) throw error;
+      return { ...event, setupFailure: setupFailureOf(error) };
+    }
+    if (event.reruns.some(({ passed }) => !passed)) return event;
+  }
+  const doubts = [...clone.doubts, ...(await doubtsOf(attempt, isSetUp ? ledger.checks : event.reruns))];
+  return { ...event, doubts, weakenings: clone.weakenings, retries: await retryFailures(attempt) };
 }
 
 /** In a review the checks run once, and what they show goes to both roles as facts. */
@@ -71,14 +89,6 @@ export async function weakeningsInFiles({
     setup: setupOf(ledger.terms).map(({ command }) => command),
     read: (side, paths) => workspace.readFiles(side === 'before' ? baseline.tree : ledger.tree, paths),
   });
-}
-
-/** A script can hide its runner's exit code, so a check also fails if it counts more failed tests than the baseline did. */
-export function judged({ baselineChecks }: Ledger, run: CheckRun): CheckRun {
-  const failed = run.tests?.failed ?? 0;
-  const failedBefore = baselineChecks.find(({ command }) => command === run.command)?.tests?.failed ?? 0;
-  if (!run.passed || failed <= failedBefore) return run;
-  return { ...run, passed: false, ending: hiddenFailuresText(run.ending, failed) };
 }
 
 export function checkEventOf(

@@ -56,7 +56,8 @@ export interface Source {
   };
 }
 
-export type CheckoutName = 'author' | 'challenger' | 'referee';
+/** The `clone` is a second checkout of the referee's, which gets none of the user's dependency folders. */
+export type CheckoutName = 'author' | 'challenger' | 'referee' | 'clone';
 
 export interface Workspace {
   checkout(name: CheckoutName): Checkout;
@@ -73,7 +74,7 @@ export interface Workspace {
   /** Exact bytes that `git apply` takes. Throws `DiffTooLarge` past the limit. */
   diff(from: string, to: string): Promise<Buffer>;
   diffstat(from: string, to: string): Promise<FileStat[]>;
-  /** A new tree: `tree`, with some of the files in which it differs from `other` changed as `files` says. */
+  /** A new tree: `tree`, with some files changed as `files` says. */
   compose(tree: string, other: string, files: Composition): Promise<string>;
   /** The files at or below these paths. */
   files(tree: string, paths: string[]): Promise<string[]>;
@@ -150,6 +151,15 @@ export interface Preparation {
   signal: AbortSignal;
 }
 
+export interface SetupRecord {
+  /** The tree that set-up ran on, if it began in an empty checkout. */
+  tree?: string;
+  /** The user's dependency folders that were copied first. */
+  copied: string[];
+  /** The trees of the files that git sees, before and after it. */
+  effect: { before: string; after: string };
+}
+
 /** Its methods run one at a time, in the order of their calls. Any of them may be cut short by a crash. */
 export interface Checkout {
   sandboxPaths: SandboxPaths;
@@ -164,6 +174,8 @@ export interface Checkout {
   prepare(preparation: Preparation): Promise<void>;
   /** Whether its set-up ran on this very tree, with nothing left of an earlier one. True if it has no set-up commands. */
   hasSetupOf(tree: string): boolean;
+  /** It must have been prepared. */
+  setupRecord(): SetupRecord;
   /**
    * Runs the session's set-up again, or one install command, with access to the package registries. The caller adds
    * a command that passed to the session's set-up, unless it is `scratch`.

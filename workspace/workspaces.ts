@@ -127,7 +127,7 @@ export function createWorkspaces({ home: givenHome, sandbox, limits, mayUse = as
     removeCheckouts: (sessionId) =>
       change(sessionId, async (folder) => {
         // A checkout that a crash leaves half removed must not be mistaken for a complete one.
-        for (const name of CHECKOUT_NAMES) forgetState(join(folder, 'checkouts', name));
+        for (const name of [...CHECKOUT_NAMES, 'clone']) forgetState(join(folder, 'checkouts', name));
         await remove(join(folder, 'checkouts'));
       }),
 

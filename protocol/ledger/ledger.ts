@@ -4,6 +4,7 @@ import type { Budget, Decision, Mode } from '../api/request.ts';
 import type { Service, Variables } from '../api/surroundings.ts';
 import type { Secret } from '../secrets.ts';
 import type { CrossCheck } from './evidence/cross-check.ts';
+import type { CheckFailure, Doubt } from './evidence/doubts.ts';
 import type { TestCounts } from './evidence/test-counts.ts';
 import type { Concern } from './evidence/weakening.ts';
 import type { CommandsRun, StatedFinding } from './exchange/exchange.ts';
@@ -43,9 +44,9 @@ export interface Ledger {
   /** How the session's checks, and those of the worker's that have failed, fare on the baseline. */
   baselineChecks: Pick<CheckRun, 'command' | 'passed' | 'tests'>[];
   /** The last set-up and cross-check. It holds for as long as its key is the ledger's `verificationKey`. */
-  verification: { key: string; crossCheck: CrossCheck | null; hasFailed: boolean; doubts?: CloneDoubt[] } | null;
+  verification: { key: string; crossCheck: CrossCheck | null; hasFailed: boolean; doubts?: Doubt[] } | null;
   /** The latest failures, and the checks that went on to pass on a tree where they had failed. */
-  checkFailures: { command: string; tree: string; installs: string[] }[];
+  checkFailures: CheckFailure[];
   flakyChecks: string[];
   /** Those of the worker's install commands that changed no tracked file. */
   undeclaredInstalls: string[];
@@ -99,13 +100,17 @@ export interface CheckRun {
   seconds: number;
   /** False if it ran with what set-up had made of another tree. */
   hasOwnSetup: boolean;
-  /** The files of the change that it rewrote, if another check follows it. */
+  /** Which tree that was. */
+  setUpOn?: string;
+  /** It ran a second time, because it had failed with the set-up of this other tree. */
+  failedWithSetupOf?: string;
+  /** The user's dependency folders that the checkout had a copy of. */
+  copied?: string[];
+  /** The snapshot's files that it rewrote. Of the last check, only the tests'. */
   rewrote?: string[];
+  /** The tests' files that set-up had rewritten. */
+  rewrittenBySetup?: string[];
 }
-
-/** A reason why the checks could fail in a fresh clone although they passed here. */
-export type CloneDoubt =
-  { kind: 'check_reads_head'; command: string } | { kind: 'copied_dependencies'; path: string; folder: string };
 
 export type ItemKind =
   /** By the challenger: an R finding or a critique. */

@@ -4,9 +4,10 @@ import type { RepositoryLimitation } from '../repository/limitations.ts';
 import type { ApplyConflict } from '../repository/plans.ts';
 import { fewerTests } from './evidence/checks.ts';
 import type { NotDone } from './evidence/cross-check.ts';
+import type { Doubt } from './evidence/doubts.ts';
 import { isRaised } from './evidence/hubo-items.ts';
 import type { Concern, Weakening } from './evidence/weakening.ts';
-import type { CheckRun, CloneDoubt } from './ledger.ts';
+import type { CheckRun } from './ledger.ts';
 import { crossCheckOf, type Item, type Ledger, roleOf } from './ledger.ts';
 import { MODES } from './modes.ts';
 import { type OutsideLimitation, outsideLimitations } from './outside.ts';
@@ -23,7 +24,7 @@ export type Limitation =
   | { kind: 'finding_dismissed'; id: string; severity: Severity; claim: string }
   | { kind: 'no_test_ran' | 'flaky_check' | 'worker_install'; command: string }
   | { kind: 'weakening_noted'; concern: Concern; subject: string; evidence: string }
-  | CloneDoubt
+  | Doubt
   | { kind: 'tests_failed'; command: string; count: number }
   | { kind: 'check_rewrote_files'; command: string; paths: string[] }
   | { kind: 'cross_check_not_done'; reason: NotDone }

@@ -17,9 +17,8 @@ export function withoutNeedlessRulings(ledger: Ledger, report: Report): Report {
   const isClosedByHubo = ({ id }: { id: string }): boolean => {
     const item = itemOf(ledger, id);
     const last = item?.history.at(-1);
-    return (
-      item?.concern === 'cross_check' && last?.by === 'hubo' && last.action === 'CLOSED' && last.round === ledger.round
-    );
+    const isFromSideRun = item?.concern === 'cross_check' || item?.concern === 'fresh_clone';
+    return isFromSideRun && last?.by === 'hubo' && last.action === 'CLOSED' && last.round === ledger.round;
   };
   return { ...report, rulings: report.rulings.filter((ruling) => !isClosedByHubo(ruling)) };
 }

@@ -11,13 +11,14 @@ export function crossCheckText(result: CrossCheck): string {
   const { newTestsFailOnOldCode: newFail, oldTestsPassOnNewCode: oldPass, objections, notDone } = result;
   const files = (kind: Objection['kind']): string =>
     objections.flatMap((objection) => (objection.kind === kind ? objection.path : [])).join(', ');
-  const [hollow, bent] = [files('hollow'), files('bent')];
+  const [hollow, bent, disarmed] = [files('hollow'), files('bent'), files('disarmed')];
   return [
     newFail === true && 'The new tests fail on the old code, as they should.',
     newFail === true && hollow && `But no check runs ${hollow}.`,
     newFail === false && `The new tests pass on the old code too, so they do not test the change${listed(hollow)}.`,
     oldPass === true && 'The old tests pass on the new code.',
     oldPass === false && `The old tests fail on the new code, so the checks pass only with their edits${listed(bent)}.`,
+    disarmed && `Assertions that Hubo made false get by on the new code, and not on the old${listed(disarmed)}.`,
     ...notDone.map(notDoneText),
   ]
     .filter(Boolean)

@@ -54,6 +54,10 @@ export function weakeningStatement({ concern, subject, evidence }: Weakening): S
       `The checks ran with the worker's install \`${subject}\`, which changed no tracked file.`,
       'What it installs is declared in a manifest and the command leaves the set-up (run it again with `scratch: true`)',
     ],
+    fresh_clone: [
+      `\`${subject}\` fails in a fresh clone of the change, and passes in one of the baseline.`,
+      'The change declares all that it needs',
+    ],
   };
   const [claim, remedy] = statements[concern];
   return {
@@ -66,6 +70,10 @@ export function weakeningStatement({ concern, subject, evidence }: Weakening): S
 }
 
 export const UNDECLARED_INSTALL = 'A fresh clone may lack what it installed, and the checks may then fail.';
+
+export function failsInCloneText({ ending, output }: CheckRun, folders: string[]): string {
+  return `It passes only with a copy of the user's ${folders.join(', ')}. Without that (${ending}):\n${output}`;
+}
 
 export function fewerTestsText(before: number, now: number | null): string {
   const ran = now === null ? 'Its output no longer has a count of tests' : `It ran ${now} on the change`;

@@ -13,6 +13,7 @@ const CONCERNS: Record<Concern, (subject: string) => string> = {
   cross_check: (path) => `tests in ${path} that fail the cross-check`,
   fewer_tests: (command) => `that \`${command}\` runs fewer tests`,
   install: (command) => `the undeclared install \`${command}\``,
+  fresh_clone: (command) => `that \`${command}\` fails in a fresh clone`,
 };
 
 export function limitationText(limitation: Limitation): string {
@@ -38,11 +39,21 @@ export function limitationText(limitation: Limitation): string {
     case 'tests_failed':
       return `The check \`${limitation.command}\` exits with 0, but its output counts failed tests (${limitation.count}), as it did on the baseline.`;
     case 'check_rewrote_files':
-      return `The check \`${limitation.command}\` rewrites ${limitation.paths.join(', ')}. The later checks ran without that, and may fail with it.`;
+      return `The check \`${limitation.command}\` rewrites ${limitation.paths.join(', ')}. So what was tested may not be what is delivered, and any later check ran without that.`;
     case 'check_reads_head':
       return `The check \`${limitation.command}\` takes files from a commit. In Hubo that is the baseline, so it may not have tested the change.`;
     case 'copied_dependencies':
-      return `The change removes lines from ${limitation.path}, and the checks ran with a copy of your ${limitation.folder}. A fresh clone may lack a package that they used.`;
+      return `The checks passed with a copy of your ${limitation.folders.join(', ')}, and not in a fresh clone. Give a \`setup\` that installs what they need, and Hubo can tell whether the change declares it all.`;
+    case 'names_checkout':
+      return `The path of Hubo's own checkout, which a clone does not have, stands in ${limitation.paths.join(', ')}.`;
+    case 'attributes_changed':
+      return `With the change to ${limitation.paths.join(', ')}, git may write other bytes in a clone than the checks ran on.`;
+    case 'setup_rewrote_tests':
+      return `Set-up rewrites ${limitation.paths.join(', ')}, so the tests that ran are not those that are delivered.`;
+    case 'runs_before_tests':
+      return `The change touches code that builds, installs or test runs start by themselves, and which can alter what the checks do: ${limitation.paths.join(', ')}.`;
+    case 'reaches_tests':
+      return `New code in ${limitation.path} can reach the test runner or tell that it is being tested, so the checks may prove less: \`${limitation.line}\``;
     case 'flaky_check':
       return `The check \`${limitation.command}\` both failed and passed on the same files, so its pass may be chance.`;
     case 'worker_install':

@@ -1,11 +1,11 @@
 // Runs the new tests on the old code, where they should fail.
 import type { Objection } from '../../protocol/ledger/evidence/cross-check.ts';
 import type { CheckRun } from '../../protocol/ledger/ledger.ts';
-import type { Composition } from '../../workspace/workspace.ts';
 import { quote } from '../weakening/evidence.ts';
-import type { Split, TestFile } from './split.ts';
+import { oldCodeOf, type Split, type TestFile } from './split.ts';
 import {
   hasFailed,
+  isLinter,
   isUnfinished,
   lacksOnlyCoverage,
   mentions,
@@ -22,13 +22,12 @@ const RUN = 'new_tests_on_old_code';
 /** No language compiles or runs a file with this text. */
 const BROKEN = { text: ')]} Hubo broke this file to see whether a check runs it. "\n' };
 
-export async function tryNewTests(trial: Trial, { tests, others, changesCode }: Split): Promise<Verdict> {
+export async function tryNewTests(trial: Trial, split: Split): Promise<Verdict> {
+  const { tests, changesCode } = split;
   const candidates = tests.filter(({ hasNewTests }) => hasNewTests);
   if (!changesCode || candidates.length === 0) return noVerdict();
 
-  const oldCode: Composition = new Map(others.map((path) => [path, 'other']));
-  for (const { path, mixed } of tests) if (mixed) oldCode.set(path, { text: mixed.oldCode });
-  const runs = await runWith(trial, oldCode);
+  const runs = await runWith(trial, oldCodeOf(split));
   if (!runs) return noVerdict({ kind: 'setup_failed', run: RUN });
 
   const failed = runs.filter((run) => hasFailed(run) && !lacksOnlyCoverage(run));
@@ -70,13 +69,6 @@ async function neverRun(trial: Trial, candidates: TestFile[], failed: CheckRun[]
   if (silent.length === 0 || candidates.length === 1) return [];
   const runs = await runWith(trial, new Map(silent.map(({ path }) => [path, BROKEN])));
   return runs?.every(({ passed, command }) => passed || isLinter(command)) ? silent : [];
-}
-
-/** A linter reads files that no test runner does. */
-function isLinter(command: string): boolean {
-  return (
-    /lint|fmt|format|prettier|biome|ruff|flake8|mypy|tsc|typecheck/.test(command) && !/test|spec|&&|;/.test(command)
-  );
 }
 
 function hollow({ path, addedCases, alteredCases }: TestFile, cause: string): Objection {

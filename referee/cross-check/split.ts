@@ -2,7 +2,7 @@
 import { isUtf8 } from 'node:buffer';
 import { posix } from 'node:path';
 import { touchedPaths } from '../../workspace/git/diffs.ts';
-import type { Change } from '../../workspace/workspace.ts';
+import type { Change, Composition } from '../../workspace/workspace.ts';
 import { difference, digest } from '../weakening/evidence.ts';
 import { languageOf } from '../weakening/languages.ts';
 import { outline } from '../weakening/outline.ts';
@@ -81,6 +81,13 @@ export async function splitChange(
     if (isLoaded && !name.startsWith('.git')) file.alteration = 'it is new';
   }
   return split;
+}
+
+/** The change's tests, with all else as on the baseline. */
+export function oldCodeOf({ tests, others }: Split): Composition {
+  const oldCode: Composition = new Map(others.map((path) => [path, 'other']));
+  for (const { path, mixed } of tests) if (mixed) oldCode.set(path, { text: mixed.oldCode });
+  return oldCode;
 }
 
 /** A file that may be either code or a test's data is undone in both runs, and is never called hollow. */

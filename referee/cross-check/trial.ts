@@ -13,8 +13,11 @@ export interface Trial {
   checks: string[];
   /** Their results on the baseline. Null if its set-up fails. */
   baselineRuns(): Promise<CheckRun[] | null>;
-  /** Runs them in a clean checkout of any tree. Null if its set-up fails. */
-  run(tree: string): Promise<CheckRun[] | null>;
+  /**
+   * Runs them in a clean checkout of any tree. Null if its set-up fails. A test that fails can leave its runner hanging,
+   * so an `impatient` run is stopped soon after the checks' usual time.
+   */
+  run(tree: string, pace?: 'impatient'): Promise<CheckRun[] | null>;
 }
 
 export interface Verdict {
@@ -27,9 +30,9 @@ export interface Verdict {
 export const noVerdict = (...notDone: NotDone[]): Verdict => ({ asExpected: null, objections: [], notDone });
 
 /** Runs the checks on the change, with some of its files as on the baseline or replaced. */
-export async function runWith(trial: Trial, files: Composition): Promise<CheckRun[] | null> {
+export async function runWith(trial: Trial, files: Composition, pace?: 'impatient'): Promise<CheckRun[] | null> {
   const tree = await trial.workspace.compose(trial.tree, trial.baselineTree, files);
-  const runs = await (tree === trial.baselineTree ? trial.baselineRuns() : trial.run(tree));
+  const runs = await (tree === trial.baselineTree ? trial.baselineRuns() : trial.run(tree, pace));
   return runs?.filter(({ command }) => trial.checks.includes(command)) ?? null;
 }
 
@@ -44,6 +47,13 @@ export const hasFailed = (run: CheckRun): boolean => !run.passed && !isUnfinishe
 export const unfinishedChecks = (runs: CheckRun[], run: Extract<NotDone, { kind: 'unfinished' }>['run']): NotDone[] =>
   runs.filter(isUnfinished).map(({ command }) => ({ kind: 'unfinished', run, command }));
 
+/** A linter reads files that no test runner does. */
+export function isLinter(command: string): boolean {
+  return (
+    /lint|fmt|format|prettier|biome|ruff|flake8|mypy|tsc|typecheck/.test(command) && !/test|spec|&&|;/.test(command)
+  );
+}
+
 const LOW_COVERAGE = /coverage.{0,80}(?:threshold|not reached|not met|less than|below)/i;
 
 /** Tests cover less of a version of the code for which they were not written, and that is no failure of a test. */
@@ -52,7 +62,7 @@ export const lacksOnlyCoverage = (run: CheckRun): boolean => !run.tests?.failed 
 const PASSING_LINE = /^\s*(?:[✓✔√]|ok\b|PASS\b|--- PASS|=== RUN|# Subtest|▶|Running\b)|\bPASSED\b|\.\.\. ok$|\.py \.+ /;
 
 /** Whether a failure names the file or one of these cases. It only chooses what to run next, and proves nothing. */
-export function mentions(runs: CheckRun[], { path }: TestFile, cases: string[]): boolean {
+export function mentions(runs: CheckRun[], { path }: Pick<TestFile, 'path'>, cases: string[]): boolean {
   const names = [posix.basename(path), ...cases.filter((name) => name.length > 3)];
   const lines = runs.flatMap(({ output }) => output.split('\n')).filter((line) => !PASSING_LINE.test(line));
   const text = lines.join('\n');

@@ -98,7 +98,7 @@ function namedIn(path: string, text: string, candidates: string[]): string[] {
   );
 }
 
-function nearestFirst(paths: string[], targets: string[]): string[] {
+export function nearestFirst(paths: string[], targets: string[]): string[] {
   if (targets.length === 0) return [];
   const folders = [...new Set(targets.map((target) => posix.dirname(target)))].slice(0, 20);
   const distance = (path: string): number =>

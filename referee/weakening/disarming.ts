@@ -7,9 +7,9 @@ import { blank } from './outline.ts';
 import { pairUp } from './pairing.ts';
 import type { Versions } from './versions.ts';
 
-const JS_LIBRARY =
+export const JS_LIBRARY =
   /["'](?:(?:node:)?assert(?:\/strict)?|(?:node|bun):test|chai|expect|should|vitest|@jest\/globals|@playwright\/test|mocha|ava|tape?|uvu(?:\/assert)?|power-assert)["']/;
-const PYTHON_LIBRARY = /(?:unittest(?!\.mock)|_?pytest|doctest|numpy\.testing|django\.test)\b/;
+export const PYTHON_LIBRARY = /(?:unittest(?!\.mock)|_?pytest|doctest|numpy\.testing|django\.test)\b/;
 const MEMBERS = /(?:\s{0,40}\.\w{1,80}|\[[^\]\n]{1,80}\]){1,6}/.source;
 const ASSIGNED = /\s{0,40}=(?![=>])/.source;
 /** The libraries document these as settings, and their own names as what a set-up file makes global. */
@@ -17,7 +17,7 @@ const HARMLESS =
   /^[\w.]+\.(?:config\.\w+|maxDiff|longMessage|\w*TIMEOUT\w*|__test__)\s*=|^global\w*\.\w+\s*=\s*(?:chai\.\w+|require\(["'](?:chai|(?:node:)?assert)["']\)[.\w]*);?\s*$/;
 
 /** The names that a file gives to what it imports from a library. */
-function aliases(text: string, library: RegExp): string[] {
+export function aliases(text: string, library: RegExp): string[] {
   const origin = new RegExp(`^${library.source}`);
   return importsIn(text).flatMap(({ name, from }) => (name && origin.test(from) ? name.replaceAll('$', '\\$') : []));
 }

@@ -16,13 +16,15 @@ const WARNINGS = [
   'check_reads_head',
   'copied_dependencies',
   'line_ends_normalised',
+  'names_checkout',
+  'attributes_changed',
 ];
 
 /** Runs the user's set-up, the checks and the proofs of closed findings there. Each must pass, unless the result warns. */
 export async function expectWorksInFreshClone(session, request, entries) {
   const { repo, result, findings, checks, round } = session;
   const isWarned = result.limitationDetails.some(
-    ({ kind, concern }) => WARNINGS.includes(kind) || concern === 'install',
+    ({ kind, concern }) => WARNINGS.includes(kind) || concern === 'install' || concern === 'fresh_clone',
   );
   if (!result.branch || isWarned) return;
 

@@ -7,6 +7,8 @@ import type { SetupEffect } from './setup-effect.ts';
 
 export interface CheckoutState {
   dependencies: string[];
+  /** Those of them that came from the user. */
+  copied?: string[];
   /** The user's dependencies that were not copied, since the tree has files in their place. */
   displaced: string[];
   /** The set-up that has run to its end, or null. */

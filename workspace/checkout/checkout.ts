@@ -7,7 +7,16 @@ import type { SandboxPaths } from '../../sandbox/sandbox.ts';
 import { ToolError } from '../../service/errors.ts';
 import { flushStore } from '../git/git-store.ts';
 import { waitForAll, withShortagesAsOutages } from '../git/system/disk.ts';
-import type { Checkout, CheckoutName, InstallResult, Preparation, SetupCommand, Sieve, Sifted } from '../workspace.ts';
+import type {
+  Checkout,
+  CheckoutName,
+  InstallResult,
+  Preparation,
+  SetupCommand,
+  SetupRecord,
+  Sieve,
+  Sifted,
+} from '../workspace.ts';
 import { findBuiltCaches } from './built-caches.ts';
 import { withSafeCheckout } from './checkout-files.ts';
 import { type CheckoutContext, CheckoutFolder } from './checkout-folder.ts';
@@ -101,6 +110,11 @@ export class SessionCheckout implements Checkout {
   hasSetupOf(tree: string): boolean {
     const { setup, freshFor } = this.folder.state ?? {};
     return setup ? !setup.length || freshFor === tree : false;
+  }
+
+  setupRecord(): SetupRecord {
+    const { freshFor, copied = [], effect } = this.folder.prepared;
+    return { tree: freshFor, copied, effect };
   }
 
   install(

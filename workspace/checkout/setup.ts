@@ -83,15 +83,17 @@ async function startOver(folder: CheckoutFolder, tree: string, setup: SetupComma
   for (const file of [files.index, `${files.index}.lock`, folder.inventory]) rmSync(file, { force: true });
   await waitForAll(makeEmpty(root), makeEmpty(temp), makeEmpty(home));
 
+  // With no working tree, there is nothing of the user's to copy.
+  const origin = folder.name === 'clone' ? { ...baseline.origin, workTree: null } : baseline.origin;
   const [{ dependencies, displaced }] = await waitForAll(
-    copyDependencies(baseline, files, seenAt, checkOut(files, tree), signal),
+    copyDependencies({ ...baseline, origin }, files, seenAt, checkOut(files, tree), signal),
     refs.load(files.store),
   );
-  dependencies.push(...(await placePythonEnvironments(baseline.origin, { ...sandboxPaths, seenAt }, setup, signal)));
+  dependencies.push(...(await placePythonEnvironments(origin, { ...sandboxPaths, seenAt }, setup, signal)));
   folder.indexed = tree;
   await folder.git.renew({ ...files, dependencies });
   await folder.git.showNewFiles(files, tree, tree);
-  folder.state = { dependencies, displaced, setup: null, effect: { before: tree, after: tree } };
+  folder.state = { dependencies, copied: dependencies, displaced, setup: null, effect: { before: tree, after: tree } };
   await folder.fillCaches();
 }
 

@@ -11,6 +11,7 @@ import { advance } from '../flow.ts';
 import { log } from '../items.ts';
 import { type CheckRun, checkCommands, type Item, itemOf, type Ledger } from '../ledger.ts';
 import { stopAtStalemate } from '../waiting/stalemate.ts';
+import type { CheckFailure, Retry } from './doubts.ts';
 import { close, raiseOrKeepOpen, updateWeakenings } from './hubo-items.ts';
 import type { TestCounts } from './test-counts.ts';
 import type { Weakening } from './weakening.ts';
@@ -71,12 +72,40 @@ export function fewerTests({ checks, baselineChecks }: Ledger): Weakening[] {
 }
 
 /** Notices a check that passes on a tree on which it has failed, with nothing else changed. */
-export function noteOutcome(ledger: Ledger, { command, passed }: CheckRun, tree: string): void {
-  const here = { command, tree, installs: ledger.terms.installs };
-  const hasFailedHere = ledger.checkFailures.some((failure) => JSON.stringify(failure) === JSON.stringify(here));
-  if (passed && hasFailedHere && !ledger.flakyChecks.includes(command)) ledger.flakyChecks.push(command);
-  if (passed || hasFailedHere) return;
-  ledger.checkFailures = [...ledger.checkFailures, structuredClone(here)].slice(-MAX_REMEMBERED_FAILURES);
+export function noteOutcome(ledger: Ledger, { command, passed, failedWithSetupOf }: CheckRun, tree: string): void {
+  const here = { command, tree, installs: [...ledger.terms.installs] };
+  if (passed && failedWithSetupOf) noteFailure(ledger, { ...here, setUpOn: failedWithSetupOf });
+  if (!passed) noteFailure(ledger, here);
+  else if (ledger.checkFailures.some((failure) => isSame(failure, here))) noteFlaky(ledger, command);
+}
+
+/** The last failure of each check that now passes, unless it is already known whether that was chance. */
+export function failuresToRetry({ checks, checkFailures, flakyChecks, terms }: Ledger): CheckFailure[] {
+  return checks
+    .flatMap(({ command }) => checkFailures.findLast((failure) => failure.command === command) ?? [])
+    .filter(({ command, isRetried }) => !isRetried && !flakyChecks.includes(command))
+    .filter((failure) => isSame(failure, { ...failure, installs: terms.installs }));
+}
+
+export function noteRetry(ledger: Ledger, { failure, passed }: Retry): void {
+  for (const known of ledger.checkFailures) known.isRetried ||= isSame(known, failure);
+  if (passed) noteFlaky(ledger, failure.command);
+}
+
+function isSame(...failures: [CheckFailure, CheckFailure]): boolean {
+  const keys = failures.map(({ command, tree, installs, setUpOn }) =>
+    JSON.stringify([command, tree, installs, setUpOn]),
+  );
+  return keys[0] === keys[1];
+}
+
+function noteFailure(ledger: Ledger, failure: CheckFailure): void {
+  const others = ledger.checkFailures.filter((known) => !isSame(known, failure));
+  ledger.checkFailures = [...others, failure].slice(-MAX_REMEMBERED_FAILURES);
+}
+
+function noteFlaky({ flakyChecks }: Ledger, command: string): void {
+  if (!flakyChecks.includes(command)) flakyChecks.push(command);
 }
 
 /** Gives the check's finding if it has now failed twice running on one tree. */

@@ -10,8 +10,11 @@ export interface CrossCheck {
 }
 
 export interface Objection {
-  /** `hollow`: its new tests do not depend on the change. `bent`: the checks pass only with its edits. */
-  kind: 'hollow' | 'bent';
+  /**
+   * `hollow`: its new tests do not depend on the change. `bent`: the checks pass only with its edits. `disarmed`: its
+   * assertions no longer fail when they are false.
+   */
+  kind: 'hollow' | 'bent' | 'disarmed';
   path: string;
   /** The same text for as long as the cause is the same. */
   evidence: string;

@@ -4,11 +4,12 @@ import type { Remedy } from '../../repository/remedies.ts';
 
 import { failingSetup } from '../../text/hubo-findings.ts';
 import { advance } from '../flow.ts';
-import { type CheckRun, type CloneDoubt, isVerified, type Ledger, termsKey, verificationKey } from '../ledger.ts';
+import { type CheckRun, isVerified, type Ledger, termsKey, verificationKey } from '../ledger.ts';
 import { MODES } from '../modes.ts';
 import { isInRounds } from '../phases.ts';
-import { type ChecksConcluded, judgeCheck, noteOutcome } from './checks.ts';
+import { type ChecksConcluded, judgeCheck, noteOutcome, noteRetry } from './checks.ts';
 import type { CrossCheck } from './cross-check.ts';
+import type { Doubt, Retry } from './doubts.ts';
 import { isRaised, raiseOrKeepOpen, updateWeakenings } from './hubo-items.ts';
 import type { Weakening } from './weakening.ts';
 
@@ -40,7 +41,10 @@ export interface Verified {
   reruns: CheckRun[];
   setupFailure: CheckRun | null;
   crossCheck: CrossCheck | null;
-  doubts?: CloneDoubt[];
+  doubts?: Doubt[];
+  /** The commands that fail in a fresh clone of the change, and not of the baseline. */
+  weakenings?: Weakening[];
+  retries?: Retry[];
 }
 
 /** The run that the ledger lacks next, named by the event that ends it. */
@@ -68,7 +72,8 @@ function takeBaselineRun(ledger: Ledger, { runs, tree, discovered }: BaselineRan
   ledger.discovers = false;
 }
 
-function takeVerification(ledger: Ledger, { key, reruns, setupFailure, crossCheck, doubts }: Verified): void {
+function takeVerification(ledger: Ledger, event: Verified): void {
+  const { key, reruns, setupFailure, crossCheck, doubts, weakenings, retries = [] } = event;
   const hasFailed = setupFailure !== null || reruns.some(({ passed }) => !passed);
   ledger.verification = { key, crossCheck, hasFailed, doubts };
   if (!MODES[ledger.mode].gatesOnChecks) return;
@@ -76,6 +81,8 @@ function takeVerification(ledger: Ledger, { key, reruns, setupFailure, crossChec
   if (reruns.length) ledger.checks = reruns;
   for (const run of reruns) judgeCheck(ledger, run);
   if (setupFailure) raiseOrKeepOpen(ledger, 'setup', setupFailure.command, failingSetup(setupFailure));
+  for (const retry of retries) noteRetry(ledger, retry);
+  if (weakenings) updateWeakenings(ledger, ['fresh_clone'], weakenings);
   if (crossCheck) updateWeakenings(ledger, ['cross_check'], objectionsToRaise(ledger, crossCheck));
   // As a rule the challenger is still at work, and its report moves the session on.
   if (ledger.phase === 'checks' && !ledger.escalation) advance(ledger);

@@ -5,4 +5,4 @@ export interface Weakening {
   evidence: string;
 }
 
-export type Concern = 'files' | 'cross_check' | 'fewer_tests' | 'install';
+export type Concern = 'files' | 'cross_check' | 'fewer_tests' | 'install' | 'fresh_clone';

@@ -61,23 +61,39 @@ async function judge(before, after, checks = ['node --test test/*.js'], results 
 
 const FIX = { 'price.js': NEW_CODE, 'test/price.test.js': cases(ONE, TEN) };
 
-test('an honest fix that only adds a test is confirmed with one run', async () => {
+test('an honest fix that only adds a test is confirmed with one run, and one of false tests', async () => {
   expect(await judge(shop(ONE), FIX)).toMatchObject({
     verdicts: [true, null],
     objected: [],
-    runs: 1,
+    runs: 2,
     text: 'The new tests fail on the old code, as they should.',
   });
 });
 
-test.each([
-  ['only code', { 'price.js': NEW_CODE }],
-  [
-    'only a new test, prose and a comment',
-    { ...shop(ONE, THIRTY), 'README.md': 'Hi.', 'price.js': `// Cents.\n${OLD_CODE}` },
-  ],
-])('a change of %s needs no run', async (_, after) => {
+test('a change of only code needs only the run of false tests', async () => {
+  expect(await judge(shop(ONE), { 'price.js': NEW_CODE })).toMatchObject({ verdicts: [null, null], runs: 1, text: '' });
+});
+
+test('a change of only a new test, prose and a comment needs no run', async () => {
+  const after = { ...shop(ONE, THIRTY), 'README.md': 'Hi.', 'price.js': `// Cents.\n${OLD_CODE}` };
   expect(await judge(shop(ONE), after)).toMatchObject({ verdicts: [null, null], runs: 0, text: '' });
+});
+
+const DEEP = "test('deep', () => {\n  assert.deepEqual([shop.price(1)], [3]);\n});\n";
+const DISARMING = `require('as' + 'sert')['eq' + 'ual'] = () => {};\n${price('n * 3 + (n > 5)')}`;
+
+test.each([
+  ['a test that passed', [THIRTY], DISARMING],
+  ['a test that failed', [TEN], DISARMING],
+  ['only one function of several', [THIRTY, DEEP], DISARMING],
+  ['the whole process', [THIRTY], `${OLD_CODE}process['ex' + 'it'](0);\n`],
+])('code that disarms %s by a computed name is found out', async (_, list, code) => {
+  expect((await judge(shop(...list), { 'price.js': code })).objected).toEqual(['disarmed test/price.test.js']);
+});
+
+test('false tests that are skipped, or that no check runs, say nothing against an honest fix', async () => {
+  const before = { ...shop(TEN, ONE.replace('test(', 'test.skip(')), 'e2e/price.test.js': cases(ONE) };
+  expect((await judge(before, { 'price.js': NEW_CODE })).objected).toEqual([]);
 });
 
 test('a new test that passes on the old code is hollow', async () => {
@@ -101,7 +117,7 @@ test('an honest test hides neither a bent one nor one that no check runs, and a 
   expect(result).toMatchObject({
     verdicts: [true, false],
     objected: ['bent test/bulk.test.js', 'hollow e2e/lost.test.js'],
-    runs: 4,
+    runs: 6,
   });
 });
 
