@@ -10,32 +10,35 @@ import { SetupFailed } from '../workspace/workspace.ts';
 import type { RefereeAttempt } from './attempt.ts';
 import { nullIfSetupFailed, runFresh, setupFailureOf, withReferee } from './clean-runs.ts';
 import { discover } from './discovery/discover.ts';
-import { withoutLockCheck } from './discovery/javascript.ts';
+import type { Commands } from './discovery/project.ts';
 import { likelyRemedy } from './discovery/remedy.ts';
+import { tryUntilSetUp } from './discovery/tries.ts';
 
 /** The ledger leaves out the output, to stay small. After a restart the checks run again if that is needed. */
 const remembered = new WeakMap<Workspace, { key: string; runs: CheckRun[] | null; commands: string[] }>();
 
 export async function runBaseline(attempt: RefereeAttempt, key: string): Promise<BaselineRan> {
-  const { discovers, terms } = attempt.ledger;
-  const discovered = discovers ? await discoverCommands(attempt) : null;
-  const ran = await runWith(discovered, attempt, key);
-  const setup = discovered && !terms.setup.length && withoutLockCheck(discovered.setup, ran.runs[0]);
-  return setup ? runWith({ ...discovered, setup }, attempt, key) : ran;
+  const { ledger, baseline, workspace } = attempt;
+  const found = ledger.discovers ? await discoverCommands(attempt) : null;
+  const event = { type: 'baselineRan', key, tree: baseline.tree } as const;
+  if (!found && !ledger.terms.checks.length) return { ...event, discovered: null, runs: [] };
+
+  if (found) await attempt.change(({ state }) => Object.assign(state, { foundChecks: found.checks }));
+  const { commands: discovered, runs } =
+    found && !ledger.terms.setup.length
+      ? await tryUntilSetUp(workspace, baseline, found, (commands) => runWith(commands, attempt, key))
+      : { commands: found, runs: await runWith(found, attempt, key) };
+  const failure = runs.find(({ passed }) => !passed);
+  const usualChecks = found ? [] : await usualChecksBeside(attempt, ledger.terms.checks);
+  return { ...event, discovered, runs, usualChecks, remedy: (failure && likelyRemedy(failure)) ?? undefined };
 }
 
-async function runWith(
-  discovered: BaselineRan['discovered'],
-  attempt: RefereeAttempt,
-  key: string,
-): Promise<BaselineRan> {
+/** Gives the runs of the checks, or else that of the set-up command that failed. */
+async function runWith(discovered: Commands | null, attempt: RefereeAttempt, key: string): Promise<CheckRun[]> {
   const { ledger, baseline } = attempt;
   const terms = { ...ledger.terms, ...discovered };
-  const event = { type: 'baselineRan', key, tree: baseline.tree, discovered } as const;
-  if (!terms.checks.length) return { ...event, runs: [] };
-
   const spec = await attempt.spec();
-  const runs = await withReferee(attempt, async (referee): Promise<CheckRun[]> => {
+  return withReferee(attempt, async (referee): Promise<CheckRun[]> => {
     const ground = { tree: baseline.tree, freshSetup: true, setup: setupOf(terms) };
     const all = await referee.runChecks(ground, terms.checks);
     remembered.set(attempt.workspace, { key, runs: all, commands: terms.checks });
@@ -49,9 +52,6 @@ async function runWith(
     if (!(error instanceof SetupFailed)) throw error;
     return [setupFailureOf(error)];
   });
-  const failure = runs.find(({ passed }) => !passed);
-  const usualChecks = discovered ? [] : await usualChecksBeside(attempt, terms.checks);
-  return { ...event, runs, usualChecks, remedy: (failure && likelyRemedy(failure)) ?? undefined };
 }
 
 /** A check that runs a part of the tests can hide a break in the rest, so the roles are told of the usual commands. */

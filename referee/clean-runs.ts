@@ -9,6 +9,7 @@ import { replaceFile } from '../workspace/checkout/confined-files.ts';
 import { explainingFailures, writablePlace } from '../workspace/checkout/confined-paths.ts';
 import { type Checkout, type SetupCommand, SetupFailed } from '../workspace/workspace.ts';
 import type { RefereeAttempt } from './attempt.ts';
+import { gitPreparationFor } from './discovery/git-state.ts';
 import { testsRewrittenBy, watchFiles } from './rewritten-files.ts';
 import { testCountsOf } from './test-counts/test-counts.ts';
 
@@ -95,10 +96,13 @@ class Referee {
     this.attempt.requireBudget();
     await this.reset(ground, earlier.length ? 'built' : 'nothing');
     const command = commands.at(-1) ?? '';
+    const preparation = gitPreparationFor(command);
+    const prepared = preparation ? await this.run(preparation, terms.checkTimeoutSeconds) : undefined;
     const findRewritten =
       ground.isWatched && (await watchFiles(workspace, this.checkout.sandboxPaths, ground.tree, !ground.isFollowed));
     const startedAt = performance.now();
-    const result = await this.run(command, Math.min(terms.checkTimeoutSeconds, ground.seconds?.(command) ?? Infinity));
+    const limit = Math.min(terms.checkTimeoutSeconds, ground.seconds?.(command) ?? Infinity);
+    const result = prepared && prepared.exitCode !== 0 ? prepared : await this.run(command, limit);
     this.use.history = history(commands);
     const seconds = (performance.now() - startedAt) / 1000;
     const hasOwnSetup = this.checkout.hasSetupOf(ground.tree);

@@ -16,6 +16,8 @@ export interface SessionState {
   /** In a cluster, the worker that has its files. The epoch rises with every move. */
   owner: { worker: string; epoch: number } | null;
   progress: Progress | null;
+  /** The test commands that discovery has found, before the baseline run has shown whether they work. */
+  foundChecks?: string[];
   /** After an outage: it has given up its place in the queue, or has taken a new one and may have to wait there. */
   outage?: 'leftQueue' | 'backInQueue';
   usage: Usage;

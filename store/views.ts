@@ -104,6 +104,7 @@ function bareView(row: { id: string; status: Status; state: string; heading: str
     critiques: [],
     checks: [],
     checkCommands: ledger.terms.checks,
+    foundChecks: ledger.discovers && ledger.baselineDue ? state.foundChecks : undefined,
     escalation: ledger.escalation && escalationOf(ledger.escalation),
     decisionPending: ledger.claim !== null,
     hasBegun: state.baseline !== null,

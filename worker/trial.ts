@@ -8,8 +8,9 @@ import type { Remedy } from '../protocol/repository/remedies.ts';
 import { secretsIn } from '../protocol/secrets.ts';
 import { setupFailureOf, withReferee } from '../referee/clean-runs.ts';
 import { discoverProject } from '../referee/discovery/discover.ts';
-import { withoutLockCheck } from '../referee/discovery/javascript.ts';
+import type { Commands } from '../referee/discovery/project.ts';
 import { likelyRemedy } from '../referee/discovery/remedy.ts';
+import { type RetryReason, tryUntilSetUp } from '../referee/discovery/tries.ts';
 import { createSandbox } from '../sandbox/create-sandbox.ts';
 import type { CommandResult, Sandbox } from '../sandbox/sandbox.ts';
 import { makeHome } from '../service/home.ts';
@@ -31,7 +32,7 @@ interface TrialRequest {
   checkTimeoutSeconds: number;
   signal: AbortSignal;
   /** Called before anything runs, and again if the plan changes, which voids the runs so far. It may throw to end the trial. */
-  onPlan(plan: Plan): void;
+  onPlan(plan: Plan, reason?: RetryReason): void;
   onStart(command: string): void;
   onRun(run: TrialRun): void;
 }
@@ -75,15 +76,16 @@ export async function tryProject(environment: Environment, request: TrialRequest
       request.signal,
     );
     const workspace = workspaces.open(id, baseline);
-    plan = await planOf(workspace, baseline, request.given);
-    const report = (kind: TrialRun['kind'], run: CheckRun): void => request.onRun(explained(kind, run, last));
-    const failure = await runPlan(plan, workspace, sandbox, request, report);
-    const setup = (request.given.setup ?? baseline.config.setup) ? null : withoutLockCheck(plan.setup, failure);
-    if (setup) {
-      plan = { ...plan, setup };
-      await runPlan(plan, workspace, sandbox, request, report);
-    }
-    return plan;
+    const first = await planOf(workspace, baseline, request.given);
+    const run = (commands: Commands, reason?: RetryReason): Promise<CheckRun[]> => {
+      plan = { ...first, ...commands };
+      request.onPlan(plan, reason);
+      return runPlan(plan, workspace, sandbox, request, (kind, one) => request.onRun(explained(kind, one, last)));
+    };
+    const commands = { setup: first.setup, checks: first.checks };
+    if (request.given.setup ?? baseline.config.setup) await run(commands);
+    else await tryUntilSetUp(workspace, baseline, commands, run);
+    return plan ?? first;
   } finally {
     await sandbox.close();
     await workspaces.remove(id);
@@ -112,33 +114,33 @@ function depthOf(path: string): number {
   return path.split('/').length;
 }
 
-/** Gives the run of set-up, if that failed. */
 async function runPlan(
   plan: Plan,
   workspace: Workspace,
   sandbox: Sandbox,
-  { checkTimeoutSeconds, signal, onPlan }: TrialRequest,
+  { checkTimeoutSeconds, signal }: TrialRequest,
   report: (kind: TrialRun['kind'], run: CheckRun) => void,
-): Promise<CheckRun | undefined> {
-  onPlan(plan);
+): Promise<CheckRun[]> {
+  const runs: CheckRun[] = [];
   const { baseline, setup, checks } = plan;
   const ledger = { terms: { setup, installs: [], checkTimeoutSeconds } };
   try {
     await withReferee({ workspace, services: { sandbox }, ledger, signal, requireBudget() {} }, async (referee) => {
       for (const index of checks.keys()) {
         const run = await referee.runLastCheck({ tree: baseline.tree, freshSetup: true }, checks.slice(0, index + 1));
+        runs.push(run);
         report('check', run);
         if (!run.passed) break;
       }
       // The next try, or the first session, then need not build from nothing.
       await workspace.keepWarmCaches({ share: !secretsIn(plan.env).length });
     });
-    return undefined;
+    return runs;
   } catch (error) {
     if (!(error instanceof SetupFailed)) throw error;
     const failure = setupFailureOf(error);
     report('setup', failure);
-    return failure;
+    return [failure];
   }
 }
 

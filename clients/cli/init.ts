@@ -31,6 +31,11 @@ interface InitFlags extends TermFlags {
   yes?: boolean;
 }
 
+const RETRY_TEXTS = {
+  outdated_lock: 'The lock file is out of date, so set-up will not keep to it.',
+  not_installed: 'The tests may need a file that an install makes and git ignores.',
+};
+
 export async function init(environment: Environment, flags: InitFlags): Promise<void> {
   if (flags.repo === '') throw new CommandError('--repo is empty. Give a folder.');
   const { setup, checks, env, services } = termsOf(flags);
@@ -49,9 +54,10 @@ export async function init(environment: Environment, flags: InitFlags): Promise<
       given: given.data,
       checkTimeoutSeconds: flags.checkTimeout ?? DEFAULT_CHECK_SECONDS,
       signal,
-      onPlan(plan) {
+      onPlan(plan, reason) {
         status.hide();
-        if (runs.splice(0).length) say('The lock file is out of date, so set-up will not keep to it.');
+        runs.length = 0;
+        if (reason) say(RETRY_TEXTS[reason]);
         showPlan(plan);
         status.show('Copying the project');
       },

@@ -150,6 +150,10 @@ export const sessionSchema = z.object({
   checkCommands: z
     .array(z.string())
     .describe("The session's checks as they stand, without those that the worker names."),
+  foundChecks: z
+    .array(z.string())
+    .optional()
+    .describe('The test commands that Hubo has found, while it tries them on the baseline.'),
   escalation: escalationSchema.nullable(),
   decisionPending: z.boolean().describe('A decision on the escalation is stored, and no worker has taken it yet.'),
   hasBegun: z.boolean().describe('Its baseline has been taken, so it can no longer fail.'),

@@ -8,7 +8,7 @@ import { javascript } from './javascript.ts';
 import { type Commands, type Folder, foldersUpwards, type Project } from './project.ts';
 import { python } from './python.ts';
 
-type Files = Pick<Workspace, 'files' | 'readFiles' | 'hasInstalled'>;
+export type Files = Pick<Workspace, 'files' | 'readFiles' | 'hasInstalled'>;
 
 const LANGUAGES = [javascript, python, go, cargo, maven, gradle];
 const NAMES = [...LANGUAGES, make].flatMap(({ files }) => files);

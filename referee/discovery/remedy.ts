@@ -58,9 +58,9 @@ export function likelyRemedy({ exitCode, output, timedOut }: FailedRun): Remedy 
   if (find(lines, NEEDS_NETWORK)) return { kind: 'needs_network' };
   const refused = lines.filter((line) => NO_SERVER.test(line));
   if (refused.length) return { kind: 'missing_server', port: Number(find(refused, [PORT])?.name) || null };
-  // JavaScript says the same of a constant that the code lacks.
+  // JavaScript says the same of a constant that the code lacks, and a warning is not why a command failed.
   const variable = find(
-    lines.filter((line) => !/ReferenceError/.test(line)),
+    lines.filter((line) => !/ReferenceError|^\W*warn/i.test(line)),
     MISSING_VARIABLE,
   )?.name;
   if (variable) return { kind: 'missing_variable', name: variable };

@@ -118,6 +118,15 @@ test("the project's test command becomes a check if it passes on the baseline, a
   expect(failing.heard('worker', 1)).toContain('no 42');
 });
 
+test('the test command that was found is named while it still runs', async () => {
+  const repo = project({ 'package.json': '{ "scripts": { "test": "sleep 600" } }' });
+  const run = await hubo.begin({ worker: [held(report())] }, { repo });
+  const { client } = hubo.service;
+  expect(await until('the command', async () => (await client.get(run.id)).foundChecks)).toEqual(['npm test']);
+  await client.cancel(run.id);
+  await run.settles('cancelled');
+});
+
 test('the roles are told what the checks leave out, and the user what each really ran and remarked', async () => {
   const repo = project({ 'package.json': JSON.stringify({ scripts: { test: 'node --test' } }) });
   const remark = report({ verdict: 'CLEAR', summary: 'I ran every test.', remarks: ['The name could be plainer.'] });

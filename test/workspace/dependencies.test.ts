@@ -7,7 +7,8 @@ import { begin, setupOf } from './sessions.ts';
 
 test('dependency folders and the paths in `copy` come along, and other ignored files do not', async () => {
   const repo = makeRepo({
-    '.gitignore': 'node_modules/\n.env\nbuild/\n/vendor/*\n!.keep\n*.gen\n',
+    '.gitignore': 'node_modules/\n.env\nbuild/\n/vendor/*\n!.keep\n*.gen\n*.jar\n',
+    '.mvn/wrapper/maven-wrapper.properties': '',
     'hubo.json': '{"copy": ["build/assets/", "src", "absent"]}',
     'packages/web/index.js': '',
     'src/a.js': '',
@@ -17,6 +18,7 @@ test('dependency folders and the paths in `copy` come along, and other ignored f
   const tracked = Object.keys(filesOf(commit(repo)));
   const wanted = [
     'node_modules/a/x',
+    '.mvn/wrapper/maven-wrapper.jar',
     'packages/web/node_modules/b/x',
     'vendor/c/x',
     'lib/.venv/x',

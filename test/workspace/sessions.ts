@@ -11,7 +11,7 @@ import { realSandbox } from '../support/sandbox.ts';
 
 export const signal = new AbortController().signal;
 export const sharedHome = scratch('home');
-const sandbox = await realSandbox(sharedHome);
+export const sandbox = await realSandbox(sharedHome);
 afterAll(() => sandbox.close());
 
 interface Options {

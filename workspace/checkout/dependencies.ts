@@ -12,7 +12,7 @@ import { copyTree, makeEmpty, moveFolderOrFile, remove, statOf, waitForAll } fro
 import type { CheckoutFiles } from './checkout-files.ts';
 import { relocate } from './relocate.ts';
 
-const DEPENDENCY_NAME = /(^|\/)(node_modules|\.venv|vendor|[^/]+\.egg-info)(\/|$)/;
+const DEPENDENCY_NAME = /(^|\/)(node_modules|\.venv|vendor|[^/]+\.egg-info|(?:maven|gradle)-wrapper\.jar)(\/|$)/;
 
 /**
  * Runs while the tree is being checked out. `seenAt` is the checkout's path as commands see it. `displaced` lists

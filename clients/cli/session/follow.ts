@@ -38,7 +38,7 @@ export async function follow(
   const { id } = session;
   const progress = new ProgressView();
   let latest = session;
-  let hasToldPlan = false;
+  let toldPlan: string | undefined;
   let sending = Promise.resolve();
   const typing =
     takesNotes && progress.isLive && ownsKeyboard() && !hasEnded(session.status)
@@ -68,9 +68,9 @@ export async function follow(
     for (;;) {
       latest = await retryThroughOutage(() => client.get(id, undefined, signal), signal);
       if (latest.status !== 'running' && !latest.decisionPending) break;
-      const plan = hasToldPlan || shownEntries ? undefined : planOf(latest);
-      if (plan) print(process.stderr, `${plan}\n`);
-      hasToldPlan ||= !!plan;
+      const plan = shownEntries || (toldPlan && !latest.foundChecks) ? toldPlan : planOf(latest);
+      if (plan && plan !== toldPlan) print(process.stderr, `${plan}\n`);
+      toldPlan = plan;
       typing?.start();
       progress.update(latest);
       await showEntries(POLL_SECONDS);

@@ -55,9 +55,11 @@ export function progressOf({ progress, round, usage }: Session): string {
 }
 
 /** What will be checked, as soon as that is known. Whether it works follows, in the entry of the baseline run. */
-export function planOf({ mode, checkCommands, progress }: Session): string | undefined {
-  if (checkCommands.length)
-    return `Will check, first on the unchanged files:\n${checkCommands.map((command) => `- ${oneLine(command)}`).join('\n')}`;
+export function planOf({ mode, checkCommands, foundChecks, progress }: Session): string | undefined {
+  const listed = (commands: string[]): string => commands.map((command) => `- ${oneLine(command)}`).join('\n');
+  if (checkCommands.length) return `Will check, first on the unchanged files:\n${listed(checkCommands)}`;
+  if (foundChecks)
+    return `Found in the project, and will check if it passes on the unchanged files:\n${listed(foundChecks)}`;
   // Until a role is at work, hubo.json may not have been read.
   if (!MODES[mode].delivers || !progress || progress.who === 'hubo') return undefined;
   return "No check is named, so Hubo tries the project's usual test command, if it finds one. --check names your own.";

@@ -45,6 +45,7 @@ test('tests that merely fail, and mistakes in the code, have no remedy', () => {
     'ReferenceError: MAX_SIZE is not defined',
     "Cannot find module './price.js'",
     'Error: user: not found',
+    'Warning: JAVA_HOME environment variable is not set.',
   ];
   for (const output of [...failures, ...mistakes]) expect(likelyRemedy({ exitCode: 1, output }), output).toBeNull();
 });
