@@ -13,6 +13,14 @@ export async function idsRunningOn(db: Database, worker: string | null): Promise
   return idsOf(await sessionsOn(db, worker).where('status', '=', 'running').execute());
 }
 
+/** The version of each session on this worker that has not ended. It rises with every change. */
+export async function unendedVersionsOn(
+  db: Database,
+  worker: string | null,
+): Promise<{ id: string; version: number }[]> {
+  return sessionsOn(db, worker).select('version').where('status', 'in', ['running', 'waiting']).execute();
+}
+
 export async function countWithStatus(db: Database, statuses: Status[]): Promise<number> {
   const { count } = await db
     .selectFrom('sessions')

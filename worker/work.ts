@@ -10,7 +10,7 @@ import type { Health } from './probes.ts';
 import { RECONCILE_MS, Reconciler } from './reconciler.ts';
 import { failInterruptedActivities } from './recovery.ts';
 import { repeat } from './repeat.ts';
-import { applyRetention } from './retention.ts';
+import { createRetention } from './retention.ts';
 import { watchSandbox } from './sandbox-probe.ts';
 import { createServices } from './services.ts';
 import { installRuntime, runWorker } from './temporal-worker.ts';
@@ -61,7 +61,7 @@ async function startWork(
     repeat(WORKER_BEAT_MS, stopping.signal, heartbeat, warn),
     repeat(WORKER_BEAT_MS, stopping.signal, () => placement.dropLeftovers(), warn),
     repeat(RECONCILE_MS, stopping.signal, () => reconciler.reconcile(), warn),
-    repeat(RETENTION_MS, stopping.signal, () => applyRetention(services), warn),
+    repeat(RETENTION_MS, stopping.signal, createRetention(services), warn),
   ];
   stops.push(async () => {
     // The heartbeat goes on meanwhile, so that the worker keeps each session until its last reply is stored.

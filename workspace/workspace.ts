@@ -22,11 +22,17 @@ export interface Workspaces {
   restore(sessionId: string, baseline: Baseline, remains: Remains, signal: AbortSignal): Promise<void>;
   /** Whether a checkout that this process uses was deleted from outside. `removeCheckouts` then lets it be made anew. */
   hasLostCheckout(sessionId: string): boolean;
-  /** Keeps the git store, so that a diff, an `apply` and a follow-up still work. */
   removeCheckouts(sessionId: string): Promise<void>;
+  hasCheckouts(sessionId: string): boolean;
+  /** For a long wait. As `removeCheckouts`, but the worker's next checkout gets all that only its last one had. */
+  giveBackCheckouts(sessionId: string, baseline: Baseline): Promise<void>;
+  /** For an ended session. It keeps the git store, made small, so that a diff, an `apply` and a follow-up still work. */
+  retire(sessionId: string, baseline: Baseline): Promise<void>;
   remove(sessionId: string): Promise<void>;
-  /** Removes the build caches that sessions hand on, if they are old or too large in all. */
-  pruneCaches(): Promise<void>;
+  /** Waits until none of the calls that make or remove this session's files is running. */
+  settled(sessionId: string): Promise<void>;
+  /** Removes the history that no session uses, and the build caches that are old or too large in all. */
+  pruneShared(): Promise<void>;
 }
 
 /** What the database has of a session's snapshots. */
@@ -57,7 +63,8 @@ export interface Source {
 }
 
 /** The `clone` is a second checkout of the referee's, which gets none of the user's dependency folders. */
-export type CheckoutName = 'author' | 'challenger' | 'referee' | 'clone';
+export const CHECKOUT_NAMES = ['author', 'challenger', 'referee', 'clone'] as const;
+export type CheckoutName = (typeof CHECKOUT_NAMES)[number];
 
 export interface Workspace {
   checkout(name: CheckoutName): Checkout;

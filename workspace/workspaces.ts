@@ -4,32 +4,28 @@ import { existsSync, mkdirSync, realpathSync, rmSync, writeFileSync } from 'node
 import { dirname, join } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import type { Limits } from '../protocol/api/config.ts';
+import type { Baseline } from '../protocol/repository/baseline.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import { takeBaseline } from './baseline/baseline.ts';
-import { loadInstructions } from './baseline/instructions.ts';
+import { forgetHashes } from './baseline/hashing.ts';
 import { restoreStore } from './baseline/lost-store.ts';
-import { packSnapshot, rebuildStore } from './baseline/packs.ts';
-import { commitMessages } from './baseline/review-targets.ts';
+import { rebuildStore } from './baseline/packs.ts';
 import type { StartContext } from './baseline/start-types.ts';
 import { KeptCaches } from './caches/kept.ts';
 import { SharedCaches } from './caches/shared.ts';
 import { SessionCheckout } from './checkout/checkout.ts';
-import type { CheckoutContext } from './checkout/checkout-folder.ts';
+import { type CheckoutContext, CheckoutFolder } from './checkout/checkout-folder.ts';
 import { CheckoutRefs } from './checkout/checkout-refs.ts';
 import { forgetState } from './checkout/checkout-state.ts';
-import { hasInstalled } from './checkout/dependencies.ts';
-import { apply, planApply, treeBeforeUndone } from './delivery/apply.ts';
-import { makeBranch, planBranch } from './delivery/branch.ts';
+import { setAside } from './checkout/set-aside.ts';
 import { withDestination } from './delivery/destination.ts';
-import { diffstat } from './delivery/diffstat.ts';
-import { composeTree } from './git/compose.ts';
-import { exactDiff, listChanges, listPatches } from './git/diffs.ts';
-import { filesAt, readFiles } from './git/files.ts';
 import { flushStore, GitStore } from './git/git-store.ts';
+import { SharedHistory } from './git/shared-history.ts';
 import { flushFolders, remove, withShortagesAsOutages } from './git/system/disk.ts';
 import { DiskMeter } from './git/system/limits.ts';
 import { isUnreadable, retryBesideUser } from './git/system/retry.ts';
-import type { CheckoutName, Workspace, Workspaces } from './workspace.ts';
+import { createWorkspace } from './session-workspace.ts';
+import { CHECKOUT_NAMES, type CheckoutName, type Workspace, type Workspaces } from './workspace.ts';
 
 interface Options {
   /** `HUBO_HOME`. */
@@ -42,7 +38,6 @@ interface Options {
 
 /** Written last, so that a store which a crash left half made does not count. */
 const READY = 'ready';
-const CHECKOUT_NAMES: CheckoutName[] = ['author', 'challenger', 'referee'];
 
 export function createWorkspaces({ home: givenHome, sandbox, limits, mayUse = async () => true }: Options): Workspaces {
   mkdirSync(join(givenHome, 'workspaces'), { recursive: true, mode: 0o700 });
@@ -51,6 +46,7 @@ export function createWorkspaces({ home: givenHome, sandbox, limits, mayUse = as
   // These hold no state, and ended sessions are among them, so only the latest are kept.
   const withoutCheckouts = new LRUCache<string, Workspace>({ max: 200 });
   const sharedCaches = new SharedCaches(join(home, 'caches'));
+  const sharedHistory = new SharedHistory(join(home, 'history'));
   const lastChanges = new Map<string, Promise<unknown>>();
 
   function folderOf(sessionId: string): string {
@@ -58,26 +54,35 @@ export function createWorkspaces({ home: givenHome, sandbox, limits, mayUse = as
     return join(home, 'workspaces', sessionId);
   }
 
-  /** Makes or removes part of a session's folder, after earlier such changes have finished and its checkouts are closed. */
-  async function change<T>(sessionId: string, work: (folder: string) => Promise<T>): Promise<T> {
-    const run = async () => {
-      await Promise.all(
-        [...(withCheckouts.get(sessionId)?.checkouts.values() ?? [])].map((checkout) => checkout.close()),
-      );
-      try {
-        return await withShortagesAsOutages(home, () => work(folderOf(sessionId)));
-      } finally {
-        withCheckouts.delete(sessionId);
-        withoutCheckouts.delete(sessionId);
-      }
-    };
-    const result = (lastChanges.get(sessionId) ?? Promise.resolve()).then(run, run);
+  /** Runs `work` after all that was queued for this session before. */
+  async function inTurn<T>(sessionId: string, work: () => Promise<T>): Promise<T> {
+    const result = (lastChanges.get(sessionId) ?? Promise.resolve()).then(work, work);
     lastChanges.set(sessionId, result);
     try {
       return await result;
     } finally {
       if (lastChanges.get(sessionId) === result) lastChanges.delete(sessionId);
     }
+  }
+
+  /** Makes or removes part of a session's folder, once its checkouts are closed. */
+  function change<T>(sessionId: string, work: (folder: string) => Promise<T>): Promise<T> {
+    return inTurn(sessionId, async () => {
+      await Promise.all(checkoutsOf(sessionId).map((checkout) => checkout.close()));
+      try {
+        return await withShortagesAsOutages(home, () => work(folderOf(sessionId)));
+      } finally {
+        withCheckouts.delete(sessionId);
+        withoutCheckouts.delete(sessionId);
+      }
+    });
+  }
+
+  /** Removes these parts of `checkouts/`, or all of it. */
+  async function removeCheckouts(folder: string, parts = ['']): Promise<void> {
+    // A checkout that a crash leaves half removed must not be mistaken for a complete one.
+    for (const name of CHECKOUT_NAMES) forgetState(join(folder, 'checkouts', name));
+    for (const part of parts) await remove(join(folder, 'checkouts', part));
   }
 
   async function removeAll(folder: string): Promise<void> {
@@ -93,7 +98,7 @@ export function createWorkspaces({ home: givenHome, sandbox, limits, mayUse = as
     return change(sessionId, async (folder) => {
       signal.throwIfAborted();
       await removeAll(folder);
-      mkdirSync(folder);
+      mkdirSync(folder, { recursive: true, mode: 0o700 });
       try {
         const result = await work({ folder, home, limits, mayUse, signal });
         await flushStore(folder);
@@ -107,49 +112,73 @@ export function createWorkspaces({ home: givenHome, sandbox, limits, mayUse = as
     });
   }
 
-  const has = (sessionId: string) => existsSync(join(folderOf(sessionId), READY));
+  function contextOf(sessionId: string, baseline: Baseline): CheckoutContext {
+    const store = new GitStore(folderOf(sessionId), baseline.origin.format);
+    if (has(sessionId)) store.initialize(baseline.origin.settings.excludes);
+    const repository = baseline.origin.toolchains?.length ? baseline.origin.workTree : null;
+    const caches = join(store.folder, 'checkouts/caches');
+    return {
+      store,
+      baseline,
+      sandbox,
+      limits,
+      meter: new DiskMeter(store.folder, limits),
+      refs: new CheckoutRefs(store, baseline.origin),
+      keptCaches: new KeptCaches(caches, sharedCaches, repository, limits.sessionDiskMegabytes),
+    };
+  }
+
+  const has = (sessionId: string) =>
+    [READY, 'store/objects'].every((part) => existsSync(join(folderOf(sessionId), part)));
+  const checkoutsOf = (sessionId: string) => [...(withCheckouts.get(sessionId)?.checkouts.values() ?? [])];
 
   return {
     has,
-    pruneCaches: () => sharedCaches.prune(),
-    begin: (sessionId, source, signal) =>
-      retryBesideUser(
-        () => fill(sessionId, signal, (startContext) => takeBaseline(startContext, source).then(withDestination)),
-        isUnreadable,
-      ),
+    begin(sessionId, source, signal) {
+      const take = (startContext: StartContext) => takeBaseline(startContext, source).then(withDestination);
+      const begin = () => retryBesideUser(() => fill(sessionId, signal, take), isUnreadable);
+      // The earlier session's store must not be packed or removed while it is read.
+      return source.from ? inTurn(source.from.storeId ?? source.from.sessionId, begin) : begin();
+    },
     rebuild: (sessionId, baseline, packs, signal) =>
       fill(sessionId, signal, (startContext) => rebuildStore(startContext, baseline, packs)),
     restore: (sessionId, baseline, remains, signal) =>
       fill(sessionId, signal, (startContext) => restoreStore(startContext, baseline, remains)),
-    hasLostCheckout: (sessionId) =>
-      [...(withCheckouts.get(sessionId)?.checkouts.values() ?? [])].some((checkout) => checkout.isLost()),
-    remove: (sessionId) => change(sessionId, removeAll),
-    removeCheckouts: (sessionId) =>
+    hasLostCheckout: (sessionId) => checkoutsOf(sessionId).some((checkout) => checkout.isLost()),
+    removeCheckouts: (sessionId) => change(sessionId, removeCheckouts),
+    hasCheckouts: (sessionId) =>
+      CHECKOUT_NAMES.some((name) => existsSync(join(folderOf(sessionId), 'checkouts', name))),
+    giveBackCheckouts: (sessionId, baseline) =>
       change(sessionId, async (folder) => {
-        // A checkout that a crash leaves half removed must not be mistaken for a complete one.
-        for (const name of [...CHECKOUT_NAMES, 'clone']) forgetState(join(folder, 'checkouts', name));
-        await remove(join(folder, 'checkouts'));
+        const { signal } = new AbortController();
+        if (has(sessionId)) await setAside(new CheckoutFolder('author', contextOf(sessionId, baseline), signal));
+        // The copy of the user's refs stays, since the worker's `.git` names them.
+        await removeCheckouts(folder, [...CHECKOUT_NAMES, 'caches']);
       }),
+    retire: (sessionId, baseline) =>
+      change(sessionId, async (folder) => {
+        await removeCheckouts(folder);
+        if (!has(sessionId)) return;
+        const { store } = contextOf(sessionId, baseline);
+        forgetHashes(store);
+        await sharedHistory.compact(store, baseline.origin);
+      }),
+    async remove(sessionId) {
+      await change(sessionId, removeAll);
+      await sharedHistory.prune();
+    },
+    async settled(sessionId) {
+      while (lastChanges.has(sessionId)) await lastChanges.get(sessionId)?.catch(() => {});
+    },
+    async pruneShared() {
+      await sharedHistory.prune();
+      await sharedCaches.prune();
+    },
 
     open(sessionId, baseline) {
       const known = withCheckouts.get(sessionId)?.workspace ?? withoutCheckouts.get(sessionId);
       if (known) return known;
-      const store = new GitStore(folderOf(sessionId), baseline.origin.format);
-      if (has(sessionId)) store.initialize(baseline.origin.settings.excludes);
-      const context = {
-        store,
-        baseline,
-        sandbox,
-        limits,
-        meter: new DiskMeter(store.folder, limits),
-        refs: new CheckoutRefs(store, baseline.origin),
-        keptCaches: new KeptCaches(
-          join(store.folder, 'checkouts/caches'),
-          sharedCaches,
-          baseline.origin.toolchains?.length ? baseline.origin.workTree : null,
-          limits.sessionDiskMegabytes,
-        ),
-      };
+      const context = contextOf(sessionId, baseline);
       const workspace = createWorkspace(sessionId, context, (name) => {
         if (!has(sessionId) || lastChanges.has(sessionId))
           throw new Error(`This machine does not have the files of session ${sessionId}.`);
@@ -162,40 +191,5 @@ export function createWorkspaces({ home: givenHome, sandbox, limits, mayUse = as
       withoutCheckouts.set(sessionId, workspace);
       return workspace;
     },
-  };
-}
-
-function createWorkspace(
-  sessionId: string,
-  { store, baseline, limits }: CheckoutContext,
-  checkout: (name: CheckoutName) => SessionCheckout,
-): Workspace {
-  const withOutages = <T>(work: () => Promise<T>) => withShortagesAsOutages(store.folder, work);
-  return {
-    checkout,
-    async keepWarmCaches({ share }) {
-      await checkout('referee').keepCaches(share);
-      // A copy that fails here is made again when it is needed.
-      for (const name of CHECKOUT_NAMES)
-        checkout(name)
-          .copyCachesAhead()
-          .catch(() => {});
-    },
-    changes: (from, to) => withOutages(() => listChanges(store, from, to)),
-    patches: (from, to, context) => withOutages(() => listPatches(store, from, to, limits.diffMegabytes, context)),
-    diff: (from, to) => withOutages(() => exactDiff(store, from, to, limits.diffMegabytes)),
-    diffstat: (from, to) => withOutages(() => diffstat(store, from, to)),
-    compose: (tree, other, files) => withOutages(() => composeTree(store, tree, other, files)),
-    files: (tree, paths) => withOutages(() => filesAt(store, baseline.origin.workTree, tree, paths)),
-    readFiles: (tree, paths) => withOutages(() => readFiles(store, tree, paths)),
-    hasInstalled: (path) => hasInstalled(baseline.origin, path),
-    instructions: () => withOutages(() => loadInstructions(store, baseline.origin)),
-    commitMessages: () => withOutages(() => commitMessages(store, baseline.origin)),
-    pack: (tree, since) => withOutages(() => packSnapshot(store, baseline, tree, since)),
-    planBranch: (tree, message) => withOutages(() => planBranch(store, baseline, tree, message)),
-    makeBranch: (plan) => withOutages(() => makeBranch(store, baseline, sessionId, plan)),
-    treeBeforeUndone: () => withOutages(() => treeBeforeUndone(store, baseline)),
-    planApply: (tree, isAsked = false) => withOutages(() => planApply(store, baseline, tree, isAsked)),
-    apply: (plan) => withOutages(() => apply(store, baseline, sessionId, plan)),
   };
 }

@@ -15,6 +15,7 @@ export async function requireFiles(attempt: Attempt): Promise<void> {
     state: { baseline },
   } = attempt;
   const { workspaces, workerId } = services;
+  await workspaces.settled(id);
   if (!baseline || (workspaces.has(id) && !workspaces.hasLostCheckout(id))) return;
   const mend = (): Promise<void> => {
     if (workspaces.has(id)) return workspaces.removeCheckouts(id);

@@ -45,6 +45,10 @@ export class SessionLocks {
     }
   }
 
+  isAtWork(sessionId: string): boolean {
+    return this.sessions.has(sessionId);
+  }
+
   /** Aborts a session's attempts, and resolves when they and their commands are gone. */
   async interrupt(sessionId: string): Promise<void> {
     const active = this.sessions.get(sessionId);

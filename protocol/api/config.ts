@@ -115,6 +115,7 @@ export const configSchema = z.strictObject({
   retention: z
     .strictObject({
       checkoutMinutes: z.number().nonnegative().default(10),
+      waitingCheckoutMinutes: z.number().nonnegative().default(60),
       recordDays: z.number().positive().nullable().default(null),
     })
     .prefault({}),

@@ -86,6 +86,7 @@ test('a session that waits out an outage lets the next one work, and then queues
 
 test.each([
   ['checkouts are', 'checkouts'],
+  ['git store is', 'store'],
   ['whole folder is', ''],
 ])('a session whose %s deleted in mid-turn goes on with all its work', async (_, part) => {
   const next = held(write('b.txt', 'b\n'));

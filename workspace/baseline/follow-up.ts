@@ -1,13 +1,13 @@
 // The start of a session that follows up an earlier one.
-import { existsSync, linkSync, mkdirSync, readdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { CannotBegin } from '../../service/errors.ts';
 import { commitSnapshot, signatureFor } from '../git/commits.ts';
 import { GitStore } from '../git/git-store.ts';
-import { cloneRefsFolder } from '../git/refs.ts';
 import { orNull } from '../git/repository.ts';
-import { copyTree, createYielder } from '../git/system/disk.ts';
 import type { Source } from '../workspace.ts';
+import { inheritObjects } from './inherited-objects.ts';
+import { objectsAtStart } from './named-objects.ts';
 import type { Start, StartContext } from './start-types.ts';
 
 /** By default, a review that follows a session is of that session's change. */
@@ -17,13 +17,14 @@ export async function followUp(
   review: Source['review'],
 ): Promise<Start> {
   const { baseline, tree } = from;
-  const earlier = new GitStore(join(dirname(folder), from.storeId ?? from.sessionId), baseline.origin.format);
+  const earlier = new GitStore(join(dirname(folder), from.storeId ?? from.sessionId), baseline.origin.format, signal);
   if (!existsSync(earlier.objects)) {
     throw new CannotBegin({ kind: 'earlier_session_files_gone', id: from.sessionId });
   }
   const store = new GitStore(folder, baseline.origin.format, signal).initialize();
-  await shareObjects(earlier, store);
-  if (existsSync(cloneRefsFolder(earlier))) await copyTree(cloneRefsFolder(earlier), cloneRefsFolder(store), signal);
+  const { history, stored: start } = baseline.origin;
+  const commits = [...history, ...(from.commit ? [from.commit] : [])];
+  await inheritObjects(earlier, store, [...commits, ...objectsAtStart(baseline), start.tree, tree]);
 
   const stored = await commitSnapshot(
     store,
@@ -55,17 +56,4 @@ export async function followUp(
     limitations,
     origin: { ...origin, rulesTree },
   };
-}
-
-/** Hard links cost no space, and outlive the earlier session's deletion. */
-async function shareObjects(from: GitStore, to: GitStore): Promise<void> {
-  const yieldSometimes = createYielder();
-  for (const folder of readdirSync(from.objects).filter((name) => /^([0-9a-f]{2}|pack)$/.test(name))) {
-    mkdirSync(join(to.objects, folder), { recursive: true });
-    for (const name of readdirSync(join(from.objects, folder)).filter((one) => !one.startsWith('tmp'))) {
-      await yieldSometimes();
-      linkSync(join(from.objects, folder, name), join(to.objects, folder, name));
-    }
-  }
-  if (existsSync(from.shallowFile)) linkSync(from.shallowFile, to.shallowFile);
 }

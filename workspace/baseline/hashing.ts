@@ -3,6 +3,7 @@ import { rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import type { RawPath } from '../../protocol/repository/git.ts';
+import type { GitStore } from '../git/git-store.ts';
 import { linkFiles } from '../git/history.ts';
 import { joinRecords, parseRecord, splitRecords } from '../git/paths.ts';
 import { orNull } from '../git/repository.ts';
@@ -83,4 +84,9 @@ export async function storeWorkingTree(
   await editIndex(store, call, removals(paths));
   await addFiles(store, paths, call);
   return hashedTree(importContext);
+}
+
+/** The index only speeds up the next session, and grows with the repository. */
+export function forgetHashes(store: GitStore): void {
+  rmSync(join(store.gitDir, INDEX), { force: true });
 }

@@ -6,7 +6,8 @@ import { GitStore } from '../git/git-store.ts';
 import { orNull } from '../git/repository.ts';
 import { writeTree } from '../git/trees.ts';
 import type { Remains } from '../workspace.ts';
-import { objectsAtStart, rebuildStore } from './packs.ts';
+import { objectsAtStart } from './named-objects.ts';
+import { rebuildStore } from './packs.ts';
 import type { StartContext } from './start-types.ts';
 
 /** Fills an empty session folder. Throws `Blocked` unless every object that the session needs is back, by its id. */

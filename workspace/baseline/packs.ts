@@ -6,6 +6,7 @@ import { GitStore } from '../git/git-store.ts';
 import { copyHistory } from '../git/history.ts';
 import { keepCloneRefs } from '../git/refs.ts';
 import { validateTree } from './committed-tree.ts';
+import { objectsAtStart } from './named-objects.ts';
 import { withRepository } from './start.ts';
 import type { StartContext } from './start-types.ts';
 
@@ -25,16 +26,6 @@ export async function packSnapshot(
   return store.git(['pack-objects', '--quiet', '--revs', '--stdout', '--delta-base-offset', '--missing=allow-any'], {
     input,
   });
-}
-
-/** The objects that a baseline names. */
-export function objectsAtStart({ tree, startTree, origin }: Baseline): string[] {
-  const { head, stored, rulesTree, unapplied, applied = [], instructions } = origin;
-  return [
-    ...[tree, startTree, head, stored.commit ?? head, rulesTree, ...unapplied, ...applied],
-    ...stored.largeFiles.map(({ blob }) => blob),
-    ...(instructions ? [instructions] : []),
-  ];
 }
 
 /** Fills an empty session folder. */

@@ -45,7 +45,7 @@ export async function commitStaged(
   if (unmerged.length) throw new CannotBegin({ kind: 'unmerged_paths', paths: toPathList(unmerged) });
   if (!edits.length) throw new CannotBegin({ kind: 'no_staged_changes' });
   const blobs = edits.flatMap(({ after }) => (after && after.mode !== SUBMODULE ? after.id : []));
-  if (blobs.length) await copyObjects(store, repository, blobs);
+  if (blobs.length) await copyObjects(store, repository, blobs, 'staged');
   return writeCommit(store, await editTree(store, base, edits), head, signatureFor(settings, 'Staged changes'));
 }
 

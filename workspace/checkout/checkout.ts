@@ -23,7 +23,7 @@ import { type CheckoutContext, CheckoutFolder } from './checkout-folder.ts';
 import type { NewFileMark } from './checkout-git.ts';
 import { NewFiles } from './new-files.ts';
 import { restore } from './restore.ts';
-import { isSetUp, runInstall, setUp, setUpAgain, stateUsableFor } from './setup.ts';
+import { bringBack, isSetUp, runInstall, setUp, setUpAgain, stateUsableFor } from './setup.ts';
 import { withEffect, withoutEffect } from './setup-effect.ts';
 
 export class SessionCheckout implements Checkout {
@@ -59,11 +59,12 @@ export class SessionCheckout implements Checkout {
       this.served = tree;
       const onlyTree = keep === 'nothing' || this.onlyTree === tree ? tree : null;
       this.onlyTree = null;
+      await bringBack(folder, preparation);
       if (keep === 'nothing') folder.caches.takeOut();
       const usable = freshSetup && !this.hasSetupOf(tree) ? null : await stateUsableFor(folder, tree);
       const isRestored =
         usable &&
-        (await isSetUp(folder, setup, tree)) &&
+        (await isSetUp(folder.files.store, usable, setup, tree)) &&
         (await restore(folder, tree, await withEffect(folder.files.store, usable.effect, tree), keep));
       // Set-up for checks starts from nothing, so that no earlier tree or check affects its result.
       if (!isRestored) await setUp(folder, preparation, !usable || keep !== 'ignored');

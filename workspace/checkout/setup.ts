@@ -4,6 +4,7 @@ import { rmSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { type CommandResult, FIXED_PATHS } from '../../sandbox/sandbox.ts';
 import { Blocked } from '../../service/errors.ts';
+import type { GitStore } from '../git/git-store.ts';
 import { makeEmpty, waitForAll } from '../git/system/disk.ts';
 import { type Preparation, type SetupCommand, SetupFailed } from '../workspace.ts';
 import { checkOut, findInstalled, listExtras, withSafeCheckout } from './checkout-files.ts';
@@ -14,6 +15,7 @@ import { copyDependencies } from './dependencies.ts';
 import { takeInventory } from './inventory.ts';
 import { placePythonEnvironments } from './python-environments.ts';
 import { restore } from './restore.ts';
+import { forgetMade, markMade, readAside, takeBack } from './set-aside.ts';
 import { needsSetupAgain, touchesDependencies } from './setup-effect.ts';
 
 const SETUP_TIMEOUT_MS = 30 * 60_000;
@@ -31,11 +33,30 @@ export async function stateUsableFor({ state, files }: CheckoutFolder, tree: str
   return (await touchesDependencies(files.store, state.effect, tree, dependencies)) ? null : state;
 }
 
-/** Whether this set-up has run here, and holds for `tree`. */
-export async function isSetUp(folder: CheckoutFolder, setup: SetupCommand[], tree: string): Promise<boolean> {
-  const { prepared, files } = folder;
-  if (!isDeepStrictEqual(prepared.setup, setup)) return false;
-  return !setup.length || !(await needsSetupAgain(files.store, prepared.effect, tree));
+/** Whether this set-up has run in a checkout with that state, and holds for `tree`. */
+export async function isSetUp(
+  store: GitStore,
+  state: CheckoutState,
+  setup: SetupCommand[],
+  tree: string,
+): Promise<boolean> {
+  if (!isDeepStrictEqual(state.setup, setup)) return false;
+  return !setup.length || !(await needsSetupAgain(store, state.effect, tree));
+}
+
+/** Makes a checkout that was given back again, with what was set aside. Set-up that fails is left for the caller to repeat. */
+export async function bringBack(folder: CheckoutFolder, preparation: Preparation): Promise<void> {
+  const aside = readAside(folder);
+  if (!aside) return;
+  if (!folder.state) await setUp(folder, preparation, true).catch(resultOfFailed);
+  if (!(await isSetUp(folder.files.store, aside.state, preparation.setup, preparation.tree)))
+    folder.update({ setup: null });
+  await takeBack(folder, aside);
+}
+
+function resultOfFailed(error: unknown): CommandResult {
+  if (error instanceof SetupFailed) return error.result;
+  throw error;
 }
 
 export async function setUp(
@@ -48,15 +69,14 @@ export async function setUp(
   if (folder.prepared.dependencies.length || setup.length) await checkDiskLimit(folder);
   if (!startsOver) return;
   if (folder.name !== 'author' || keep !== 'ignored') await recordSetup(folder, setup);
+  else await markMade(folder);
   folder.update({ freshFor: tree });
 }
 
 /** Runs set-up over what is here. Gives the result of the command that failed, or else of the last. */
 export async function setUpAgain(folder: CheckoutFolder, setup: SetupCommand[], tree: string): Promise<CommandResult> {
   await resetForSetup(folder, tree);
-  return runSetup(folder, setup, tree).catch((error) =>
-    error instanceof SetupFailed ? error.result : Promise.reject(error),
-  );
+  return runSetup(folder, setup, tree).catch(resultOfFailed);
 }
 
 /** What the command installs is not part of a snapshot, even in a project that does not ignore it. */
@@ -79,6 +99,7 @@ async function startOver(folder: CheckoutFolder, tree: string, setup: SetupComma
   folder.state = null;
   folder.indexed = null;
   forgetState(folder.path);
+  forgetMade(folder);
   const { files } = folder;
   for (const file of [files.index, `${files.index}.lock`, folder.inventory]) rmSync(file, { force: true });
   await waitForAll(makeEmpty(root), makeEmpty(temp), makeEmpty(home));
@@ -94,7 +115,8 @@ async function startOver(folder: CheckoutFolder, tree: string, setup: SetupComma
   await folder.git.renew({ ...files, dependencies });
   await folder.git.showNewFiles(files, tree, tree);
   folder.state = { dependencies, copied: dependencies, displaced, setup: null, effect: { before: tree, after: tree } };
-  await folder.fillCaches();
+  // The kept caches set the times of source files, which would mislead the worker's own when those come back.
+  if (!readAside(folder)) await folder.fillCaches();
 }
 
 async function resetForSetup(folder: CheckoutFolder, tree: string): Promise<void> {

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import { CannotBegin } from '../../service/errors.ts';
 import type { GitStore } from './git-store.ts';
+import { borrowing, HISTORY } from './pack-files.ts';
 import { complaintOf, type Repository } from './repository.ts';
 
 /** Enough for `git log` and `git blame`, without copying the whole past of a very old project. */
@@ -26,9 +27,12 @@ export async function copyHistory(store: GitStore, repository: Repository, tips:
   lastCopies.set(repository.commonDir, { tips: key, folder, files: readdirSync(folder) });
 }
 
-/** Copies every object that is reachable from these. Git reads them under the store's settings, and writes only in the store. */
-export function copyObjects(store: GitStore, repository: Repository, ids: string[]): Promise<void> {
-  return packObjects(store, repository, ids, store);
+/**
+ * Copies every object that is reachable from these. Git reads them under the store's settings, and writes only in the store.
+ * What was never committed needs another `packName`, which keeps it from being shared.
+ */
+export function copyObjects(store: GitStore, repository: Repository, ids: string[], packName = HISTORY): Promise<void> {
+  return packObjects(store, repository, ids, store, packName);
 }
 
 /** As `copyObjects`, into any folder of objects, and as far back as that list of shallow commits allows. */
@@ -37,12 +41,12 @@ export async function packObjects(
   repository: Repository,
   revisions: string[],
   { objects, shallowFile }: Pick<GitStore, 'objects' | 'shallowFile'>,
+  packName = HISTORY,
 ): Promise<void> {
   const args = ['pack-objects', '--quiet', '--revs', '--window=0', '--delta-base-offset', '--missing=allow-any'];
-  const source = `"${join(repository.commonDir, 'objects').replace(/["\\]/g, '\\$&')}"`;
-  const env = { GIT_ALTERNATE_OBJECT_DIRECTORIES: source, GIT_SHALLOW_FILE: shallowFile };
+  const env = { ...borrowing(join(repository.commonDir, 'objects')), GIT_SHALLOW_FILE: shallowFile };
   const call = { input: `${revisions.join('\n')}\n`, env };
-  await store.git([...args, join(objects, 'pack/pack')], call).catch(unreadable(repository));
+  await store.git([...args, join(objects, 'pack', packName)], call).catch(unreadable(repository));
 }
 
 export function commitsLeadingTo(repository: Repository, tip: string): Promise<Buffer> {

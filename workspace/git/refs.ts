@@ -75,9 +75,17 @@ export async function copyRefs(store: GitStore, repository: Repository, copy: Re
     });
   }
   const files = { ...filesOf(isClone ? [...refs, ...refs.flatMap(asRemote)] : refs), ...(shallow && { shallow }) };
+  saveRefs(folder, files);
+  return files;
+}
+
+export function saveRefs(folder: string, files: RefFiles): void {
   writeFileSync(`${listOf(folder)}.new`, JSON.stringify(files), { flush: true });
   renameSync(`${listOf(folder)}.new`, listOf(folder));
-  return files;
+}
+
+export function idsOfRefs(files: RefFiles): string[] {
+  return files['packed-refs']?.match(/^\w+/gm) ?? [];
 }
 
 const listOf = (folder: string): string => join(folder, 'files.json');
