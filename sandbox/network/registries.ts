@@ -64,6 +64,8 @@ function settingsFiles(user: User): Record<string, string> {
   const pip = readFirst([env.PIP_CONFIG_FILE, join(xdg, 'pip/pip.conf'), inHome('.pip/pip.conf'), '/etc/pip.conf']);
   return {
     '.npmrc': keepLines(npm, /^(?:(?:@[\w.-]+:)?registry|cafile|strict-ssl|legacy-peer-deps|ignore-scripts)\s*=/),
+    '.yarnrc': keepLines(readSettings(inHome('.yarnrc')), /^"?(?:@[\w.-]+:)?registry"?\s/),
+    '.bunfig.toml': keepTomlKeys(readFirst([join(xdg, '.bunfig.toml'), inHome('.bunfig.toml')]), /^registry$/),
     '.yarnrc.yml': keepLines(readSettings(inHome('.yarnrc.yml')), /^npmRegistryServer:/),
     '.config/pip/pip.conf': keepLines(
       pip.replace(/\n[ \t]+(?=\S)/g, ' '),

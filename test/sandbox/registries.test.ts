@@ -6,6 +6,8 @@ const settings = {
   '.npmrc':
     'registry=https://npm.example/\n@team:registry=https://team.example:8443/\n//npm.example/:_authToken=canary\n',
   '.yarnrc.yml': 'npmRegistryServer: "https://yarn.example"\nnpmAuthToken: canary\n',
+  '.yarnrc': 'registry "https://classic.example"\n"//classic.example/:_authToken" canary\n',
+  '.bunfig.toml': '[install]\nregistry = "https://bun.example"\n[install.scopes]\nteam = { token = "canary" }\n',
   '.config/pip/pip.conf':
     '[global]\nindex-url = https://ann:canary@pip.example/simple\nextra-index-url =\n  http://extra.example\nproxy = http://canary.example\ncert = /certs/ca.pem\n',
   '.config/uv/uv.toml': '[[index]]\nurl = "https://uv.example/simple"\npassword = "canary"\n',
@@ -21,7 +23,7 @@ const registriesOf = (files, env = {}) => findRegistries({ home: put(scratch('us
 
 test("the registries in the user's settings are found, and no credential comes with them", () => {
   const found = registriesOf(settings, { UV_INDEX_URL: 'https://canary@env.example', NPM_TOKEN: 'canary' });
-  const names = ['cargo', 'env', 'go', 'maven', 'npm', 'pip', 'uv', 'yarn'];
+  const names = ['bun', 'cargo', 'classic', 'env', 'go', 'maven', 'npm', 'pip', 'uv', 'yarn'];
   expect(found.hosts.filter((host) => host.includes('.example')).sort()).toEqual(
     [...names.map((name) => `${name}.example:443`), 'extra.example:80', 'team.example:8443'].sort(),
   );
