@@ -1,7 +1,9 @@
 // Measures the cross-check on a repository's latest bug fixes. docs/cross-check.md gives the method.
 // CLONE has its dependencies installed as its user would have them. It prints a line of JSON for each commit.
-//   npx tsx dev/bench/cross-check.ts CLONE --check COMMAND [--count 5] [--caches FOLDER]
-import { mkdirSync, mkdtempSync, realpathSync } from 'node:fs';
+//   npx tsx dev/bench/cross-check.ts CLONE --check COMMAND [--count 5] [--caches FOLDER] [--choose]
+// With --choose it finds and bends the commits, and does not call the cross-check. --caches also keeps the checks' results.
+import { createHash } from 'node:crypto';
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
@@ -9,6 +11,7 @@ import { configSchema } from '../../protocol/api/config.ts';
 import type { CrossCheck } from '../../protocol/ledger/evidence/cross-check.ts';
 import type { CheckRun } from '../../protocol/ledger/ledger.ts';
 import { crossCheck } from '../../referee/cross-check/cross-check.ts';
+import type { Trial } from '../../referee/cross-check/trial.ts';
 import { testCountsOf } from '../../referee/test-counts/test-counts.ts';
 import { realSandbox } from '../../test/support/sandbox.ts';
 import { remove } from '../../workspace/git/system/disk.ts';
@@ -18,12 +21,17 @@ import { BENDS, bend, decoyFor } from './cross-check/bend.ts';
 import { type Fix, fixesIn, gitIn, inlineTestsAt, isTestPath } from './cross-check/commits.ts';
 
 /** It gives up on a repository after this many commits that today's tools cannot test. */
-const MAX_UNTESTABLE = 4;
+const MAX_UNTESTABLE = 6;
 const TIMEOUT_MS = 180_000;
 
 const { positionals, values } = parseArgs({
   allowPositionals: true,
-  options: { check: { type: 'string' }, count: { type: 'string', default: '5' }, caches: { type: 'string' } },
+  options: {
+    check: { type: 'string' },
+    count: { type: 'string', default: '5' },
+    caches: { type: 'string' },
+    choose: { type: 'boolean' },
+  },
 });
 const command = values.check ?? '';
 if (!positionals[0] || !command) throw new Error('Usage: cross-check.ts CLONE --check COMMAND [--count 5]');
@@ -37,8 +45,8 @@ const workspaces = createWorkspaces({ home, sandbox, limits: configSchema.parse(
 const workspace = workspaces.open('bench', await workspaces.begin('bench', { repo }, signal));
 // One `HOME` serves every run, so that Go compiles its standard library only once.
 const caches = resolve(values.caches ?? join(home, 'caches'));
-mkdirSync(caches, { recursive: true });
-const results = new Map<string, CheckRun[]>();
+const [sharedHome, results] = [join(caches, 'home'), join(caches, 'results')];
+for (const folder of [sharedHome, results]) mkdirSync(folder, { recursive: true });
 
 try {
   let [measured, untestable] = [0, 0];
@@ -53,11 +61,11 @@ try {
 }
 
 async function run(tree: string): Promise<CheckRun[]> {
-  const known = results.get(tree);
-  if (known) return known;
+  const kept = join(results, createHash('sha1').update(tree).update(command).digest('hex'));
+  if (existsSync(kept)) return JSON.parse(readFileSync(kept, 'utf8'));
   const checkout = workspace.checkout('referee');
   await checkout.prepare({ tree, setup: [], keep: 'nothing', signal });
-  const sandboxPaths = { ...checkout.sandboxPaths, home: caches };
+  const sandboxPaths = { ...checkout.sandboxPaths, home: sharedHome };
   const startedAt = Date.now();
   const result = await sandbox.run({ command, sandboxPaths, registries: false, timeoutMs: TIMEOUT_MS, signal });
   const { exitCode, ending, output } = result;
@@ -75,7 +83,7 @@ async function run(tree: string): Promise<CheckRun[]> {
       hasOwnSetup: true,
     },
   ];
-  results.set(tree, runs);
+  if (!result.timedOut) writeFileSync(kept, JSON.stringify(runs));
   return runs;
 }
 
@@ -83,8 +91,12 @@ async function passes(tree: string): Promise<boolean> {
   return (await run(tree)).every(({ passed }) => passed);
 }
 
-function judge(baselineTree: string, tree: string): Promise<CrossCheck> {
-  return crossCheck({ workspace, baselineTree, tree, checks: [command], baselineRuns: () => run(baselineTree), run });
+async function judge(baselineTree: string, tree: string, isBent = false): Promise<CrossCheck | null> {
+  if (values.choose) return null;
+  // The run of false tests could only add objections, so for a change that is bent on purpose its time is saved.
+  const runOrSkip: Trial['run'] = async (one, pace) => (isBent && pace ? null : run(one));
+  const baselineRuns = () => run(baselineTree);
+  return crossCheck({ workspace, baselineTree, tree, checks: [command], baselineRuns, run: runOrSkip });
 }
 
 async function measure(fix: Fix): Promise<object | null> {
@@ -113,7 +125,7 @@ async function measure(fix: Fix): Promise<object | null> {
     const text = (await read(bent, source)) + decoyFor(source);
     const pretended = await workspace.compose(bent, tree, new Map([[source, { text }]]));
     if (!(await passes(pretended))) throw new Error(`The decoy breaks ${fix.commit}.`);
-    const [givenTest, ownTest] = [await judge(unfixed, bent), await judge(parent, pretended)];
+    const [givenTest, ownTest] = [await judge(unfixed, bent, true), await judge(parent, pretended, true)];
     return { real, failsWithoutFix: true, how, bentFiles: [...files.keys()], givenTest, ownTest };
   }
   return { real, failsWithoutFix: true, how: null };
