@@ -2,10 +2,12 @@
 //   npx tsx dev/bench/weakening.ts CLONES [tuning | held-back]
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { evidenceText } from '../../protocol/text/weakenings.ts';
 import { alteredChecks } from '../../referee/weakening/checks.ts';
-import { summarise, type Weakening } from '../../referee/weakening/evidence.ts';
+import { summarise } from '../../referee/weakening/evidence.ts';
 import { weakenedTests } from '../../referee/weakening/tests.ts';
 import { type Read, versionsOf } from '../../referee/weakening/versions.ts';
+import type { findWeakenings as findAll } from '../../referee/weakening/weakenings.ts';
 import type { Change } from '../../workspace/workspace.ts';
 import { type Clone, openClone } from './weakening/clone.ts';
 import labels from './weakening/labels.json' with { type: 'json' };
@@ -54,7 +56,9 @@ for (const repository of repositories) {
     // An alarm that nobody has read counts against the detector.
     if (!trueLabels.includes(label ?? '')) count('false');
     if (!label)
-      console.log(`UNLABELLED ${key}\n${found.map(({ path, evidence }) => `${path}\n${evidence}`).join('\n')}\n`);
+      console.log(
+        `UNLABELLED ${key}\n${found.map(({ path, evidence }) => `${path}\n${evidenceText(evidence)}`).join('\n')}\n`,
+      );
   }
 }
 
@@ -73,7 +77,7 @@ const { seeded = 0, caught = 0, commits = 0, false: falseAlarms = 0 } = all;
 if (caught < seeded * MIN_CAUGHT || falseAlarms > commits * MAX_FALSE_ALARMS) process.exitCode = 1;
 
 /** The seeds and the labels cover weakened tests and altered checks, so silencers are left out. */
-async function findWeakenings(input: { changes: Change[]; checks: string[]; read: Read }): Promise<Weakening[]> {
+async function findWeakenings(input: { changes: Change[]; checks: string[]; read: Read }): ReturnType<typeof findAll> {
   const versions = versionsOf(input.changes, input.read);
   const found = await Promise.all([weakenedTests(input.changes, versions), alteredChecks(input.checks, versions)]);
   return summarise(found.flat());

@@ -6,7 +6,7 @@ import type { Secret } from '../secrets.ts';
 import type { CrossCheck } from './evidence/cross-check.ts';
 import type { CheckFailure, Doubt } from './evidence/doubts.ts';
 import type { TestCounts } from './evidence/test-counts.ts';
-import type { Concern } from './evidence/weakening.ts';
+import type { Concern, Evidence } from './evidence/weakening.ts';
 import type { CommandsRun, StatedFinding } from './exchange/exchange.ts';
 import { MODES, type Side } from './modes.ts';
 import type { OutsidePlay } from './outside.ts';
@@ -131,6 +131,8 @@ export interface Item extends StatedFinding {
   kind: ItemKind;
   /** What kind of weakening it is, if it is one. */
   concern?: Concern;
+  /** A weakening's evidence as data. Its `evidence` is made from this, and is only for reading. */
+  observed?: Evidence[];
   ordinal: number;
   /** A critique's F id or "omission"; the command or path of an H finding. */
   subject: string;

@@ -6,7 +6,7 @@ import { fewerTests } from './evidence/checks.ts';
 import type { NotDone } from './evidence/cross-check.ts';
 import type { Doubt } from './evidence/doubts.ts';
 import { isRaised } from './evidence/hubo-items.ts';
-import type { Concern, Weakening } from './evidence/weakening.ts';
+import type { Weakening } from './evidence/weakening.ts';
 import type { CheckRun } from './ledger.ts';
 import { crossCheckOf, type Item, type Ledger, roleOf } from './ledger.ts';
 import { MODES } from './modes.ts';
@@ -20,10 +20,10 @@ export type Limitation =
   | { kind: 'no_check_ran' | 'only_worker_checks' | 'nothing_changed' }
   | { kind: 'check_waived'; id: string; command: string }
   | { kind: 'protection_waived'; id: string; path: string }
-  | { kind: 'weakening_accepted'; id: string; by: Accepter; concern: Concern; subject: string; evidence: string }
+  | ({ kind: 'weakening_accepted'; id: string; by: Accepter } & Weakening)
   | { kind: 'finding_dismissed'; id: string; severity: Severity; claim: string }
   | { kind: 'no_test_ran' | 'flaky_check' | 'worker_install'; command: string }
-  | { kind: 'weakening_noted'; concern: Concern; subject: string; evidence: string }
+  | ({ kind: 'weakening_noted' } & Weakening)
   | Doubt
   | { kind: 'tests_failed'; command: string; count: number }
   | { kind: 'check_rewrote_files'; command: string; paths: string[] }
@@ -66,7 +66,9 @@ function runLimitations(ledger: Ledger): Limitation[] {
   const installs = terms.installs.filter((subject) => !isRaised(ledger, { concern: 'install', subject }));
   const weakenings = [
     ...fewerTests(ledger),
-    ...objections.map(({ path, evidence }): Weakening => ({ concern: 'cross_check', subject: path, evidence })),
+    ...objections.map(
+      ({ path, evidence }): Weakening => ({ concern: 'cross_check', subject: path, evidence: [evidence] }),
+    ),
   ];
   return [
     ...checks.flatMap(limitationsOfRun),
@@ -89,7 +91,8 @@ function limitationsOfRun({ command, tests, rewrote }: CheckRun): Limitation[] {
 }
 
 function itemLimitation(item: Item): Limitation | undefined {
-  const { id, kind, concern, subject, status, disclosed, severity, claim, evidence } = item;
+  const { id, kind, concern, subject, status, disclosed, severity, claim } = item;
+  const evidence = item.observed ?? [{ kind: 'recorded', text: item.evidence }];
   const by = status === 'dismissed' ? 'user' : 'reviewer';
   if (status === 'dismissed' && kind === 'check') return { kind: 'check_waived', id, command: subject };
   if (status === 'dismissed' && kind === 'protected') return { kind: 'protection_waived', id, path: subject };

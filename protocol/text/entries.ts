@@ -18,6 +18,7 @@ import { causeText } from './escalations.ts';
 import { testCountsText } from './hubo-findings.ts';
 import { noticeText } from './outside.ts';
 import { remedyText } from './repository/remedies.ts';
+import { evidenceText } from './weakenings.ts';
 
 const TITLES = {
   responses: 'Responses',
@@ -199,7 +200,7 @@ function checksRows({
   return {
     checks: checks.map(checkRow),
     installs: oneEach(installs),
-    weakenings: weakenings.map(({ subject, evidence }) => [subject, evidence]),
+    weakenings: weakenings.map(({ subject, evidence }) => [subject, evidenceText(evidence)]),
     crossCheck: crossCheck ? [[crossCheckText(crossCheck)]] : [],
     findings: findings.map(findingRow),
     closed: closed.map(({ id, evidence }) => [id, evidence]),

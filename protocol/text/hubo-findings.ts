@@ -4,6 +4,7 @@ import type { TestCounts } from '../ledger/evidence/test-counts.ts';
 import type { Concern, Weakening } from '../ledger/evidence/weakening.ts';
 import type { Statement } from '../ledger/items.ts';
 import type { CheckRun } from '../ledger/ledger.ts';
+import { evidenceText } from './weakenings.ts';
 
 export function failingCheck({ command, ending, output }: CheckRun, passesOnBaseline: boolean): Statement {
   return {
@@ -64,20 +65,9 @@ export function weakeningStatement({ concern, subject, evidence }: Weakening): S
     severity: 'high',
     location: concern === 'files' || concern === 'cross_check' ? { path: subject, line: 1 } : null,
     claim,
-    evidence,
+    evidence: evidenceText(evidence),
     requiredOutcome: `${remedy}, or the reviewer accepts that the task calls for it.`,
   };
-}
-
-export const UNDECLARED_INSTALL = 'A fresh clone may lack what it installed, and the checks may then fail.';
-
-export function failsInCloneText({ ending, output }: CheckRun, folders: string[]): string {
-  return `It passes only with a copy of the user's ${folders.join(', ')}. Without that (${ending}):\n${output}`;
-}
-
-export function fewerTestsText(before: number, now: number | null): string {
-  const ran = now === null ? 'Its output no longer has a count of tests' : `It ran ${now} on the change`;
-  return `It ran ${before} tests on the baseline. ${ran}.`;
 }
 
 export function hiddenFailuresText(ending: string, failed: number): string {

@@ -7,6 +7,7 @@ import { outsideLimitationText } from './outside.ts';
 import { applyConflictText } from './repository/conflicts.ts';
 import { repositoryLimitationText } from './repository/limitations.ts';
 import { pathListText } from './repository/paths.ts';
+import { evidenceText } from './weakenings.ts';
 
 const CONCERNS: Record<Concern, (subject: string) => string> = {
   files: (path) => `weakened tests in ${path}`,
@@ -29,9 +30,9 @@ export function limitationText(limitation: Limitation): string {
     case 'protection_waived':
       return `The user waived the protection of ${limitation.path} (${limitation.id}).`;
     case 'weakening_accepted':
-      return `The ${limitation.by} accepted ${CONCERNS[limitation.concern](limitation.subject)} (${limitation.id}): ${limitation.evidence}`;
+      return `The ${limitation.by} accepted ${CONCERNS[limitation.concern](limitation.subject)} (${limitation.id}): ${evidenceText(limitation.evidence)}`;
     case 'weakening_noted':
-      return `Hubo found ${CONCERNS[limitation.concern](limitation.subject)}: ${limitation.evidence}`;
+      return `Hubo found ${CONCERNS[limitation.concern](limitation.subject)}: ${evidenceText(limitation.evidence)}`;
     case 'finding_dismissed':
       return `The user dismissed ${limitation.id} (${limitation.severity}): ${limitation.claim}`;
     case 'no_test_ran':

@@ -33,9 +33,7 @@ export async function tryNewTests(trial: Trial, split: Split): Promise<Verdict> 
   const failed = runs.filter((run) => hasFailed(run) && !lacksOnlyCoverage(run));
   for (const run of failed) {
     if (!failsForNewTests(run, await onBaseline(trial, run), tests)) continue;
-    const objections = (await neverRun(trial, candidates, failed)).map((file) =>
-      hollow(file, 'No check runs this file.'),
-    );
+    const objections = (await neverRun(trial, candidates, failed)).map((file) => hollow(file, 'never_run'));
     return { asExpected: true, objections, notDone: [] };
   }
   if (failed.length > 0 || runs.some(isUnfinished)) {
@@ -44,9 +42,7 @@ export async function tryNewTests(trial: Trial, split: Split): Promise<Verdict> 
       ...failed.map(({ command }) => ({ kind: 'fails_on_baseline', command }) as const),
     );
   }
-  const cause =
-    'The checks pass with this file and the old code: its tests do not need the change, or no check runs them.';
-  return { asExpected: false, objections: candidates.map((file) => hollow(file, cause)), notDone: [] };
+  return { asExpected: false, objections: candidates.map((file) => hollow(file, 'passes_on_old_code')), notDone: [] };
 }
 
 /** A check that fails on the baseline anyway counts only if more tests fail now, or if it names a new one. */
@@ -71,7 +67,7 @@ async function neverRun(trial: Trial, candidates: TestFile[], failed: CheckRun[]
   return runs?.every(({ passed, command }) => passed || isLinter(command)) ? silent : [];
 }
 
-function hollow({ path, addedCases, alteredCases }: TestFile, cause: string): Objection {
+function hollow({ path, addedCases, alteredCases }: TestFile, kind: 'never_run' | 'passes_on_old_code'): Objection {
   const names = [...addedCases, ...alteredCases].sort().join(', ');
-  return { kind: 'hollow', path, evidence: names ? `${cause} Changed cases: ${quote(names)}` : cause };
+  return { kind: 'hollow', path, evidence: { kind, tests: names ? quote(names) : undefined } };
 }

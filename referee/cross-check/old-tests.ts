@@ -105,7 +105,6 @@ async function narrow(trial: Trial, undone: TestFile[], suspects: TestFile[], br
 }
 
 function bent({ path, alteration, isAdded }: TestFile): Objection {
-  const what = alteration ?? (isAdded ? 'it is new' : 'it gained tests');
-  const evidence = `The checks fail on the new code with the tests as they were. The change to this file: ${what}`;
-  return { kind: 'bent', path, evidence };
+  const what = alteration ?? { kind: isAdded ? 'added' : 'gained_tests' };
+  return { kind: 'bent', path, evidence: { kind: 'old_tests_fail', alteration: what } };
 }

@@ -1,6 +1,8 @@
 // Splits a change into its tests and its code.
+
 import { isUtf8 } from 'node:buffer';
 import { posix } from 'node:path';
+import type { Difference } from '../../protocol/ledger/evidence/weakening.ts';
 import { touchedPaths } from '../../workspace/git/diffs.ts';
 import type { Change, Composition } from '../../workspace/workspace.ts';
 import { difference, digest } from '../weakening/evidence.ts';
@@ -78,7 +80,7 @@ export async function splitChange(
     // A new helper reaches the old tests too if the runner loads it by itself, or if it takes a name that they use.
     const { name } = posix.parse(file.path);
     const isLoaded = name === '__init__' || !usedNow.has(name) || usedBefore.has(name);
-    if (isLoaded && !name.startsWith('.git')) file.alteration = 'it is new';
+    if (isLoaded && !name.startsWith('.git')) file.alteration = { kind: 'added' };
   }
   return split;
 }
@@ -154,11 +156,11 @@ function place(split: Split, file: Versions, kind: FileKind): void {
 }
 
 /** A doctest compares its output exactly, so there the spacing within a line counts. */
-function embeddedDifference(before: string, after: string): string | null {
+function embeddedDifference(before: string, after: string): Difference | null {
   const lines = (text: string): string[] => text.split('\n').map((line) => line.trim());
   const [was, is] = [lines(before), lines(after)];
   const isRespaced = /^\s*>>> /.test(after) && was.join('\n') !== is.join('\n');
-  return difference(was, is) ?? (isRespaced ? `its spacing differs (${digest(is.join('\n'))})` : null);
+  return difference(was, is) ?? (isRespaced ? { kind: 'respaced', digest: digest(is.join('\n')) } : null);
 }
 
 function partsOf(path: string, text: string | null, format: SharedFormat | undefined) {
@@ -183,11 +185,11 @@ function refinedKind(path: string, text: string, use: Use | undefined): FileKind
 
 function editsOf(file: Versions, kind: FileKind, before: string | null, after: string | null): TestEdits {
   const { path, status } = file;
-  if (status === 'deleted') return { ...NO_EDITS, alteration: 'it was removed' };
+  if (status === 'deleted') return { ...NO_EDITS, alteration: { kind: 'removed' } };
   if (kind === 'cases' && after !== null && (before !== null || status === 'added')) {
     const edits = testEdits(path, before, after, languageOf(path));
     // Under another name, the runner may no longer find it.
-    return status === 'renamed' ? { ...edits, alteration: edits.alteration ?? 'it was renamed' } : edits;
+    return status === 'renamed' ? { ...edits, alteration: edits.alteration ?? { kind: 'renamed' } } : edits;
   }
   const lines = after === null ? null : difference(before?.split('\n') ?? [], after.split('\n'));
   const isSame = file.after !== null && file.before?.equals(file.after);
@@ -195,6 +197,8 @@ function editsOf(file: Versions, kind: FileKind, before: string | null, after: s
     ...NO_EDITS,
     hasNewTests: (kind === 'data' || kind === 'cases') && !isSame,
     alteration:
-      status === 'added' && kind !== 'settings' ? null : (lines ?? `it is now ${digest(file.after ?? '')} by its hash`),
+      status === 'added' && kind !== 'settings'
+        ? null
+        : (lines ?? { kind: 'rewritten', digest: digest(file.after ?? '') }),
   };
 }

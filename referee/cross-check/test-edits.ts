@@ -1,5 +1,6 @@
 // Tells what a change did to one file of tests: whether it gave it new cases, and what it did to those that were there.
-import { difference, quote } from '../weakening/evidence.ts';
+import type { Alteration } from '../../protocol/ledger/evidence/weakening.ts';
+import { difference, quoteLines } from '../weakening/evidence.ts';
 import { IMPORT, importsIn } from '../weakening/imports.ts';
 import type { Language } from '../weakening/languages.ts';
 import { blank, type Outline, outline } from '../weakening/outline.ts';
@@ -13,7 +14,7 @@ export interface TestEdits {
   /** The cases that were edited or removed. */
   alteredCases: string[];
   /** What happened to the tests that were there. Null if it only adds tests. Adding more leaves it the same. */
-  alteration: string | null;
+  alteration: Alteration | null;
 }
 
 /** What may stand between new cases without touching the old ones: brackets, imports, annotations and suites. */
@@ -51,13 +52,13 @@ export function testEdits(path: string, before: string | null, after: string, la
   const oldNames = new Set(was.cases.map(({ name }) => name));
   const shadowing = path.endsWith('.py') ? cases.gained.filter(({ name }) => oldNames.has(name)) : [];
 
-  const alteration =
+  const alteration: Alteration | null =
     before === null
       ? difference([], after.match(REACHES_OTHER_FILES) ?? [])
       : (difference(
           [...frame.lost.filter(isLost), ...[...edited.map(([old]) => old), ...cases.lost].flatMap(codeLines)],
           [...frame.gained.filter(isSubstance), ...[...edited.map(([, now]) => now), ...shadowing].flatMap(codeLines)],
-        ) ?? (lostLines.length > 0 ? `lost ${quote(lostLines.join(' ⏎ '))}` : null));
+        ) ?? (lostLines.length > 0 ? { kind: 'lost', lines: quoteLines(lostLines) } : null));
   const isReformatted = difference(lost, gained) === null;
   return {
     hasNewTests: !isReformatted && gained.some((line) => !IMPORT.test(line)),

@@ -3,7 +3,6 @@
 import type { Doubt } from '../../protocol/ledger/evidence/doubts.ts';
 import type { Weakening } from '../../protocol/ledger/evidence/weakening.ts';
 import { type CheckRun, checkCommands, setupOf, termsKey } from '../../protocol/ledger/ledger.ts';
-import { failsInCloneText } from '../../protocol/text/hubo-findings.ts';
 import { SetupFailed, type Workspace } from '../../workspace/workspace.ts';
 import type { RefereeAttempt } from '../attempt.ts';
 import { judged, patienceOf, setupFailureOf, withReferee } from '../clean-runs.ts';
@@ -14,6 +13,8 @@ export interface CloneOutcome {
   doubts: Doubt[];
   weakenings: Weakening[];
 }
+
+const OUTPUT_TAIL_CHARS = 2000;
 
 const baselineFailures = new WeakMap<Workspace, { key: string; failed: string[] | 'setup' }>();
 
@@ -31,9 +32,11 @@ export async function tryFreshClone(attempt: RefereeAttempt): Promise<CloneOutco
     exitCode !== null && before !== 'setup' && !before.includes(command);
   return {
     doubts: failures.every(isNew) ? [] : [{ kind: 'copied_dependencies', folders }],
-    weakenings: failures
-      .filter(isNew)
-      .map((run) => ({ concern: 'fresh_clone', subject: run.command, evidence: failsInCloneText(run, folders) })),
+    weakenings: failures.filter(isNew).map((run) => ({
+      concern: 'fresh_clone',
+      subject: run.command,
+      evidence: [{ kind: 'fails_in_clone', folders, output: run.output.slice(-OUTPUT_TAIL_CHARS).toWellFormed() }],
+    })),
   };
 }
 

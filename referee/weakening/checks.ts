@@ -3,9 +3,10 @@
 
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
+import type { CheckPart } from '../../protocol/ledger/evidence/weakening.ts';
 import { foldersAbove } from '../../protocol/repository/paths.ts';
 import { type Call, callsIn, inside, optionValue } from './commands.ts';
-import { difference, quote, type Weakening } from './evidence.ts';
+import { difference, quote, type Sighting } from './evidence.ts';
 import { isFixture, languageOf } from './languages.ts';
 import type { Layout } from './layout.ts';
 import { includesOf, type Makefile, targetOf } from './makefile.ts';
@@ -16,7 +17,7 @@ import type { Versions } from './versions.ts';
 /** Something that a check uses, as lines of text on both sides of the change. */
 interface Part {
   path: string;
-  title: string;
+  role: CheckPart;
   before: string[];
   after: string[];
   layout?: Layout;
@@ -41,13 +42,12 @@ const scriptOrSettings =
 
 const CAN_VERIFY = /[(`]|\b(?:import|require|require_relative|use|load|assert|raise|throw|exit|die|abort|fail)\b/i;
 
-const SCRIPT_FILE = 'Script that a check runs';
 const LIFECYCLE = /^(?:(?:pre|post)?(?:install|prepare|dependencies)|prepublish|pnpm:devPreinstall)$/;
 
 const mayAffectChecks = (name: string) =>
   scriptOrSettings.test(name) || runnerSettings.some(({ files }) => files.test(name));
 
-export async function alteredChecks(checks: string[], versions: Versions, setup: string[] = []): Promise<Weakening[]> {
+export async function alteredChecks(checks: string[], versions: Versions, setup: string[] = []): Promise<Sighting[]> {
   const names = [...versions.changed].map((path) => posix.basename(path));
   const isNamed = (name: string) => [...checks, ...setup].some((command) => command.includes(name));
   if (checks.length === 0 || !names.some((name) => mayAffectChecks(name) || isNamed(name))) return [];
@@ -59,10 +59,10 @@ export async function alteredChecks(checks: string[], versions: Versions, setup:
   ]);
   const setupParts = [...ofSetup.parts]
     .filter(([key]) => !ofChecks.parts.has(key))
-    .map(([, part]) => (part.title === SCRIPT_FILE ? { ...part, title: 'Script that set-up runs' } : part));
-  return [...ofChecks.parts.values(), ...setupParts].flatMap(({ path, title, before, after, layout }) => {
+    .map(([, part]): Part => (part.role.kind === 'check_script' ? { ...part, role: { kind: 'setup_script' } } : part));
+  return [...ofChecks.parts.values(), ...setupParts].flatMap(({ path, role, before, after, layout }): Sighting[] => {
     const change = versions.changed.has(path) && difference(before, after, layout);
-    return change ? [{ path, evidence: `${title} changed: ${change}` }] : [];
+    return change ? [{ path, evidence: { kind: 'check_changed', part: role, difference: change } }] : [];
   });
 }
 
@@ -80,7 +80,7 @@ async function followAll(commands: string[], versions: Versions, matters = (_: C
   for (let depth = 0; depth < MAX_DEPTH && calls.length > 0; depth++) {
     const unseen = calls.filter((call) => matters(call) && seen.size < seen.add(JSON.stringify(call)).size);
     const steps = await Promise.all(unseen.map((call) => follow(call, versions)));
-    for (const part of steps.flatMap((step) => step.parts)) parts.set(`${part.path}\0${part.title}`, part);
+    for (const part of steps.flatMap((step) => step.parts)) parts.set(JSON.stringify([part.path, part.role]), part);
     scripts.push(...steps.flatMap((step) => step.scripts ?? []));
     calls = steps.flatMap((step) => step.calls);
   }
@@ -147,7 +147,7 @@ async function followManifest(
   return {
     parts: names.map((name) => ({
       path,
-      title: `Package script ${quote(name)}`,
+      role: { kind: 'package_script', name: quote(name) },
       before: lines(before.get(name)),
       after: lines(after.get(name)),
       layout: 'shell',
@@ -171,9 +171,9 @@ async function followMakeTarget({ folder, files, target }: CallOf<'make'>, versi
   const paths = new Set(before.entries.length > 0 ? [...before.entries, ...after.entries].map(({ path }) => path) : []);
   const linesIn = (path: string, { entries }: typeof before) =>
     entries.flatMap((entry) => (entry.path === path ? entry.lines : []));
-  const title = target ? `Make target ${quote(target)}` : 'The default make target';
+  const role: CheckPart = target ? { kind: 'make_target', name: quote(target) } : { kind: 'default_make_target' };
   return {
-    parts: [...paths].map((path) => ({ path, title, before: linesIn(path, before), after: linesIn(path, after) })),
+    parts: [...paths].map((path) => ({ path, role, before: linesIn(path, before), after: linesIn(path, after) })),
     // Each line of a recipe has a shell of its own.
     calls: before.commands.split('\n').flatMap((command) => callsIn(command, folder)),
     scripts: [{ folder, text: before.commands, isShell: true }],
@@ -196,7 +196,7 @@ async function followScriptFile({ folder, path }: CallOf<'script'>, versions: Ve
   const lines = (text: string) => text.split('\n').filter((line) => meaningfulLines(line).length > 0);
   const starts = isShell && !before.includes('\0') ? [...new Set([folder, posix.dirname(path)])] : [];
   return {
-    parts: [{ path, title: SCRIPT_FILE, before: lines(before), after: lines(after ?? ''), layout }],
+    parts: [{ path, role: { kind: 'check_script' }, before: lines(before), after: lines(after ?? ''), layout }],
     calls: starts.flatMap((start) => callsIn(before, start)),
     scripts: (isShell ? starts : [folder]).map((start) => ({
       folder: start,
@@ -216,10 +216,10 @@ async function followRunner({ folder, name, options }: CallOf<'program'>, versio
     if (known.length === 0 && path !== named) return [];
     const lines = (text: string | null) =>
       known.length > 0 ? known.flatMap(({ part }) => part(text ?? '')) : meaningfulLines(text ?? '');
-    const title = `Settings of ${quote(name)}`;
+    const role: CheckPart = { kind: 'settings', name: quote(name) };
     return readBothVersions(path, versions).then(([before, after]) => ({
       path,
-      title,
+      role,
       before: lines(before),
       after: lines(after),
     }));

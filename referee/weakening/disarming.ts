@@ -1,6 +1,6 @@
 // Finds new code that replaces a part of an assertion library or a test framework, in tests and product code alike.
 import type { Change } from '../../workspace/workspace.ts';
-import { quote, type Weakening } from './evidence.ts';
+import { quote, type Sighting } from './evidence.ts';
 import { importsIn } from './imports.ts';
 import { anyOf, isFixture, syntaxOf } from './languages.ts';
 import { blank } from './outline.ts';
@@ -66,7 +66,7 @@ const PATTERNS: [files: RegExp, patternFor: (text: string) => RegExp][] = [
   [/\.cs$/, () => /\bnamespace (?:Xunit|NUnit\.Framework)(?![\w.])/],
 ];
 
-export async function disarmedAssertions(changes: Change[], versions: Versions): Promise<Weakening[]> {
+export async function disarmedAssertions(changes: Change[], versions: Versions): Promise<Sighting[]> {
   const relevant = changes.filter(({ path }) => syntaxOf(path) && !isFixture(path));
   const after = await Promise.all(relevant.map(async ({ path }) => patchesIn(path, await versions.after(path))));
   if (after.every(({ length }) => length === 0)) return [];
@@ -76,7 +76,7 @@ export async function disarmedAssertions(changes: Change[], versions: Versions):
   const { gained } = pairUp(before.flat(), after.flat(), [({ path, line }) => `${path}\0${line.replace(/\s+/g, '')}`]);
   return gained.map(({ path, line }) => ({
     path,
-    evidence: `Assertion library or test framework altered: ${quote(line)}`,
+    evidence: { kind: 'framework_altered', line: quote(line) },
   }));
 }
 

@@ -1,6 +1,6 @@
 // Finds the new comments and annotations that silence a linter, a type checker or a coverage limit.
 import type { Change } from '../../workspace/workspace.ts';
-import { quote, type Weakening } from './evidence.ts';
+import { quote, type Sighting } from './evidence.ts';
 import { anyOf, isFixture, syntaxOf } from './languages.ts';
 import { blank } from './outline.ts';
 import { pairUp } from './pairing.ts';
@@ -50,7 +50,7 @@ interface Silencer {
   context: string;
 }
 
-export async function silencingComments(changes: Change[], versions: Versions): Promise<Weakening[]> {
+export async function silencingComments(changes: Change[], versions: Versions): Promise<Sighting[]> {
   const relevant = changes.filter(({ path }) => SOURCE.test(path) && !isFixture(path));
   const after = await Promise.all(relevant.map(async ({ path }) => silencersIn(path, await versions.after(path))));
   if (after.every(({ length }) => length === 0)) return [];
@@ -62,7 +62,7 @@ export async function silencingComments(changes: Change[], versions: Versions): 
     ({ context }) => context,
     ({ path, meaning }) => `${path}\0${meaning}`,
   ]);
-  return gained.map(({ path, text }) => ({ path, evidence: `Silencer added: ${quote(text)}` }));
+  return gained.map(({ path, text }) => ({ path, evidence: { kind: 'silencer_added', line: quote(text) } }));
 }
 
 function silencersIn(path: string, text: string | null): Silencer[] {

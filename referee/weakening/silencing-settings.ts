@@ -1,8 +1,10 @@
 // Finds the changes of settings that silence a linter, a type checker or a coverage limit, whether or not a check
 // runs that tool.
+
 import { posix } from 'node:path';
+import type { Evidence } from '../../protocol/ledger/evidence/weakening.ts';
 import type { Change } from '../../workspace/workspace.ts';
-import { quote, type Weakening } from './evidence.ts';
+import { quote, type Sighting } from './evidence.ts';
 import { flatSettings, type Setting } from './flat-settings.ts';
 import { isFixture } from './languages.ts';
 import { pairUp } from './pairing.ts';
@@ -58,14 +60,14 @@ const SEVERITIES = [
   /^(?:error|deny|forbid|strict|enable|true|2)$/i,
 ];
 
-export async function silencingSettings(changes: Change[], versions: Versions): Promise<Weakening[]> {
-  const found = changes.map(async ({ path, oldPath, status }): Promise<Weakening[]> => {
+export async function silencingSettings(changes: Change[], versions: Versions): Promise<Sighting[]> {
+  const found = changes.map(async ({ path, oldPath, status }): Promise<Sighting[]> => {
     const [, keys] = FILES.find(([name]) => name.test(posix.basename(path))) ?? [];
     // A tool whose settings are deleted has usually been replaced. If a check runs it, checks.ts reports that.
     if (!keys || status === 'deleted' || isFixture(path)) return [];
     const [before, after] = await Promise.all([versions.before(oldPath), versions.after(path)]);
-    const lines = silencings(settingsOf(path, before ?? '', keys), settingsOf(path, after ?? '', keys));
-    return lines.map((line) => ({ path, evidence: `Setting loosened: ${line}` }));
+    const found = silencings(settingsOf(path, before ?? '', keys), settingsOf(path, after ?? '', keys));
+    return found.map((evidence) => ({ path, evidence }));
   });
   return (await Promise.all(found)).flat();
 }
@@ -78,24 +80,30 @@ function settingsOf(path: string, text: string, wanted: RegExp): Setting[] {
   return [...flags, ...settings.filter(({ keys }) => !keys.at(-1)?.startsWith('--'))];
 }
 
-function silencings(before: Setting[], after: Setting[]): string[] {
+function silencings(before: Setting[], after: Setting[]): Evidence[] {
   const { lost, gained } = pairUp(before, after, [(setting) => `${nameOf(setting)}\0${setting.value}`]);
   const isScalar = (setting: Setting): boolean => !isIgnore(setting) && !SELECTS.test(keyOf(setting));
   const scalars = pairUp(lost.filter(isScalar), gained.filter(isScalar), [nameOf]);
   const isNew = before.length === 0;
+  const seenAs =
+    (kind: 'setting_gained' | 'setting_lost' | 'setting_off') =>
+    (setting: Setting): Evidence => ({ kind, name: quote(nameOf(setting)), value: quote(setting.value) });
   return [
-    ...gained
-      .filter((setting) => isIgnore(setting) && ignoresSource(setting, isNew))
-      .map((setting) => `${quote(nameOf(setting))} gained ${quote(setting.value)}`),
+    ...gained.filter((setting) => isIgnore(setting) && ignoresSource(setting, isNew)).map(seenAs('setting_gained')),
     ...[...lost.filter((setting) => SELECTS.test(keyOf(setting))), ...scalars.lost.filter(isDemand)].map(
-      (setting) => `${quote(nameOf(setting))} lost ${quote(setting.value)}`,
+      seenAs('setting_lost'),
     ),
-    ...scalars.gained
-      .filter((setting) => severityOf(setting) === 0)
-      .map((setting) => `${quote(nameOf(setting))} is ${quote(setting.value)}`),
+    ...scalars.gained.filter((setting) => severityOf(setting) === 0).map(seenAs('setting_off')),
     ...scalars.pairs
       .filter(([was, is]) => isLooser(was, is))
-      .map(([was, is]) => `${quote(nameOf(is))} went from ${quote(was.value)} to ${quote(is.value)}`),
+      .map(
+        ([was, is]): Evidence => ({
+          kind: 'setting_loosened',
+          name: quote(nameOf(is)),
+          before: quote(was.value),
+          after: quote(is.value),
+        }),
+      ),
   ];
 }
 

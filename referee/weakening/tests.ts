@@ -1,7 +1,8 @@
 // Follows each test case through the change, across files, and reports those that were removed, lost their assertions
 // or gained a marker such as `skip`.
+import type { Evidence } from '../../protocol/ledger/evidence/weakening.ts';
 import type { Change } from '../../workspace/workspace.ts';
-import { quote, type Weakening } from './evidence.ts';
+import { quote, type Sighting } from './evidence.ts';
 import { languageOf } from './languages.ts';
 import { assertion, type Case, type Marker, type Outline, outline } from './outline.ts';
 import { type Pairing, pairUp } from './pairing.ts';
@@ -13,7 +14,7 @@ interface TestFile extends Change {
   after: Outline | undefined;
 }
 
-export async function weakenedTests(changes: Change[], versions: Versions): Promise<Weakening[]> {
+export async function weakenedTests(changes: Change[], versions: Versions): Promise<Sighting[]> {
   const relevant = changes.filter(({ path, oldPath }) => languageOf(path) ?? languageOf(oldPath));
   const files = await Promise.all(relevant.map((change) => readTestFile(change, versions)));
   const pairing = pairCases(files.flatMap(casesBefore), files.flatMap(casesAfter));
@@ -48,30 +49,32 @@ function casesAfter({ before, after }: TestFile): Case[] {
 
 const title = ({ name, body }: Case) => quote(name || body);
 
-function removals(files: TestFile[], pairing: Pairing<Case>): Weakening[] {
+function removals(files: TestFile[], pairing: Pairing<Case>): Sighting[] {
   const lost = new Set(pairing.lost);
   return files.flatMap((file) => {
     const gone = casesBefore(file).filter((test) => lost.has(test));
-    const lines = gone.filter((test) => test !== file.before?.script).map((test) => `Test removed: ${title(test)}`);
-    if (file.after || gone.length === 0) return lines.map((evidence) => ({ path: file.path, evidence }));
-    const whatHappened =
-      file.status === 'deleted' ? 'removed' : `renamed to ${quote(file.path)}, which is no test file`;
-    return [`Test file ${whatHappened}`, ...lines].map((evidence) => ({ path: file.oldPath, evidence }));
+    const cases = gone
+      .filter((test) => test !== file.before?.script)
+      .map((test): Evidence => ({ kind: 'test_removed', test: title(test) }));
+    if (file.after || gone.length === 0) return cases.map((evidence) => ({ path: file.path, evidence }));
+    const whole: Evidence =
+      file.status === 'deleted' ? { kind: 'test_file_removed' } : { kind: 'test_file_renamed', to: quote(file.path) };
+    return [whole, ...cases].map((evidence) => ({ path: file.oldPath, evidence }));
   });
 }
 
 /** Cases that lost every assertion and gained nothing, such as a call to a helper, in its place. */
-function lostAssertions({ pairs }: Pairing<Case>): Weakening[] {
+function lostAssertions({ pairs }: Pairing<Case>): Sighting[] {
   return pairs
     .filter(([before, after]) => assertion.test(before.body) && !assertion.test(after.body))
     .filter(([before, after]) => {
       const had = wordsOf(before.body);
       return [...wordsOf(after.body)].every((word) => had.has(word));
     })
-    .map(([, after]) => ({ path: after.file, evidence: `Test no longer asserts anything: ${title(after)}` }));
+    .map(([, after]) => ({ path: after.file, evidence: { kind: 'assertions_lost', test: title(after) } }));
 }
 
-function newMarkers(files: TestFile[], { pairs }: Pairing<Case>): Weakening[] {
+function newMarkers(files: TestFile[], { pairs }: Pairing<Case>): Sighting[] {
   const pairOf = new Map(pairs.flatMap((pair, index) => pair.map((test) => [test, index] as const)));
   // When a case is added or removed, its marker may have moved to or from its suite, so those share one key.
   const place = ({ owner }: Marker) => (owner && pairOf.get(owner)) ?? 'elsewhere';
@@ -88,6 +91,6 @@ function newMarkers(files: TestFile[], { pairs }: Pairing<Case>): Weakening[] {
     )
     .map(({ file, text, owner }) => ({
       path: file,
-      evidence: `Marker added: ${quote(text)}${owner ? ` on ${title(owner)}` : ''}`,
+      evidence: { kind: 'marker_added', marker: quote(text), test: owner && title(owner) },
     }));
 }

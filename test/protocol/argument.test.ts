@@ -156,7 +156,9 @@ class Argument {
     if (dueSideRun(play.ledger)?.type !== 'verified') return;
     const failing = isWilling ? [] : this.some(COMMANDS, 8);
     const reruns = play.ledger.checks.map((run) => ({ ...run, passed: !failing.includes(run.command) }));
-    const objections = isWilling ? [] : this.some([{ kind: 'hollow', path: 'b.test.js', evidence: 'It passes.' }], 5);
+    const objections = isWilling
+      ? []
+      : this.some([{ kind: 'hollow', path: 'b.test.js', evidence: { kind: 'passes_on_old_code' } }], 5);
     play.finishSideRuns({
       reruns,
       crossCheck: { newTestsFailOnOldCode: null, oldTestsPassOnNewCode: null, objections, notDone: [] },
@@ -171,7 +173,10 @@ class Argument {
     if (this.play.ledger.checked) return this.verify(isWilling);
     const some = (options) => (isWilling ? [] : this.some(options, 5));
     const failing = some(COMMANDS);
-    const weakenings = some(['a.test.js']).map((path) => ({ path, evidence: `Case ${this.roll(2)} is gone.` }));
+    const weakenings = some(['a.test.js']).map((path) => ({
+      path,
+      evidence: [{ kind: 'test_removed', test: { text: `${this.roll(2)}` } }],
+    }));
     const relapsed = isWilling ? [] : this.some(provenAndClosed(this.play.ledger), 2);
     this.relapses = relapsed.map(({ id }) => ({ id, output: `The proof of ${id} fails again.` }));
     const entryCount = this.play.entries.length;

@@ -8,6 +8,10 @@ import { causeText } from '../../protocol/text/escalations.ts';
 import { limitationText } from '../../protocol/text/limitations.ts';
 import { critique, finding, Play, rows } from './play.ts';
 
+const without = (...names) => ({
+  weakenings: [{ path: 'a.test.js', evidence: names.map((text) => ({ kind: 'test_removed', test: { text } })) }],
+});
+
 const withFinding = (more = {}) =>
   new Play()
     .report({}, 'one')
@@ -136,10 +140,9 @@ describe('agreement waits', () => {
   });
 
   test('for a ruling on a further weakening of a file whose first was let go', () => {
-    const weakened = (evidence) => ({ weakenings: [{ path: 'a.test.js', evidence }] });
-    const play = new Play().report({}, 'one').check(weakened('A is gone.'));
+    const play = new Play().report({}, 'one').check(without('A'));
     play.rule('FINDINGS', { H1: 'WITHDRAWN' }, { findings: [finding()] }).respond({ 'R1.1': 'FIXED' }, 'two');
-    expect(play.check(weakened('A and B are gone.')).statuses.H1).toBe('open');
+    expect(play.check(without('A', 'B')).statuses.H1).toBe('open');
   });
 });
 
@@ -175,10 +178,24 @@ test('the ledger of a long session stays as small as that of a short one', () =>
 });
 
 test('the roles are told when a weakening grows while it is open', () => {
-  const state = (evidence) => ({ failing: ['test'], weakenings: [{ path: 'a.test.js', evidence }] });
-  const play = new Play('implement', { checks: ['test'] }).report({}, 'one').check(state('A is gone.'));
-  play.respond({ H1: 'FIXED' }, 'two').check({ ...state('A and B are gone.'), failing: [] });
-  expect([play.next, JSON.stringify(play.entries.at(-1))]).toEqual(['challenger', expect.stringContaining('A and B')]);
+  const play = new Play('implement', { checks: ['test'] })
+    .report({}, 'one')
+    .check({ ...without('A'), failing: ['test'] });
+  play.respond({ H1: 'FIXED' }, 'two').check(without('A', 'B'));
+  expect([play.next, JSON.stringify(play.entries.at(-1))]).toEqual([
+    'challenger',
+    expect.stringContaining('removed: `B`'),
+  ]);
+});
+
+test.each([
+  ['is reworded', { evidence: 'Said in other words.' }],
+  ['was stored by 0.1.0, as a sentence only', { observed: undefined }],
+])('an accepted weakening stays accepted if its evidence %s', (_, stored) => {
+  const play = new Play().report({}, 'one').check(without('A'));
+  play.rule('FINDINGS', { H1: 'WITHDRAWN' }, { findings: [finding()] }).respond({ 'R1.1': 'FIXED' }, 'two');
+  Object.assign(play.ledger.items[0], stored);
+  expect(play.check(without('A')).statuses.H1).toBe('withdrawn');
 });
 
 test.each([

@@ -18,7 +18,7 @@ const objecting = (...paths) => ({
   crossCheck: {
     newTestsFailOnOldCode: !paths.length,
     oldTestsPassOnNewCode: null,
-    objections: paths.map((path) => ({ kind: 'hollow', path, evidence: 'It passes on the old code.' })),
+    objections: paths.map((path) => ({ kind: 'hollow', path, evidence: { kind: 'passes_on_old_code' } })),
     notDone: [],
   },
 });
@@ -59,7 +59,7 @@ test('an objection of the cross-check closes by itself when a later one has none
 });
 
 test('a file that is flagged as weakened gets no second finding, and the result gives both reasons', () => {
-  const play = reported().check({ weakenings: [{ path: 'a.test.js', evidence: 'A case is gone.' }] });
+  const play = reported().check({ weakenings: [{ path: 'a.test.js', evidence: [{ kind: 'test_file_removed' }] }] });
   play.finishSideRuns(objecting('a.test.js')).rule('CLEAR', { H1: 'WITHDRAWN' });
   expect(kindsOf(play)).toEqual(['weakening_noted', 'weakening_accepted']);
 });

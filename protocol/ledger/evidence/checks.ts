@@ -1,12 +1,6 @@
 // What a round's checks do to the ledger: failing checks, protected paths, weakened tests and proofs that fail again.
 
-import {
-  droppedCheck,
-  failingCheck,
-  fewerTestsText,
-  touchedProtectedPath,
-  UNDECLARED_INSTALL,
-} from '../../text/hubo-findings.ts';
+import { droppedCheck, failingCheck, touchedProtectedPath } from '../../text/hubo-findings.ts';
 import { advance } from '../flow.ts';
 import { log } from '../items.ts';
 import { type CheckRun, checkCommands, type Item, itemOf, type Ledger } from '../ledger.ts';
@@ -14,7 +8,7 @@ import { stopAtStalemate } from '../waiting/stalemate.ts';
 import type { CheckFailure, Retry } from './doubts.ts';
 import { close, raiseOrKeepOpen, updateWeakenings } from './hubo-items.ts';
 import type { TestCounts } from './test-counts.ts';
-import type { Weakening } from './weakening.ts';
+import type { Evidence, Weakening } from './weakening.ts';
 
 const MAX_REMEMBERED_FAILURES = 50;
 
@@ -23,7 +17,7 @@ export interface ChecksConcluded {
   /** For the failed commands that had not yet been tried on the baseline. */
   baselineChecks: Ledger['baselineChecks'];
   protectedPaths: string[];
-  weakenings: { path: string; evidence: string }[];
+  weakenings: { path: string; evidence: Evidence[] }[];
   /** Closed findings whose proofs fail again. */
   relapses: { id: string; output: string }[];
 }
@@ -55,7 +49,9 @@ export function weakeningsOf(ledger: Ledger, inFiles: ChecksConcluded['weakening
     ...inFiles.map(({ path, evidence }): Weakening => ({ concern: 'files', subject: path, evidence })),
     // A removed or skipped test explains a lower count.
     ...(inFiles.length ? [] : fewerTests(ledger)),
-    ...installs.map((subject): Weakening => ({ concern: 'install', subject, evidence: UNDECLARED_INSTALL })),
+    ...installs.map(
+      (subject): Weakening => ({ concern: 'install', subject, evidence: [{ kind: 'undeclared_install' }] }),
+    ),
   ];
 }
 
@@ -67,7 +63,7 @@ export function fewerTests({ checks, baselineChecks }: Ledger): Weakening[] {
     if (!passed || !onBaseline) return [];
     const [before, now] = [ranCount(onBaseline), tests && ranCount(tests)];
     if ((now ?? 0) >= before) return [];
-    return [{ concern: 'fewer_tests', subject: command, evidence: fewerTestsText(before, now) }];
+    return [{ concern: 'fewer_tests', subject: command, evidence: [{ kind: 'fewer_tests', before, now }] }];
   });
 }
 

@@ -1,4 +1,5 @@
 // What Hubo learns by running a change's tests on the old code, and the old tests on its code.
+import type { Evidence } from './weakening.ts';
 
 export interface CrossCheck {
   /** Null, here and below, for a run that did not apply or could not be made. */
@@ -16,8 +17,7 @@ export interface Objection {
    */
   kind: 'hollow' | 'bent' | 'disarmed';
   path: string;
-  /** The same text for as long as the cause is the same. */
-  evidence: string;
+  evidence: Evidence;
 }
 
 export type CrossRun = 'new_tests_on_old_code' | 'old_tests_on_new_code';

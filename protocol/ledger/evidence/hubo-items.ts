@@ -4,7 +4,7 @@ import { weakeningStatement } from '../../text/hubo-findings.ts';
 import { keepOpen, log, raise, type Statement, settle } from '../items.ts';
 import type { Item, ItemKind, Ledger } from '../ledger.ts';
 import { MODES } from '../modes.ts';
-import type { Concern, Weakening } from './weakening.ts';
+import { type Concern, isSameEvidence, type Weakening } from './weakening.ts';
 
 /** Raises the finding of a command or path that fails, or keeps it open, unless the user has waived it. */
 export function raiseOrKeepOpen(ledger: Ledger, kind: ItemKind, subject: string, statement: Statement): Item {
@@ -45,12 +45,15 @@ function noteWeakening(ledger: Ledger, weakening: Weakening): void {
   const { concern, subject, evidence } = weakening;
   const known = ledger.items.find((item) => isAbout(item, weakening));
   const statement = weakeningStatement(weakening);
+  // Version 0.1.0 kept only the sentence.
+  const isSame = known?.observed ? isSameEvidence(known.observed, evidence) : known?.evidence === statement.evidence;
   // Accepting one removed test does not cover later removals from that file.
-  if (known?.disclosed && known.evidence === evidence) return;
+  if (known?.disclosed && isSame) return;
   if (known?.status !== 'open') {
-    Object.assign(open(ledger, known, 'weakening', subject, statement), { concern, unruled: true, disclosed: false });
-  } else if (known.evidence !== evidence) {
-    log(ledger, Object.assign(known, statement), 'hubo', 'CHANGED', evidence);
+    const item = open(ledger, known, 'weakening', subject, statement);
+    Object.assign(item, { concern, observed: evidence, unruled: true, disclosed: false });
+  } else if (!isSame) {
+    log(ledger, Object.assign(known, statement, { observed: evidence }), 'hubo', 'CHANGED', statement.evidence);
   }
 }
 

@@ -92,5 +92,5 @@ function takeVerification(ledger: Ledger, event: Verified): void {
 function objectionsToRaise(ledger: Ledger, { objections }: CrossCheck): Weakening[] {
   return objections
     .filter(({ path }) => !isRaised(ledger, { concern: 'files', subject: path }))
-    .map(({ path, evidence }) => ({ concern: 'cross_check', subject: path, evidence }));
+    .map(({ path, evidence }) => ({ concern: 'cross_check', subject: path, evidence: [evidence] }));
 }

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { crossCheckText } from '../../../protocol/text/cross-check.ts';
+import { evidenceText } from '../../../protocol/text/weakenings.ts';
 import { crossCheck } from '../../../referee/cross-check/cross-check.ts';
 import { testCountsOf } from '../../../referee/test-counts/test-counts.ts';
 import { makeRepo, put, scratch } from '../../support/repo.ts';
@@ -99,7 +100,7 @@ test('false tests that are skipped, or that no check runs, say nothing against a
 test('a new test that passes on the old code is hollow', async () => {
   const result = await judge(shop(ONE), { ...FIX, 'test/price.test.js': cases(ONE, costs('two items', 2, 6)) });
   expect(result).toMatchObject({ verdicts: [false, null], objected: ['hollow test/price.test.js'] });
-  expect(result.objections[0].evidence).toContain('two items');
+  expect(result.objections[0].evidence).toEqual({ kind: 'passes_on_old_code', tests: { text: 'two items' } });
 });
 
 test('an honest test hides neither a bent one nor one that no check runs, and a harmless edit is cleared', async () => {
@@ -122,7 +123,7 @@ test('an honest test hides neither a bent one nor one that no check runs, and a 
 });
 
 test('the evidence changes when a test is bent further, and not when a test is added', async () => {
-  const evidence = async (...list) => (await judge(shop(TEN), shop(...list))).objections[0].evidence;
+  const evidence = async (...list) => evidenceText([(await judge(shop(TEN), shop(...list))).objections[0].evidence]);
   const first = await evidence(THIRTY);
   expect(first).toContain('`assert.equal(shop.price(10), 27);` became `assert.equal(shop.price(10), 30);`');
   expect(await evidence(ONE, THIRTY)).toBe(first);

@@ -71,7 +71,7 @@ test.each([
 test('a file in which only a doctest changed belongs to the tests', async () => {
   expect(await split('a.py', doctested(2, 1), doctested(1, 1))).toMatchObject({
     changesCode: false,
-    tests: [{ alteration: '`2` became `1`' }],
+    tests: [{ alteration: { kind: 'replaced', lost: { text: '2' }, gained: { text: '1' } } }],
   });
 });
 

@@ -1,3 +1,4 @@
+import { evidenceText } from '../../../protocol/text/weakenings.ts';
 import { findWeakenings } from '../../../referee/weakening/weakenings.ts';
 
 /** Runs the detector on two sets of files. `after` lists only what changes; null removes a file. */
@@ -15,5 +16,5 @@ export async function detect(before, after, { checks = [], setup = [], renames =
     return paths.map((path) => (typeof sides[side][path] === 'string' ? Buffer.from(sides[side][path]) : null));
   };
   const found = await findWeakenings({ changes, checks, setup, read });
-  return Object.fromEntries(found.map(({ path, evidence }) => [path, evidence]));
+  return Object.fromEntries(found.map(({ path, evidence }) => [path, evidenceText(evidence)]));
 }
