@@ -2,6 +2,7 @@
 
 import type { Ledger } from '../protocol/ledger/ledger.ts';
 import { isInRounds } from '../protocol/ledger/phases.ts';
+import { mostSessionsAtWork } from '../service/descriptors.ts';
 import { Outage } from '../service/errors.ts';
 import { sessionsAhead } from '../store/queue.ts';
 import type { Attempt, Services } from './runtime/attempt.ts';
@@ -12,9 +13,14 @@ const LATEST_TRY_MS = 30_000;
 export class Queued extends Outage {}
 
 /** From 1, or 0 if it need not wait. Only turns and checks do: a baseline, a delivery and a cancel never. */
-export async function placeInQueue({ store, config }: Services, id: string, ledger: Ledger): Promise<number> {
+export async function placeInQueue(services: Services, id: string, ledger: Ledger): Promise<number> {
   if (!isInRounds(ledger) || ledger.escalation) return 0;
-  return Math.max(0, (await sessionsAhead(store.db, id)) + 1 - config.concurrency.sessions);
+  return Math.max(0, (await sessionsAhead(services.store.db, id)) + 1 - sessionsAtOnce(services));
+}
+
+/** A cluster's queue is for all its workers, so one worker's descriptors say nothing about it. */
+function sessionsAtOnce({ store, config }: Services): number {
+  return Math.min(config.concurrency.sessions, store.isShared ? Infinity : mostSessionsAtWork());
 }
 
 export async function admit(attempt: Attempt): Promise<void> {
@@ -39,9 +45,11 @@ export async function rejoinQueue(attempt: Attempt): Promise<void> {
 async function requireTurn({ services, id, ledger }: Attempt): Promise<void> {
   const place = await placeInQueue(services, id, ledger);
   if (place) {
-    const limit = services.config.concurrency.sessions;
+    const limit = sessionsAtOnce(services);
+    const cause =
+      limit < services.config.concurrency.sessions ? 'the limit of open files (ulimit -Hn)' : 'concurrency.sessions';
     // The further back, the less often it looks.
     const retryMs = Math.min(SOONEST_TRY_MS * (1 + Math.floor((4 * (place - 1)) / limit)), LATEST_TRY_MS);
-    throw new Queued(`Number ${place} in the queue: concurrency.sessions lets ${limit} work at once.`, retryMs);
+    throw new Queued(`Number ${place} in the queue: ${cause} lets ${limit} work at once.`, retryMs);
   }
 }

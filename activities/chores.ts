@@ -6,10 +6,8 @@ import type { Attempt } from './runtime/attempt.ts';
 
 export async function doChore(attempt: Attempt): Promise<{ conflict: string | null }> {
   if (attempt.ledger.chore === 'erase') {
-    const { workspaces, forgetWorkflows, store } = attempt.services;
-    await Promise.all([workspaces.remove(attempt.id), forgetWorkflows(attempt.id)]);
-    // Last, because while the row is there a crash is followed by another try.
-    await store.erase(attempt.id);
+    await attempt.services.workspaces.remove(attempt.id);
+    await attempt.services.erase(attempt.id);
     return { conflict: null };
   }
   if (attempt.ledger.chore !== 'apply') return { conflict: null };

@@ -1,5 +1,6 @@
 import { signInLink } from '../protocol/api/sign-in-link.ts';
 import { openContext } from '../service/context.ts';
+import { sparingDescriptors } from '../service/descriptors.ts';
 import { requireRepositoriesIfExposed } from '../service/settings/config.ts';
 import type { Environment } from '../service/settings/environment.ts';
 
@@ -12,6 +13,7 @@ export async function startApi(
     requireRepositoriesIfExposed(environment, context.config);
     // Loaded late, so that in one process with the worker it does not hold up the start of Temporal.
     const app = await (await import('./app.ts')).buildApp(context);
+    sparingDescriptors(app.server);
     await app.listen({ host, port });
     return {
       signInUrl: async () =>

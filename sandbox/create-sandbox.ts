@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { Semaphore } from 'async-mutex';
 import type { Config } from '../protocol/api/config.ts';
 import { hideSecrets, secretsIn } from '../protocol/secrets.ts';
+import { withDescriptors } from '../service/descriptors.ts';
 import { noteMarker } from '../service/markers.ts';
 import type { Redact } from '../service/redaction.ts';
 import { createKeyHider, keysBelow } from '../service/stored-keys.ts';
@@ -61,14 +62,16 @@ export function createSandbox({ home, programs, config, redact, env = process.en
     try {
       const environment = (proxyPort: number | undefined) => environmentOf(command, proxyPort);
       const localPorts = sharedPorts ?? ownPorts;
-      const started = await launcher.start({
-        ...command,
-        proxy: proxy?.server,
-        loopback,
-        isService,
-        localPorts,
-        environment,
-      });
+      const started = await withDescriptors(command.signal, () =>
+        launcher.start({
+          ...command,
+          proxy: proxy?.server,
+          loopback,
+          isService,
+          localPorts,
+          environment,
+        }),
+      );
       const variables = Object.entries(command.env ?? {}).map(([name, value]) => `${name}=${value}\0`);
       // If the sandbox fails before it reads them, its own message says why.
       started.child.stdin?.on('error', () => {}).end(variables.join(''));

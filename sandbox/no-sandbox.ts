@@ -11,12 +11,14 @@ const SYMPTOMS: [symptom: RegExp, problem: SandboxProblem][] = [
 ];
 
 export class NoSandbox extends Blocked {
+  readonly problem: SandboxProblem;
   readonly remedy: string;
 
   /** `symptom` is the sandbox program's own message. */
   constructor(readonly symptom: string) {
     const problem = SYMPTOMS.find(([pattern]) => pattern.test(symptom))?.[1] ?? 'unknown';
     super({ kind: 'no_sandbox', problem, symptom });
+    this.problem = problem;
     this.remedy = SANDBOX_REMEDIES[problem];
   }
 }

@@ -11,5 +11,6 @@ export function outageOf(error: unknown): Outage | undefined {
   if (error instanceof DatabaseUnavailable) return new Outage(error.message, DATABASE_RETRY_MS);
   const code = String((error as { code?: unknown } | undefined)?.code);
   if (DISK_IS_FULL.test(code)) return new Outage('The disk is full. The session goes on when there is room.');
+  if (/^E[MN]FILE$/.test(code)) return new Outage('Too many files are open. The session goes on when fewer are.');
   return DATABASE_IS_BUSY.test(code) ? new Outage('The database is busy.') : undefined;
 }

@@ -9,7 +9,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Context } from '../service/context.ts';
 import { withLifeline } from '../service/lifeline.ts';
 import { findTemporal } from './programs.ts';
-import { setAsideIfDamaged, TEMPORAL_DATABASE } from './temporal-database.ts';
+import { BUSY_TIMEOUT_MS, setAsideIfDamaged, TEMPORAL_DATABASE } from './temporal-database.ts';
 import { guardTemporalUi } from './temporal-ui-guard.ts';
 
 const START_TIMEOUT_MS = 60_000;
@@ -51,6 +51,8 @@ export async function startEmbeddedTemporal(context: Context): Promise<{ stop():
     ...['--db-filename', TEMPORAL_DATABASE, '--log-level', 'error', '--disable-config-file'],
     // The store is what must survive a power cut. Temporal's last moments can be made up from it.
     ...['--sqlite-pragma', 'journal_mode=WAL', '--sqlite-pragma', 'synchronous=NORMAL'],
+    // A deleted session's text must leave the file, and the server must wait while Hubo sees to that.
+    ...['--sqlite-pragma', 'secure_delete=on', '--sqlite-pragma', `busy_timeout=${BUSY_TIMEOUT_MS}`],
     ...DYNAMIC_CONFIG.flatMap((setting) => ['--dynamic-config-value', setting]),
   ];
 

@@ -7,12 +7,13 @@ import type { Context } from '../service/context.ts';
 import { sessionOf } from '../service/sessions.ts';
 import { isAllowedRepo } from '../service/settings/repositories.ts';
 import { createWorkspaces } from '../workspace/workspaces.ts';
+import type { Eraser } from './erase.ts';
 import { findSandboxPrograms } from './programs.ts';
 import { sessionSandbox } from './session-sandbox.ts';
 
 /** Builds what the activities act through. */
-export async function createServices(context: Context, workerId: string): Promise<Services> {
-  const { environment, config, settings, store, outbox, redact, warn } = context;
+export async function createServices(context: Context, workerId: string, eraser: Eraser): Promise<Services> {
+  const { environment, config, settings, store, redact, warn } = context;
   const { home, tools } = environment;
   const sandbox = sessionSandbox(
     createSandbox({ home, programs: await findSandboxPrograms(tools), config, redact }),
@@ -42,6 +43,6 @@ export async function createServices(context: Context, workerId: string): Promis
     engines,
     agents: new StartedAgents(context),
     session: (sessionId) => sessionOf(context, sessionId),
-    forgetWorkflows: (sessionId) => outbox.forget(sessionId),
+    erase: (sessionId) => eraser.erase(sessionId),
   };
 }

@@ -5,6 +5,7 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse, request as send } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { pipeline } from 'node:stream';
+import { sparingDescriptors } from '../service/descriptors.ts';
 import { isKnownHost } from '../service/known-hosts.ts';
 import type { Environment } from '../service/settings/environment.ts';
 
@@ -27,7 +28,7 @@ export async function guardTemporalUi({
     const remedy = `Use ${temporalUiUrl}, or set HUBO_TEMPORAL_UI_URL to the address by which you reach it.`;
     refuse(response, 403, `Temporal's Web UI is not known by that name. ${remedy}`);
   });
-  await once(server.listen(temporalUiPort, '127.0.0.1'), 'listening');
+  await once(sparingDescriptors(server).listen(temporalUiPort, '127.0.0.1'), 'listening');
   return { behind, close: () => server.close().closeAllConnections() };
 }
 

@@ -6,6 +6,7 @@ import type { Services } from '../activities/runtime/attempt.ts';
 import { taskQueueOf } from '../protocol/workflow.ts';
 import type { Context } from '../service/context.ts';
 import { markAlive, markGone, WORKER_BEAT_MS } from '../store/cluster/workers.ts';
+import { Eraser } from './erase.ts';
 import type { Health } from './probes.ts';
 import { RECONCILE_MS, Reconciler } from './reconciler.ts';
 import { failInterruptedActivities } from './recovery.ts';
@@ -25,9 +26,13 @@ export async function prepareWork(
   workerId: string,
   health: Health,
 ): Promise<(stops: Stop[]) => Promise<void>> {
-  const services = await createServices(context, workerId);
+  const eraser = new Eraser(context);
+  const services = await createServices(context, workerId, eraser);
   installRuntime(context);
-  return (stops) => startWork(context, services, workerId, health, stops);
+  return async (stops) => {
+    await eraser.catchUp();
+    await startWork(context, services, workerId, health, stops);
+  };
 }
 
 async function startWork(

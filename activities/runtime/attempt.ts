@@ -34,8 +34,8 @@ export interface Services extends AgentServices {
   locks: SessionLocks;
   /** As the API shows it. */
   session(sessionId: string): Promise<Session>;
-  /** Deletes all that Temporal knows of a session. */
-  forgetWorkflows(sessionId: string): Promise<void>;
+  /** Deletes all that Temporal and the store know of a session. */
+  erase(sessionId: string): Promise<void>;
 }
 
 export class Attempt implements AgentAttempt {

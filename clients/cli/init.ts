@@ -18,6 +18,7 @@ import { type Plan, type TrialRun, tryProject } from '../../worker/trial.ts';
 import type { TermFlags } from './commands/options.ts';
 import { type ConfigEdit, editedConfig } from './config-file.ts';
 import { CommandError, EXIT } from './exit.ts';
+import { offerToAllowSandbox } from './service/allow-sandbox.ts';
 import { pythonEnvironmentOf } from './session/python-environment.ts';
 import { termsOf } from './session/request.ts';
 import { catchInterruption } from './terminal/interruption.ts';
@@ -47,6 +48,7 @@ export async function init(environment: Environment, flags: InitFlags): Promise<
   const status = new StatusLine({ handlesSignals: true });
   const runs: TrialRun[] = [];
   try {
+    await offerToAllowSandbox(environment, signal);
     status.show('Reading the repository');
     const plan = await tryProject(environment, {
       repo: resolve(flags.repo ?? '.'),

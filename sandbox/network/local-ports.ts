@@ -1,5 +1,6 @@
 // Carries connections from ports of a sandbox's own loopback to the same ports of the machine's.
 import { connect, createServer, type Server, type Socket } from 'node:net';
+import { sparingDescriptors } from '../../service/descriptors.ts';
 
 /** These sockets are the service's own file descriptors. */
 const MAX_CONNECTIONS = 512;
@@ -17,7 +18,7 @@ export class LocalPorts {
       this.pipe(inside, outside);
       this.pipe(outside, inside);
     });
-    server.maxConnections = MAX_CONNECTIONS;
+    sparingDescriptors(server).maxConnections = MAX_CONNECTIONS;
     this.servers.push(server.listen(listener));
   }
 
@@ -28,7 +29,11 @@ export class LocalPorts {
 
   private pipe(from: Socket, to: Socket): void {
     this.sockets.add(from);
-    from.on('error', () => to.destroy()).once('close', () => this.sockets.delete(from));
+    from.on('error', () => to.destroy());
+    from.once('close', () => {
+      this.sockets.delete(from);
+      to.end();
+    });
     from.pipe(to);
   }
 }

@@ -11,6 +11,7 @@ import {
   createResolvedAddressGuard,
   type Resolver,
 } from '@anthropic-ai/sandbox-runtime/dist/sandbox/resolved-address-guard.js';
+import { sparingDescriptors } from '../../service/descriptors.ts';
 
 /** These sockets are the service's own file descriptors. */
 const MAX_CONNECTIONS = 512;
@@ -39,7 +40,7 @@ export function createProxy(hosts: string[]): Proxy {
     lookupFor: (port) => guard.lookupFor(port),
     parentProxy: resolveParentProxy(),
   });
-  server.maxConnections = MAX_CONNECTIONS;
+  sparingDescriptors(server).maxConnections = MAX_CONNECTIONS;
 
   // The server itself forgets a connection once it has become a tunnel.
   const sockets = new Set<Socket>();

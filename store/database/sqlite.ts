@@ -4,6 +4,9 @@ import { isDamage } from './damage.ts';
 
 const BUSY_TIMEOUT_MS = 10_000;
 
+/** Writes a database anew. By default this build would keep the whole copy in memory. */
+export const VACUUM = ['pragma temp_store = file', 'vacuum', 'pragma temp_store = default'];
+
 export function sqliteDialect(file: string): Dialect {
   const database = new Libsql(file);
   // FULL, so that a reply which was paid for and stored also survives a power cut.

@@ -1,11 +1,13 @@
 // What months of use can do to Hubo's home, and to the service in it.
+import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { get } from 'node:http';
-import { join } from 'node:path';
+import { connect } from 'node:net';
+import { basename, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { faults } from '../../demo/faults.ts';
-import { after, bash, clear, edit, held, read, report, write } from '../../demo/replies.ts';
+import { after, bash, clear, edit, finding, held, read, report, write } from '../../demo/replies.ts';
 import { configSchema } from '../../protocol/api/config.ts';
 import { readEnvironment } from '../../service/settings/environment.ts';
 import { diagnose } from '../../worker/doctor.ts';
@@ -18,7 +20,8 @@ const HOME_NAME = 'my home #1?%41';
 const parent = scratch();
 const home = put(join(parent, HOME_NAME), { 'config.json': JSON.stringify({ concurrency: { sessions: 1 } }) });
 const workerPort = await freePort();
-const hubo = useHubo({ env: { HUBO_HOME: home, HUBO_WORKER_PORT: `${workerPort}` } });
+const fewDescriptors = ['sh', '-c', 'ulimit -n 256 && exec "$@"', 'sh'];
+const hubo = useHubo({ env: { HUBO_HOME: home, HUBO_WORKER_PORT: `${workerPort}` }, wrapper: fewDescriptors });
 
 const append = edit('a.txt', 'one\n', 'one\nadded\n');
 const ask = report({ question: { text: 'Go on?' } });
@@ -55,16 +58,57 @@ test('a signal may raise a limit, but not beyond reason', async () => {
   await until('agreement', async () => (await hubo.service.client.get(run.id)).status === 'agreed');
 });
 
-test('a task of 1,000,000 bytes is taken, and after its deletion the database holds none of it', async () => {
+/** The files in the home that hold this text, and the log if it does. */
+function holdersOf(text) {
+  const { stdout } = spawnSync('grep', ['-rlF', '-D', 'skip', text, home, hubo.service.logFile], { encoding: 'utf8' });
+  return stdout
+    .split('\n')
+    .filter(Boolean)
+    .map((path) => basename(path));
+}
+
+test('a task of 1,000,000 bytes is taken, and after its deletion no file holds any of it', async () => {
   const { client } = hubo.service;
   const task = 'Say "zqxcanary" now\n'.repeat(50_000);
-  const holders = () =>
-    ['hubo.db', 'hubo.db-wal'].filter((name) => readFileSync(join(home, name)).includes('zqxcanary'));
   const { id } = await client.start({ repo: join(scratch(), 'absent'), task });
   await until('its end', async () => (await client.get(id, 5)).status === 'failed');
-  expect(holders()).not.toEqual([]);
+  expect(holdersOf('zqxcanary')).not.toEqual([]);
   await client.delete(id);
-  expect(holders()).toEqual([]);
+  expect(holdersOf('zqxcanary')).toEqual([]);
+});
+
+test("after a deletion no file holds the session's task, findings or questions, and other sessions go on", async () => {
+  const other = await hubo.begin({ worker: [ask, append, report()], reviewer: [clear()] }, { task: 'Keep zqxother.' });
+  const othersQuestion = await other.waits('question');
+  const run = await hubo.begin(
+    {
+      worker: [
+        write('a.txt', 'zqxgone\n'),
+        report({ summary: 'zqxgone' }),
+        report({
+          responses: [{ id: 'R1.1', disposition: 'NEEDS_USER', evidence: 'zqxgone' }],
+          question: { text: 'zqxgone?' },
+        }),
+      ],
+      reviewer: [report({ verdict: 'FINDINGS', findings: [finding('It says zqxgone.')] })],
+    },
+    { task: 'Write zqxgone.' },
+  );
+  await run.waits('question');
+  await withTemporal(hubo.service, async (client) => {
+    // A second start, as by the reconciler, leaves a history that belongs to no workflow.
+    const again = { workflowId: `hubo-${run.id}`, taskQueue: 'none', staticSummary: 'zqxgone' };
+    await expect(client.workflow.start('huboSession', again)).rejects.toThrow('already started');
+  });
+  await hubo.service.client.cancel(run.id);
+  await run.settles('cancelled');
+  put(home, { 'temporal.db.damaged': 'zqxgone' });
+  expect(holdersOf('zqxgone').join()).toMatch(/temporal\.db(-wal)?(,|$)/);
+
+  await hubo.service.client.delete(run.id);
+  expect([holdersOf('zqxgone'), existsSync(join(home, 'unscrubbed'))]).toEqual([[], false]);
+  await other.decide(othersQuestion, { text: 'Yes.' });
+  await other.agreed();
 });
 
 test('a session that waits out an outage lets the next one work, and then queues behind it', async () => {
@@ -126,8 +170,36 @@ test('databases that are in use are found sound, and an empty temporal.db is set
   const isTemporal = ({ pid, command }) => pid === temporalPid && command.includes('start-dev');
   await until('Temporal to die too', () => !processes().some(isTemporal));
   writeFileSync(join(home, 'temporal.db'), '');
+  writeFileSync(join(home, 'unscrubbed'), '');
   await service.start();
+  expect(existsSync(join(home, 'unscrubbed')), 'the start finishes what a deletion left undone').toBe(false);
   await run.decide(question, { text: 'Yes.' });
   await run.agreed();
   expect(service.log()).toContain('temporal.db.damaged');
 });
+
+test('with 256 file descriptors, 20 sessions wait for each other, and too many clients do not end the service', async () => {
+  put(home, { 'config.json': '{}' });
+  const scripts = Array.from({ length: 20 }, () => ({ worker: [held(report())], reviewer: [clear()] }));
+  const runs = await Promise.all(scripts.map((script) => hubo.begin(script, { checks: [], deliver: 'none' })));
+  const doings = () => Promise.all(runs.map(async ({ id }) => (await hubo.service.client.get(id)).progress?.doing));
+  await until('the queue', async () => (await doings()).join().includes('the limit of open files (ulimit -Hn) lets 4'));
+
+  const port = Number(hubo.service.env.HUBO_PORT);
+  const clients = Array.from({ length: 256 }, () =>
+    connect(port, '127.0.0.1')
+      .on('error', () => {})
+      .resume(),
+  );
+  for (const { worker } of scripts) worker[0].release();
+  await until('a client to be dropped', () => clients.some(({ destroyed }) => destroyed));
+  for (const client of clients) client.destroy();
+  await until(
+    'agreement',
+    async () => {
+      const { items } = await hubo.service.client.list({ limit: 20 }).catch(() => ({ items: [] }));
+      return items.filter(({ status }) => status === 'agreed').length === 20;
+    },
+    240_000,
+  );
+}, 300_000);

@@ -5,10 +5,15 @@ import type { Environment } from '../../../service/settings/environment.ts';
 import { type Diagnosis, diagnose } from '../../../worker/doctor.ts';
 import { EXIT } from '../exit.ts';
 import { paint } from '../terminal/style.ts';
+import { offerToAllowSandbox } from './allow-sandbox.ts';
 import { clientOf, isLocal } from './connect.ts';
 import { healthOf } from './http.ts';
+import { serviceProcesses } from './processes.ts';
 
 export async function doctor(environment: Environment): Promise<void> {
+  if (isLocal() && (await offerToAllowSandbox(environment)) && serviceProcesses(environment.home).length) {
+    console.error('The service may use another copy of bubblewrap. Run `hubo stop`, and then answer its sessions.');
+  }
   // Sessions on a service elsewhere need nothing of this machine.
   const machine = isLocal() ? await diagnose(environment, loadConfig(environment)) : [];
   const diagnoses = [...machine, await diagnoseService(environment)];

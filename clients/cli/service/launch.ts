@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { readEnvironment } from '../../../service/settings/environment.ts';
 import { StatusLine } from '../terminal/status-line.ts';
+import { offerToAllowSandbox } from './allow-sandbox.ts';
 import { healthOf } from './http.ts';
 import { serviceProcesses } from './processes.ts';
 
@@ -24,7 +25,9 @@ export async function startInBackground(variables: NodeJS.ProcessEnv): Promise<v
 
 /** With a `signal`, the service ends when this process does, and the signal can abort its start. */
 export async function launch(variables: NodeJS.ProcessEnv, signal?: AbortSignal): Promise<void> {
-  const { home, tools, url } = readEnvironment(variables);
+  const environment = readEnvironment(variables);
+  const { home, tools, url } = environment;
+  await offerToAllowSandbox(environment, signal);
   const log = logOf(home);
   mkdirSync(home, { recursive: true, mode: 0o700 });
   if (sizeOf(log) > MAX_LOG_BYTES) renameSync(log, `${log}.1`);

@@ -2,6 +2,7 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Environment } from '../../../service/settings/environment.ts';
 import { EXIT } from '../exit.ts';
+import { offerToAllowSandbox } from './allow-sandbox.ts';
 import { recordThisProcess, STOP_TIMEOUT_MS } from './processes.ts';
 
 interface Running {
@@ -17,6 +18,7 @@ export type Part = keyof typeof STARTERS;
 
 /** The parts start in the order given, without waiting for each other. If several fail, the first is reported. */
 export async function serve(environment: Environment, parts: Part[]): Promise<never> {
+  if (parts.includes('worker')) await offerToAllowSandbox(environment);
   const stopRequested = stopSignal(environment);
   recordThisProcess(environment.home, parts.includes('api') ? environment.url : null);
 

@@ -7,7 +7,7 @@ export const SANDBOX_REMEDIES: Record<SandboxProblem, string> = {
     'Install bubblewrap: `sudo apt-get install bubblewrap` or `sudo dnf install bubblewrap`. Without root, install micromamba and start Hubo again, which then fetches it.',
   no_nsenter: 'Services need nsenter: `sudo apt-get install util-linux` or `sudo dnf install util-linux`.',
   apparmor:
-    'AppArmor keeps bubblewrap from making a user namespace. Give it a profile as docs/sandbox.md shows, or run `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`.',
+    'AppArmor keeps bubblewrap from making a user namespace. Run `hubo doctor` at a terminal: it shows the commands that allow that, and offers to run them. For a container, run `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0` on its host.',
   no_user_namespaces:
     "Allow user namespaces: `sudo sysctl user.max_user_namespaces=15000 kernel.unprivileged_userns_clone=1`. In a container, use the `security_opt` settings of Hubo's docker-compose.yml.",
   unknown: 'Fix that, and check with `hubo doctor`.',

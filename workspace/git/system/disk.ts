@@ -111,11 +111,15 @@ export async function remove(path: string): Promise<void> {
 
 /** Syncs these folders to disk, so that their entries survive a power cut. */
 export async function flushFolders(folders: string[]): Promise<void> {
-  const flush = async (folder: string) => {
-    const handle = await open(folder);
-    await handle.sync().finally(() => handle.close());
+  // There may be more of them than the process has descriptors, and Node has only four threads for them anyway.
+  const waiting = [...folders];
+  const flush = async (): Promise<void> => {
+    for (let folder = waiting.pop(); folder; folder = waiting.pop()) {
+      const handle = await open(folder);
+      await handle.sync().finally(() => handle.close());
+    }
   };
-  await Promise.all(folders.map(flush));
+  await Promise.all(Array.from({ length: 4 }, flush));
 }
 
 /** Makes a function to await in a long loop of synchronous calls, which now and then yields to the event loop. */

@@ -11,10 +11,13 @@ import { randomUUID } from 'node:crypto';
 import type { Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { quote } from '../../../sandbox/quote.ts';
+import { descriptorLimit, withDescriptors } from '../../../service/descriptors.ts';
 import { watchLifeline } from '../../../service/lifeline.ts';
 
 /** A shell takes about 200 KB, and with a hundred sessions at work each new one would be another fork of the service. */
 const MAX_IDLE_SHELLS = 128;
+/** It has five, and must not keep other programs waiting for them. */
+const DESCRIPTORS_PER_IDLE_SHELL = 64;
 const MAX_ERROR_CHARACTERS = 8000;
 const TIMEOUT_MS = 30 * 60_000;
 const DEATH_WAIT_MS = 2000;
@@ -32,8 +35,9 @@ export interface Launch {
 export async function launch(argv: string[], options: Launch = {}): Promise<Buffer> {
   options.signal?.throwIfAborted();
   if (argv.some((word) => word.includes('\0'))) throw new Error(`An argument of ${argv[0]} holds a NUL character.`);
-  const shell = idle.pop() ?? new Shell();
+  const shell = idle.pop() ?? (await withDescriptors(options.signal, () => idle.pop() ?? new Shell()));
   try {
+    options.signal?.throwIfAborted();
     return await shell.run(argv, options);
   } catch (error) {
     // A program that failed may have left input unread, which the next one must not get.
@@ -116,7 +120,8 @@ class Shell {
   /** Returns the shell to the pool, without keeping the service alive. */
   release(): void {
     for (const handle of [this.child, ...this.pipes]) handle.unref();
-    if (this.ended || idle.length >= MAX_IDLE_SHELLS) void this.end();
+    if (this.ended || idle.length >= Math.min(MAX_IDLE_SHELLS, descriptorLimit() / DESCRIPTORS_PER_IDLE_SHELL))
+      void this.end();
     else idle.push(this);
   }
 
