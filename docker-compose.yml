@@ -27,7 +27,7 @@ x-hubo: &hubo
     postgres: { condition: service_healthy }
     temporal-namespace: { condition: service_completed_successfully }
   healthcheck:
-    test: [CMD, curl, --fail, --silent, "http://127.0.0.1:7433/healthz"]
+    test: [CMD, curl, --fail, --silent, --noproxy, "*", "http://127.0.0.1:7433/healthz"]
     interval: 10s
     start_period: 1m
 
@@ -35,6 +35,7 @@ x-hubo-environment: &hubo-environment
   HUBO_DATABASE_URL: postgres://hubo:${POSTGRES_PASSWORD:-hubo}@postgres/hubo
   HUBO_TOKEN: ${HUBO_TOKEN:-}
   HUBO_URL: ${HUBO_URL:-http://127.0.0.1:7433}
+  NO_PROXY: temporal,${NO_PROXY:-${no_proxy:-}}
   TEMPORAL_ADDRESS: temporal:7233
   TEMPORAL_NAMESPACE: ${TEMPORAL_NAMESPACE:-default}
 
@@ -61,11 +62,15 @@ services:
       <<: *hubo-environment
       ANTHROPIC_API_KEY: ${ANTHROPIC_API_KEY:-}
       ANTHROPIC_BASE_URL: ${ANTHROPIC_BASE_URL:-}
+      OPENAI_API_KEY: ${OPENAI_API_KEY:-}
+      HTTP_PROXY: ${HTTP_PROXY:-${http_proxy:-}}
+      HTTPS_PROXY: ${HTTPS_PROXY:-${https_proxy:-}}
       HUBO_MODEL: ${HUBO_MODEL:-}
       HUBO_STOP_GRACE_SECONDS: "120"
       HUBO_WORKER_PORT: "7433"
     stop_grace_period: 135s
     # The sandbox makes namespaces and mounts a /proc, which Docker's defaults forbid. It needs no capability.
+    # On Ubuntu 24.04 the host must allow that too (docs/operations.md), or this container is unhealthy.
     security_opt: [seccomp=unconfined, apparmor=unconfined, systempaths=unconfined, no-new-privileges]
     volumes:
       # Unnamed, so that each replica has a home and an id of its own.

@@ -9,6 +9,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Context } from '../service/context.ts';
 import { withLifeline } from '../service/lifeline.ts';
 import { findTemporal } from './programs.ts';
+import { repeat } from './repeat.ts';
 import { BUSY_TIMEOUT_MS, setAsideIfDamaged, TEMPORAL_DATABASE } from './temporal-database.ts';
 import { guardTemporalUi } from './temporal-ui-guard.ts';
 
@@ -78,14 +79,14 @@ export async function startEmbeddedTemporal(context: Context): Promise<{ stop():
     throw error;
   });
 
-  (async () => {
-    for (;;) {
-      if (isAlive(server)) await once(server, 'exit');
-      await sleep(RESTART_DELAY_MS, undefined, { signal: stopping.signal });
+  const keepRunning = async (): Promise<void> => {
+    if (!isAlive(server)) {
       context.log.warn(`Temporal stopped, and is started again. See ${logFile}.`);
       server = launch(program, args, home, logFile);
     }
-  })().catch((error) => stopping.signal.aborted || context.warn(undefined, error));
+    await once(server, 'exit');
+  };
+  void repeat(RESTART_DELAY_MS, stopping.signal, keepRunning, (error) => context.warn(undefined, error));
   return { stop };
 }
 

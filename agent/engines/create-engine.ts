@@ -3,6 +3,7 @@ import type { Message } from '../../protocol/conversation.ts';
 import { Blocked, Outage } from '../../service/errors.ts';
 import type { Api, Endpoint } from './api.ts';
 import { APIS } from './apis.ts';
+import { cutPrompt } from './cut-prompt.ts';
 import type { Engine, ModelRequest, Reply } from './engine.ts';
 import { ApiFailure, judge, refusesImages } from './errors.ts';
 import { knownContextTokens, usageOf } from './models.ts';
@@ -42,7 +43,7 @@ export function createEngine(
     try {
       const signal = AbortSignal.any([request.signal, deadline.signal]);
       const { tokens, ...outcome } = await send(api, { ...request, signal });
-      return { ...outcome, usage: usageOf(tokens, endpoint, prices) };
+      return { ...(cutPrompt(request, tokens, endpoint) ?? outcome), usage: usageOf(tokens, endpoint, prices) };
     } catch (error) {
       request.signal.throwIfAborted();
       if (deadline.signal.aborted) {

@@ -53,7 +53,8 @@ const STATUS_OF_TYPE = new Map([
 const SPENT_CODES = /^(enforced_spend_limit_reached|contract_spend_limit_reached|insufficient_quota)$/;
 const SPENT_WORDS = /credit balance|reached your specified .*usage limits/i;
 const TOO_LONG_CODES = /^(request_json_values_limit_exceeded|context_length_exceeded|exceed_context_size_error)$/;
-const TOO_LONG_WORDS = /(prompt|input) is too long|maximum context length|exceeds? the (available )?context/i;
+const TOO_LONG_WORDS =
+  /(prompt|input) is too long|maximum context length|exceeds? the (available )?context|input token count.* exceeds/i;
 const STALE_WORDS =
   /bound to a different conversation|invalid `signature`|thinking.* cannot be modified|corrupted thought signature/i;
 const ACCOUNT_CODES = /^(organization_on_hold|inference_geo_required|cmek_.*)$/;
@@ -82,7 +83,8 @@ export function judge({ facts }: ApiFailure, endpoint: Endpoint): Error {
   if (code === 'invalid_encrypted_content' || worded(STALE_WORDS)) {
     return new StaleReasoning(describe('no longer accepts the stored reasoning'));
   }
-  if (endpoint.type === 'openai' && /v1\/responses/.test(message)) return blocked('needs_responses_api');
+  if (endpoint.type === 'openai' && (status === 400 || status === 404) && /v1\/responses/.test(message))
+    return blocked('needs_responses_api');
   if (worded(/data retention/i)) return blocked('needs_data_retention');
   if (coded(ACCOUNT_CODES)) return blocked('account_barred');
   if (coded(TLS_CODES)) return blocked('untrusted_connection');

@@ -9,8 +9,10 @@ import { expectEventStream } from '../transport.ts';
 import { freshIds, parseInput, wellFormedJson } from '../turns.ts';
 import { assistantMessage, chatRequest, functionCall } from './chat-request.ts';
 import { failureOf, openAiClient } from './client.ts';
-import { cutPrompt } from './cut-prompt.ts';
 import { demandedPlaceholder, extendReasoning, type Placeholder, type Reasoning } from './reasoning.ts';
+
+/** The finish reasons of a reply that the server gave up: none, OpenRouter's and DeepSeek's. */
+const BROKEN_OFF = ['', 'error', 'insufficient_system_resource'];
 
 export async function connect(endpoint: Endpoint): Promise<Api> {
   const client = await openAiClient(endpoint);
@@ -42,10 +44,7 @@ async function complete(
     throw Object.assign(failureOf(error), { tokens: hasBegun ? estimateTokens(body, reply) : undefined });
   });
   const tokens = tokensOf(reply.usage) ?? estimateTokens(body, reply);
-  // Some gateways leave cached tokens out of the prompt's count, which then seems to be all cached.
-  const cut =
-    tokens.cacheRead && !tokens.uncached ? undefined : cutPrompt(request, reply.usage?.prompt_tokens ?? 0, endpoint);
-  return { ...(cut ?? outcomeOf(reply, request, endpoint)), tokens };
+  return { ...outcomeOf(reply, request, endpoint), tokens };
 }
 
 interface Received {
@@ -80,7 +79,7 @@ async function receive(
     for (const piece of delta.tool_calls ?? []) extendCall(reply, piece);
     if (usage) reply.usage = usage;
   }
-  if (['', 'error'].includes(reply.finishReason)) throw new ApiFailure({ message: 'the stream broke off' });
+  if (BROKEN_OFF.includes(reply.finishReason)) throw new ApiFailure({ message: 'the stream broke off' });
 }
 
 function extendCall({ calls }: Received, { index, id, function: part, extra_content }: CallDelta): void {

@@ -6,6 +6,7 @@ import { NOT_YET_LISTED, usageOf } from '../../../agent/engines/models.ts';
 import { say } from '../../../demo/replies.ts';
 import { configSchema } from '../../../protocol/api/config.ts';
 import { engineBlockText } from '../../../protocol/text/engine-blocks.ts';
+import { Outage } from '../../../service/errors.ts';
 import { ask, engineAt, fails, rawServer, resultOf, scripted, streams, user } from './support.ts';
 
 const chunk = (delta, more) => ({ choices: [{ delta }], ...more });
@@ -86,6 +87,32 @@ test('a prompt that the server cut blocks the session, or starts a new context i
   expect(engineBlockText(block)).toMatch(/only 2050 tokens .* at least 8004.*OLLAMA_CONTEXT_LENGTH/);
   expect(usage.inputTokens).toBe(2050);
   expect((await counted(2050, longPrompt, { contextTokens: 4096 })).stop).toBe('context_full');
+});
+
+test.each([
+  [
+    'anthropic',
+    [
+      { type: 'message_start', message: { usage: { input_tokens: 2050 } } },
+      { type: 'message_delta', delta: { stop_reason: 'end_turn' } },
+      { type: 'message_stop' },
+    ],
+  ],
+  [
+    'openai-responses',
+    [{ type: 'response.completed', response: { status: 'completed', usage: { input_tokens: 2050 } } }],
+  ],
+])("a cut is noticed on a local server's %s API too", async (type, events) => {
+  const engine = engineAt(type, (await rawServer(streams(events))).url, { model: 'local' });
+  expect((await ask(engine, [user(longPrompt)])).block.kind).toBe('prompt_cut');
+});
+
+test.each([
+  [fails(400, { message: 'The input token count (9) exceeds the maximum number of tokens allowed (8).' }), TooLong],
+  [streams([{ choices: [{ delta: {}, finish_reason: 'insufficient_system_resource' }] }]), Outage],
+  [fails(503, { message: 'The upstream /v1/responses is down.' }), Outage],
+])("a vendor's own way to fail is understood: %#", async (respond, kind) => {
+  await expect(ask(engineAt('openai', (await rawServer(respond)).url))).rejects.toBeInstanceOf(kind);
 });
 
 test.each([
