@@ -12,13 +12,18 @@ const UNSPECIFIED_HOSTS = ['0.0.0.0', '[::]'];
 const directFetch = fetch;
 const dispatchers = new Map<string, Dispatcher>();
 
-/** The rules are those of the sandbox's proxy, so one `NO_PROXY` serves both. Loopback is always reached directly. */
-export function proxyFor(url: string): URL | undefined {
-  const proxies = resolveParentProxy({
+/** For the service and the sandbox's proxy, so that one `NO_PROXY` serves both. */
+export function namedProxies(): ReturnType<typeof resolveParentProxy> {
+  return resolveParentProxy({
     http: variable('HTTP_PROXY'),
     https: variable('HTTPS_PROXY'),
     noProxy: variable('NO_PROXY'),
   });
+}
+
+/** Loopback is always reached directly. */
+export function proxyFor(url: string): URL | undefined {
+  const proxies = namedProxies();
   if (!proxies || !URL.canParse(url)) return undefined;
   const { hostname, protocol } = new URL(url);
   if (UNSPECIFIED_HOSTS.includes(hostname) || shouldBypassParentProxy(proxies, hostname)) return undefined;

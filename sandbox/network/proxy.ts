@@ -6,12 +6,13 @@ import type { Socket } from 'node:net';
 import { isLoopbackAddress, isLoopbackName } from '@anthropic-ai/sandbox-runtime/dist/sandbox/address.js';
 import { matchesDomainPatternWithPort } from '@anthropic-ai/sandbox-runtime/dist/sandbox/domain-pattern.js';
 import { createHttpProxyServer } from '@anthropic-ai/sandbox-runtime/dist/sandbox/http-proxy.js';
-import { canonicalizeHost, resolveParentProxy } from '@anthropic-ai/sandbox-runtime/dist/sandbox/parent-proxy.js';
+import { canonicalizeHost } from '@anthropic-ai/sandbox-runtime/dist/sandbox/parent-proxy.js';
 import {
   createResolvedAddressGuard,
   type Resolver,
 } from '@anthropic-ai/sandbox-runtime/dist/sandbox/resolved-address-guard.js';
 import { sparingDescriptors } from '../../service/descriptors.ts';
+import { namedProxies } from '../../service/outbound.ts';
 
 /** These sockets are the service's own file descriptors. */
 const MAX_CONNECTIONS = 512;
@@ -38,7 +39,7 @@ export function createProxy(hosts: string[]): Proxy {
       return isAllowed;
     },
     lookupFor: (port) => guard.lookupFor(port),
-    parentProxy: resolveParentProxy(),
+    parentProxy: namedProxies(),
   });
   sparingDescriptors(server).maxConnections = MAX_CONNECTIONS;
 

@@ -4,6 +4,7 @@ import { createServer } from 'node:net';
 import { expect, onTestFinished, test } from 'vitest';
 import { proxyFor } from '../../service/outbound.ts';
 import { Outbox } from '../../service/outbox.ts';
+import { workerProxy } from '../../service/temporal.ts';
 import { setProxyVariables, startProxy } from '../support/proxy.ts';
 
 test.each([
@@ -38,6 +39,24 @@ test('a Temporal on loopback is reached directly, despite a lower-case https_pro
   await expect(client.workflowService.getSystemInfo({})).rejects.toThrow();
   await client.connection.close();
   expect([connections > 0, proxy.seen]).toEqual([true, []]);
+});
+
+test("the worker's connection to Temporal takes the proxy only where the client's does", () => {
+  const proxyTo = (address, variables) => {
+    setProxyVariables(variables);
+    return workerProxy({ connection: { address } });
+  };
+  const https_proxy = 'http://me:p%40ss@one.test';
+  expect(proxyTo('temporal.test:7233', { https_proxy })).toEqual({
+    type: 'http-connect',
+    targetHost: 'one.test:80',
+    basicAuth: { username: 'me', password: 'p@ss' },
+  });
+  expect([
+    proxyTo('127.0.0.1:7233', { https_proxy }),
+    proxyTo('temporal:7233', { https_proxy, NO_PROXY: 'temporal,' }),
+    proxyTo('temporal:7233', { HTTPS_PROXY: https_proxy }),
+  ]).toEqual([undefined, undefined, undefined]);
 });
 
 test('Codex is asked to pass on the variables for proxies and certificates', () => {
