@@ -11,7 +11,7 @@ import { makeBranch, planBranch } from './delivery/branch.ts';
 import { diffstat } from './delivery/diffstat.ts';
 import { composeTree } from './git/compose.ts';
 import { exactDiff, listChanges, listPatches } from './git/diffs.ts';
-import { filesAt, readFiles } from './git/files.ts';
+import { filesAt, readFiles, withCopies } from './git/files.ts';
 import { withShortagesAsOutages } from './git/system/disk.ts';
 import type { CheckoutName, Workspace } from './workspace.ts';
 
@@ -38,6 +38,7 @@ export function createWorkspace(
     compose: (tree, other, files) => withOutages(() => composeTree(store, tree, other, files)),
     files: (tree, paths) => withOutages(() => filesAt(store, baseline.origin.workTree, tree, paths)),
     readFiles: (tree, paths) => withOutages(() => readFiles(store, tree, paths)),
+    withCopies: (tree, paths, use) => withOutages(() => withCopies(store, tree, paths, use)),
     hasInstalled: (path) => hasInstalled(baseline.origin, path),
     instructions: () => withOutages(() => loadInstructions(store, baseline.origin)),
     commitMessages: () => withOutages(() => commitMessages(store, baseline.origin)),

@@ -87,6 +87,8 @@ export interface Workspace {
   files(tree: string, paths: string[]): Promise<string[]>;
   /** Null for each path that is not a file in that tree. */
   readFiles(tree: string, paths: string[]): Promise<(Buffer | null)[]>;
+  /** Gives `use` a temporary folder with these files of the tree. Null unless all are small regular files. */
+  withCopies<T>(tree: string, paths: string[], use: (folder: string) => Promise<T>): Promise<T | null>;
   /** Whether the user's working tree has this path, even if git ignores it. Discovery asks about dependency folders. */
   hasInstalled(path: string): boolean;
   /** They come from where `config` did. */
@@ -179,6 +181,8 @@ export interface Checkout {
    * and runs set-up when that has not run here, or it or a manifest has changed. Failed set-up throws `SetupFailed`.
    */
   prepare(preparation: Preparation): Promise<void>;
+  /** Whether a `prepare` is making it from nothing just now. */
+  isBeingMade(): boolean;
   /** Whether its set-up ran on this very tree, with nothing left of an earlier one. True if it has no set-up commands. */
   hasSetupOf(tree: string): boolean;
   /** It must have been prepared. */
@@ -215,6 +219,8 @@ export interface MadeFile {
 export interface Sieve {
   /** The shell command that has run since the last snapshot. */
   command?: string;
+  /** The one file that a file tool has written, if nothing else can have changed. Then no other is looked at. */
+  edited?: string;
   /** It is asked about the files that `command` made, or with `judgesAll` about those of every command. */
   leftoversAmong(files: MadeFile[]): Promise<string[]>;
   judgesAll?: boolean;

@@ -2,6 +2,7 @@
 
 import { existsSync, mkdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { Mutex } from 'async-mutex';
 import { LRUCache } from 'lru-cache';
 import type { Limits } from '../protocol/api/config.ts';
 import type { Baseline } from '../protocol/repository/baseline.ts';
@@ -122,6 +123,7 @@ export function createWorkspaces({ home: givenHome, sandbox, limits, mayUse = as
       baseline,
       sandbox,
       limits,
+      authorFirst: new Mutex(),
       meter: new DiskMeter(store.folder, limits),
       refs: new CheckoutRefs(store, baseline.origin),
       keptCaches: new KeptCaches(caches, sharedCaches, repository, limits.sessionDiskMegabytes),

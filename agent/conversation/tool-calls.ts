@@ -21,6 +21,7 @@ import { type Tool, toolsOf } from '../tools/toolbox.ts';
 import { inCheckout, restoreBeforeNextUse } from './checkouts.ts';
 import type { Conversation } from './conversation.ts';
 import { collectDelegates } from './delegates.ts';
+import { withEarlyCopies } from './early-reads.ts';
 import { isPlayedOutside } from './engine-choice.ts';
 import { submitReport } from './report.ts';
 
@@ -54,6 +55,7 @@ export async function runCalls(attempt: AgentAttempt, conversation: Conversation
       if (unfinished.length) return unfinished;
     } else {
       const calls = tool.kind === 'reads' ? nextCallsOfKind(conversation, tools, tool) : [call];
+      if (tool.kind === 'reads' && (await readEarly(attempt, conversation, tool, calls))) continue;
       await runInCheckout(attempt, conversation, tools, calls).catch((error) =>
         undo(attempt, conversation, call, error),
       );
@@ -66,6 +68,26 @@ export async function runCalls(attempt: AgentAttempt, conversation: Conversation
 function nextCallsOfKind({ pendingCalls }: Conversation, tools: Map<string, Tool>, { kind }: Tool): ToolCall[] {
   const end = pendingCalls.findIndex(({ name }, at) => at >= MAX_CALLS_AT_ONCE || tools.get(name)?.kind !== kind);
   return end < 0 ? pendingCalls : pendingCalls.slice(0, end);
+}
+
+/** False if the calls are left to run in the checkout. */
+async function readEarly(
+  attempt: AgentAttempt,
+  conversation: Conversation,
+  tool: SessionTool,
+  calls: ToolCall[],
+): Promise<boolean> {
+  const { state, role } = conversation;
+  const checkout = attempt.workspace.checkout(state.side);
+  const outcomes = await withEarlyCopies(attempt, state.side, calls, (copies) =>
+    Promise.all(calls.map((call) => run(attempt, conversation, checkout, tool, call, copies))),
+  );
+  if (!outcomes) return false;
+  for (const [at, call] of calls.entries()) await takeOutcome(attempt, conversation, call, outcomes[at] as Outcome);
+  await conversation.save(attempt, async (draft) => {
+    if (!conversation.pendingCalls.length) draft.state.progress = progressOf(role, 'thinking');
+  });
+  return true;
 }
 
 function runInCheckout(
@@ -147,17 +169,20 @@ async function run(
   checkout: Checkout,
   tool: SessionTool,
   call: ToolCall,
+  /** A folder that stands in for the checkout's root. */
+  copies?: string,
 ): Promise<Outcome> {
   const input = parseLeniently(tool.input, call.input);
   if (!input.success)
     return { text: `Wrong input for ${call.name}: ${describeIssues(input.error.issues)}`, isError: true };
   const { root, temp } = checkout.sandboxPaths;
   const { services, signal } = attempt;
-  const hideKeys = createKeyHider(keysBelow(root, temp), replacedKeys(attempt));
+  const keys = keysBelow(root, temp);
+  const hideKeys = createKeyHider(copies ? () => inCheckout(attempt, state.side, keys) : keys, replacedKeys(attempt));
   const redact = async (text: string): Promise<string> => hideKeys(await services.redact(text));
   try {
     const output = await tool.run(input.data, {
-      root,
+      root: copies ?? root,
       temp,
       redact,
       signal,

@@ -39,6 +39,8 @@ export async function snapshotAfter(
   const { others, named } = purposeOf(command ?? '', { checks, steps: [] });
   const { tree, leftovers, ignored } = await checkout.sift({
     command,
+    // A service may have written too.
+    edited: attempt.ledger.terms.services?.length ? undefined : outcome.path,
     keeps: (path) => path === outcome.path || isAmong(path, kept),
     leftoversAmong: leftoversBy(attempt, checks),
     entersIgnored: others === 'unknown' || named.length ? mayHoldSource : undefined,

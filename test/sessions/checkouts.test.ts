@@ -1,9 +1,32 @@
-import { expect, test } from 'vitest';
-import { bash, clear, report, write } from '../../demo/replies.ts';
-import { makeRepo, put } from '../support/repo.ts';
+import { chmodSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { bash, clear, held, read, report, write } from '../../demo/replies.ts';
+import { makeRepo, put, scratch } from '../support/repo.ts';
 import { useHubo } from '../support/sessions.ts';
 
-const hubo = useHubo();
+// With this `cp`, dependencies are copied only while there is no file called `hold` beside it.
+const bin = put(scratch(), {
+  cp: '#!/bin/sh\nwhile [ -e "$(dirname "$0")/hold" ]; do sleep 0.1; done\ncommand -p cp "$@"\n',
+});
+chmodSync(join(bin, 'cp'), 0o755);
+const hubo = useHubo({ env: { PATH: `${bin}:${process.env.PATH}` } });
+
+test('a file of the snapshot is read before the checkout is made, and any other waits for that', async () => {
+  const repo = put(makeRepo({ 'src/a.txt': 'one\n', '.gitignore': 'node_modules\n' }), { 'node_modules/b': 'b\n' });
+  const release = () => rmSync(join(bin, 'hold'), { force: true });
+  put(bin, { hold: '' });
+  onTestFinished(release);
+  const second = held(read('node_modules/b'));
+  const worker = [read('src/a.txt'), second, read('src/a.txt'), write('src/a.txt', 'two\n'), report()];
+  const run = await hubo.begin({ worker, reviewer: [clear()] }, { repo });
+  await second.asked;
+  second.release();
+  release();
+  await run.agreed();
+  const [early, dependency, late] = [0, 1, 2].map((step) => run.result('worker', step).text);
+  expect([early, dependency, late]).toEqual([expect.stringMatching(/one$/), expect.stringMatching(/b$/), early]);
+});
 
 test('each role can stash a change that has new files, and get it back', async () => {
   const repo = put(makeRepo(), { 'mine.txt': 'untracked\n' });

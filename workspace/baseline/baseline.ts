@@ -13,7 +13,7 @@ import { filesAt } from '../git/files.ts';
 import { GitStore } from '../git/git-store.ts';
 import { aboutPaths, toPathList, toRaw, toText } from '../git/paths.ts';
 import { makeEmpty, waitForAll } from '../git/system/disk.ts';
-import { differences, listTree, parseTree, type TreeFile, writeCommit } from '../git/trees.ts';
+import { differences, examineTree, listTree, type TreeFile, writeCommit } from '../git/trees.ts';
 import type { Source } from '../workspace.ts';
 import { storeInstructions } from './instructions.ts';
 import { describeLayout } from './layout.ts';
@@ -98,7 +98,7 @@ async function tryBaseline(startContext: StartContext, source: Source): Promise<
 
 /** Copying the history passes over objects that are missing, so one that was pruned meanwhile shows only here. */
 async function presentFiles(store: GitStore, tree: string): Promise<TreeFile[]> {
-  const files = parseTree(await store.git(['ls-tree', '-r', '-z', '--long', tree]));
+  const files = await examineTree(store, tree);
   const missing = files.flatMap(({ path, bytes }) => (Number.isNaN(bytes) ? path : []));
   if (missing.length) throw new CannotBegin({ kind: 'cannot_check_out', paths: toPathList(missing) });
   return files;

@@ -10,7 +10,7 @@ import { toPathList, toText } from '../git/paths.ts';
 import { cloneRepository, publicUrl, remoteGit, submoduleUrl } from '../git/remote.ts';
 import { orNull, type Repository, readConfig, repositoryAt, resolveRevision } from '../git/repository.ts';
 import { excessOf } from '../git/system/limits.ts';
-import { type Edit, editTree, parseTree, removals, SUBMODULE, type TreeFile } from '../git/trees.ts';
+import { type Edit, editTree, examineTree, parseTree, removals, SUBMODULE, type TreeFile } from '../git/trees.ts';
 
 /** What is needed to import a repository into a session's store. */
 export interface ImportContext {
@@ -106,8 +106,7 @@ async function openSubmodule(
 /** Makes sure that a tree can be checked out, and is within the limits. Throws `CannotBegin`. */
 export async function validateTree(importContext: ImportContext, tree: string): Promise<void> {
   const { store, repository, limits } = importContext;
-  const list = async () =>
-    parseTree(await store.git(['ls-tree', '-r', '-z', '--long', tree]).catch(unreadable(repository)));
+  const list = () => examineTree(store, tree).catch(unreadable(repository));
   const lacking = (files: TreeFile[]) => files.filter(({ bytes }) => Number.isNaN(bytes));
   let files = await list();
   refuseIfTooLarge(limits, files.length, 0);

@@ -2,8 +2,10 @@
 
 import { mkdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import type { Mutex } from 'async-mutex';
 import type { Limits } from '../../protocol/api/config.ts';
 import type { Baseline, Toolchain } from '../../protocol/repository/baseline.ts';
+import type { RawPath } from '../../protocol/repository/git.ts';
 import type { Sandbox, SandboxPaths } from '../../sandbox/sandbox.ts';
 import type { KeptCaches } from '../caches/kept.ts';
 import { HAS_FIXED_PATHS } from '../caches/kinds.ts';
@@ -26,6 +28,8 @@ export interface CheckoutContext {
   meter: DiskMeter;
   refs: CheckoutRefs;
   keptCaches: KeptCaches;
+  /** Held while the author's files are written. The other checkouts wait, since a role is waiting for that one. */
+  authorFirst: Mutex;
 }
 
 export class CheckoutFolder {
@@ -37,6 +41,8 @@ export class CheckoutFolder {
   state: CheckoutState | null;
   /** The tree in the index, or null while that is unknown. */
   indexed: string | null = null;
+  /** The last snapshot, which is safe on disk. */
+  flushed: string | null = null;
   /** An empty folder that no command sees and nothing makes again, so it is gone only if someone deleted the checkout. */
   private readonly witness: string;
 
@@ -109,10 +115,15 @@ export class CheckoutFolder {
   }
 
   /** Gives the tree of all that is here, set-up's effect included. It must run inside `withSafeCheckout`. */
-  async record(): Promise<string> {
+  async record(only?: RawPath): Promise<string> {
     const { indexed, context } = this;
     this.indexed = null;
-    this.indexed = await record(this.files, { indexed, startTree: context.baseline.startTree, limits: context.limits });
+    this.indexed = await record(this.files, {
+      indexed,
+      startTree: context.baseline.startTree,
+      limits: context.limits,
+      only,
+    });
     return this.indexed;
   }
 }

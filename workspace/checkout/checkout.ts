@@ -5,8 +5,7 @@ import { Mutex } from 'async-mutex';
 import { diskExcessText } from '../../protocol/text/repository/blocks.ts';
 import type { SandboxPaths } from '../../sandbox/sandbox.ts';
 import { ToolError } from '../../service/errors.ts';
-import { flushStore } from '../git/git-store.ts';
-import { waitForAll, withShortagesAsOutages } from '../git/system/disk.ts';
+import { withShortagesAsOutages } from '../git/system/disk.ts';
 import type {
   Checkout,
   CheckoutName,
@@ -18,21 +17,18 @@ import type {
   Sifted,
 } from '../workspace.ts';
 import { findBuiltCaches } from './built-caches.ts';
-import { withSafeCheckout } from './checkout-files.ts';
 import { type CheckoutContext, CheckoutFolder } from './checkout-folder.ts';
-import type { NewFileMark } from './checkout-git.ts';
 import { NewFiles } from './new-files.ts';
 import { restore } from './restore.ts';
 import { bringBack, isSetUp, runInstall, setUp, setUpAgain, stateUsableFor } from './setup.ts';
-import { withEffect, withoutEffect } from './setup-effect.ts';
+import { withEffect } from './setup-effect.ts';
+import { takeSnapshot } from './snapshot.ts';
 
 export class SessionCheckout implements Checkout {
   readonly sandboxPaths: SandboxPaths;
   private readonly folder: CheckoutFolder;
   private readonly mutex = new Mutex();
   private readonly closing = new AbortController();
-  /** The last snapshot, which is safe on disk. */
-  private flushed: string | null = null;
   private newFiles: NewFiles;
   /** When the last call ended. Whatever has changed since then, a role changed. */
   private idleSinceMs = Date.now();
@@ -108,6 +104,10 @@ export class SessionCheckout implements Checkout {
     return this.folder.caches.copyAhead(this.closing.signal);
   }
 
+  isBeingMade(): boolean {
+    return this.mutex.isLocked() && !this.folder.state;
+  }
+
   hasSetupOf(tree: string): boolean {
     const { setup, freshFor } = this.folder.state ?? {};
     return setup ? !setup.length || freshFor === tree : false;
@@ -126,13 +126,13 @@ export class SessionCheckout implements Checkout {
   ): Promise<InstallResult> {
     const { folder } = this;
     return this.exclusively(signal, async () => {
-      const tree = await this.takeSnapshot();
+      const tree = await takeSnapshot(folder);
       if (command === undefined) return { ...(await setUpAgain(folder, setup, tree)), changedTree: false };
       const wasSetUp = isDeepStrictEqual(folder.prepared.setup, setup);
       // Until the command has ended, a crash must lead to set-up running again.
       folder.update({ setup: null, freshFor: undefined });
       const result = await runInstall(folder, command);
-      const before = await this.takeSnapshot();
+      const before = await takeSnapshot(folder);
       const done = result.exitCode === 0 && !scratch ? [...setup, { command, byWorker: true }] : setup;
       folder.update({ setup: wasSetUp ? done : null, effect: { before, after: folder.indexed ?? before } });
       return { ...result, changedTree: before !== tree };
@@ -142,7 +142,9 @@ export class SessionCheckout implements Checkout {
   snapshot(): Promise<string> {
     return this.exclusively(undefined, async () => {
       await this.requireDiskSpace();
-      return this.takeSnapshot((tree) => this.newFiles.withoutLeftovers(this.folder.files.store, tree));
+      return takeSnapshot(this.folder, {
+        filter: (tree) => this.newFiles.withoutLeftovers(this.folder.files.store, tree),
+      });
     });
   }
 
@@ -152,16 +154,17 @@ export class SessionCheckout implements Checkout {
       const { newFiles, idleSinceMs } = this;
       const { files } = this.folder;
       let found: Omit<Sifted, 'tree'> = { leftovers: [], ignored: [] };
-      const tree = await this.takeSnapshot(async (whole) => {
+      const filter = async (whole: string): Promise<string> => {
         found = await newFiles.sift(files, whole, sieve, idleSinceMs);
         return newFiles.withoutLeftovers(files.store, whole);
-      });
+      };
+      const tree = await takeSnapshot(this.folder, { filter, edited: sieve.edited });
       return { tree, ...found };
     });
   }
 
   async allowStash(): Promise<void> {
-    await this.exclusively(undefined, () => this.takeSnapshot(undefined, 'staged'));
+    await this.exclusively(undefined, () => takeSnapshot(this.folder, { mark: 'staged' }));
   }
 
   /** Aborts the running call, and refuses all later ones. */
@@ -188,22 +191,5 @@ export class SessionCheckout implements Checkout {
   private async requireDiskSpace(): Promise<void> {
     const excess = await this.context.meter.recentExcess();
     if (excess) throw new ToolError(`${diskExcessText(excess)} Delete what is not needed, such as build output.`);
-  }
-
-  private takeSnapshot(filter = async (tree: string) => tree, mark?: NewFileMark): Promise<string> {
-    const { folder } = this;
-    const { files } = folder;
-    const { effect } = folder.prepared;
-    return withSafeCheckout(files, async () => {
-      const startedAt = Date.now();
-      const held = await folder.record();
-      const tree = await filter(await withoutEffect(files.store, effect, held));
-      await waitForAll(
-        folder.git.showNewFiles(files, tree, held, mark),
-        tree !== this.flushed && flushStore(files.store.folder, startedAt),
-      );
-      this.flushed = tree;
-      return tree;
-    });
   }
 }

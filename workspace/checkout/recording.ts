@@ -18,16 +18,18 @@ interface Recording {
   /** Its files count even if they are ignored. */
   startTree: string;
   limits: Limits;
+  /** The only file that can have changed. The index has it already. */
+  only?: RawPath;
 }
 
 /** Brings the index up to date with the checkout, and gives its tree. Throws `ToolError` past a limit. */
-export async function record(files: CheckoutFiles, { indexed, startTree, limits }: Recording): Promise<string> {
+export async function record(files: CheckoutFiles, { indexed, startTree, limits, only }: Recording): Promise<string> {
   const { store, root } = files;
   const index = { index: files.index, workTree: root };
   const last = indexed ?? (await writeTree(store, index));
   const [touched, untracked, sinceStart] = await waitForAll(
-    gitIn(files, ['diff-files', '-z', '--name-only']).then(splitRecords),
-    listUntracked(files, '--exclude-standard'),
+    only ? [only] : gitIn(files, ['diff-files', '-z', '--name-only']).then(splitRecords),
+    only ? [] : listUntracked(files, '--exclude-standard'),
     differences(store, startTree, last),
   );
   const stat = statsBelow(root);

@@ -90,7 +90,7 @@ export async function runInstall(folder: CheckoutFolder, command: string): Promi
 }
 
 async function startOver(folder: CheckoutFolder, tree: string, setup: SetupCommand[]): Promise<void> {
-  const { baseline, refs } = folder.context;
+  const { baseline, refs, authorFirst } = folder.context;
   const { sandboxPaths, signal } = folder;
   const { root, temp, home, hasFixedPaths } = sandboxPaths;
   const seenAt = hasFixedPaths ? FIXED_PATHS.root : root;
@@ -106,10 +106,14 @@ async function startOver(folder: CheckoutFolder, tree: string, setup: SetupComma
 
   // With no working tree, there is nothing of the user's to copy.
   const origin = folder.name === 'clone' ? { ...baseline.origin, workTree: null } : baseline.origin;
-  const [{ dependencies, displaced }] = await waitForAll(
-    copyDependencies({ ...baseline, origin }, files, seenAt, checkOut(files, tree), signal),
-    refs.load(files.store),
-  );
+  const write = () =>
+    waitForAll(
+      copyDependencies({ ...baseline, origin }, files, seenAt, checkOut(files, tree), signal),
+      refs.load(files.store),
+    );
+  const [{ dependencies, displaced }] = await (folder.name === 'author'
+    ? authorFirst.runExclusive(write)
+    : authorFirst.waitForUnlock().then(write));
   dependencies.push(...(await placePythonEnvironments(origin, { ...sandboxPaths, seenAt }, setup, signal)));
   folder.indexed = tree;
   await folder.git.renew({ ...files, dependencies });

@@ -1,7 +1,9 @@
 // The files of a tree, by the paths that people and models give.
-import { posix } from 'node:path';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join, posix } from 'node:path';
 import type { GitStore } from './git-store.ts';
 import { toText } from './paths.ts';
+import { MEGABYTE } from './system/disk.ts';
 import { LINK, listTree, readBlob, readBlobs, type TreeFile } from './trees.ts';
 
 /** The path as a tree names it, '.' for the root, or null if it leads outside. */
@@ -28,6 +30,28 @@ export async function filesAt(
 
 export async function readFiles(store: GitStore, tree: string, paths: string[]): Promise<(Buffer | null)[]> {
   return contentsOf(store, await findFiles(store, tree, paths));
+}
+
+/** Gives `use` a temporary folder with these files. Null unless each is a regular file of the tree, and not a large one. */
+export async function withCopies<T>(
+  store: GitStore,
+  tree: string,
+  paths: string[],
+  use: (folder: string) => Promise<T>,
+): Promise<T | null> {
+  const files = await findFiles(store, tree, paths);
+  const isPlain = (file: TreeFile | undefined): file is TreeFile =>
+    !!file && file.mode !== LINK && file.bytes <= MEGABYTE;
+  if (!files.every(isPlain) || paths.some((path) => path.includes('..'))) return null;
+  const contents = await contentsOf(store, files);
+  return store.withTemporary((folder) => {
+    for (const [at, { path }] of files.entries()) {
+      const file = join(folder, toText(path));
+      mkdirSync(dirname(file), { recursive: true });
+      writeFileSync(file, contents[at] ?? '');
+    }
+    return use(folder);
+  });
 }
 
 async function findFiles(store: GitStore, tree: string, paths: string[]): Promise<(TreeFile | undefined)[]> {

@@ -4,30 +4,22 @@ import { copyFileSync, statSync, utimesSync } from 'node:fs';
 import { LRUCache } from 'lru-cache';
 import type { RawPath, Signature, TreeEntry } from '../../protocol/repository/git.ts';
 import type { GitStore, StoreCall } from './git-store.ts';
+import { blobAtHand, FOLDER, rememberBlob, rememberTree } from './objects-at-hand.ts';
 import { joinRecords, parseRecord, splitRecords } from './paths.ts';
 import { MEGABYTE } from './system/disk.ts';
+import { type Difference, differencesAtHand, listAtHand, type TreeFile } from './trees-at-hand.ts';
 
 export const FILE = '100644';
 export const EXECUTABLE = '100755';
 export const LINK = '120000';
 export const SUBMODULE = '160000';
 
-export interface TreeFile extends TreeEntry {
-  path: RawPath;
-  /** NaN unless it was asked for, and the blob is there. */
-  bytes: number;
-}
+export type { Difference, TreeFile };
 
 /** A null `after` removes the file. */
 export interface Edit {
   path: RawPath;
   after: TreeEntry | null;
-}
-
-export interface Difference extends Edit {
-  before: TreeEntry | null;
-  /** Differs from `path` only for a rename. */
-  oldPath: RawPath;
 }
 
 /**
@@ -53,6 +45,8 @@ export function parseTree(listing: Buffer): TreeFile[] {
 
 /** The files of a tree, or those at and below some paths, which are text. */
 export async function listTree(store: GitStore, tree: string, paths?: string[]): Promise<TreeFile[]> {
+  const atHand = paths?.length === 0 ? [] : listAtHand(store, tree, paths);
+  if (atHand) return atHand;
   if (!paths) return parseTree(await store.git(['ls-tree', '-r', '-z', tree]));
   const PATHS_PER_CALL = 200;
   const listings = [];
@@ -61,6 +55,13 @@ export async function listTree(store: GitStore, tree: string, paths?: string[]):
     listings.push(await store.git(['ls-tree', '-r', '-z', '--long', tree, '--', ...some]));
   }
   return parseTree(Buffer.concat(listings));
+}
+
+/** The files of a tree with their sizes, as git finds them now. Later questions about the tree then need no process. */
+export async function examineTree(store: GitStore, tree: string): Promise<TreeFile[]> {
+  const entries = parseTree(await store.git(['ls-tree', '-r', '-t', '-z', '--long', tree]));
+  rememberTree(store, tree, entries);
+  return entries.filter(({ mode }) => mode !== FOLDER);
 }
 
 // One for all sessions, so that it is bounded however many there are.
@@ -86,6 +87,9 @@ export async function differences(
   to: string,
   findRenames = false,
 ): Promise<Difference[]> {
+  const atHand = from === to ? [] : differencesAtHand(store, from, to);
+  const mayHaveRenames = findRenames && atHand?.some(({ before }) => !before) && atHand.some(({ after }) => !after);
+  if (atHand && !mayHaveRenames) return atHand;
   const records = splitRecords(await diffTrees(store, from, to, ['-z', findRenames ? '-M' : '--no-renames']));
   const entry = (mode = '', id = '') => (Number(mode) ? { mode, id } : null);
   const found: Difference[] = [];
@@ -152,7 +156,9 @@ export function emptyTree(store: GitStore): Promise<string> {
 }
 
 export async function readBlobs(store: GitStore, ids: string[]): Promise<Buffer[]> {
-  if (!ids.length) return [];
+  const MAX_READ_AT_HAND = 50;
+  const atHand = ids.length <= MAX_READ_AT_HAND ? ids.map((id) => blobAtHand(store, id)) : null;
+  if (atHand?.every((blob) => blob !== null)) return atHand;
   const output = await store.git(['cat-file', '--batch'], { input: `${ids.join('\n')}\n` });
   let at = 0;
   return ids.map((id) => {
@@ -160,12 +166,14 @@ export async function readBlobs(store: GitStore, ids: string[]): Promise<Buffer[
     const bytes = Number(output.toString('latin1', at, start).split(' ')[2]);
     if (Number.isNaN(bytes)) throw new Error(`The session's git store lacks the object ${id}.`);
     at = start + bytes + 1;
-    return output.subarray(start, start + bytes);
+    const blob = output.subarray(start, start + bytes);
+    if (atHand) rememberBlob(store, id, blob);
+    return blob;
   });
 }
 
-export function readBlob(store: GitStore, id: string): Promise<Buffer> {
-  return store.git(['cat-file', 'blob', id]);
+export async function readBlob(store: GitStore, id: string): Promise<Buffer> {
+  return blobAtHand(store, id) ?? store.git(['cat-file', 'blob', id]);
 }
 
 export function writeBlob(store: GitStore, content: Uint8Array | string): Promise<string> {

@@ -8,8 +8,10 @@ import {
   readdirSync,
   readFileSync,
   renameSync,
+  rmdirSync,
   type Stats,
   statfsSync,
+  unlinkSync,
 } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { setImmediate } from 'node:timers/promises';
@@ -95,10 +97,30 @@ export function hasContent(path: string, text: string): boolean {
 /** The arguments of `find` that restore the owner's permission to enter and change folders. */
 export const UNLOCK_FOLDERS = ['-type', 'd', '!', '-perm', '-700', '-exec', 'chmod', 'u+rwx', '{}', ';'];
 
+/** A few files go sooner than `rm` would start. */
+const MAX_REMOVED_IN_PROCESS = 100;
+
+/** False if any of it is left. */
+function removeIfSmall(path: RawPath, budget: { entries: number }): boolean {
+  const name = Buffer.from(path, 'latin1');
+  try {
+    const stats = --budget.entries < 0 ? null : lstatSync(name, { throwIfNoEntry: false });
+    if (!stats || stats.size > MEGABYTE) return stats === undefined;
+    if (!stats.isDirectory()) unlinkSync(name);
+    else if (readdirSync(name, 'latin1').every((entry) => removeIfSmall(`${path}/${entry}`, budget))) rmdirSync(name);
+    else return false;
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 /** Removes files and folders, however deep or locked. */
 export async function removeBelow(root: string, paths: RawPath[]): Promise<void> {
-  if (!paths.length) return;
-  const input = joinRecords(paths.map((path) => `${toRaw(root)}/${path}`));
+  const budget = { entries: MAX_REMOVED_IN_PROCESS };
+  const left = paths.map((path) => `${toRaw(root)}/${path}`).filter((path) => !removeIfSmall(path, budget));
+  if (!left.length) return;
+  const input = joinRecords(left);
   await launch(['xargs', '-0', 'rm', '-rf'], { input }).catch(() => {
     const unlock = `find "$@" ${UNLOCK_FOLDERS.map(quote).join(' ')}; rm -rf "$@"`;
     return launch(['xargs', '-0', 'sh', '-c', unlock, 'sh'], { input });
