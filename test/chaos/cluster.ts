@@ -28,7 +28,7 @@ export async function clusterOf(model: ScriptedModel): Promise<Target> {
   return {
     client: () => apis[calls++ % apis.length].service.client,
     log: () => workers.map(({ service }) => service.log().slice(-1300)).join('\n'),
-    stop: () => cluster.stop(),
+    stop: () => cluster.stop(true),
     disruptions: [
       { ...kill, name: 'kill a worker', weight: 6, inject: (random) => random.pick(workers).restart() },
       { ...kill, name: 'destroy a worker with its disk', weight: 4, inject: destroy },

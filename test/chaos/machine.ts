@@ -35,7 +35,7 @@ export async function oneMachine(model: ScriptedModel): Promise<Target> {
   return {
     client: () => service.client,
     log: () => service.log(),
-    stop: () => service.stop(),
+    stop: () => service.stop(true),
     disruptions: [
       { ...kill, name: 'kill the worker', weight: 40, inject: restart('SIGKILL', ['worker']) },
       { ...kill, name: 'kill everything', weight: 20, inject: restart('SIGKILL', ['worker', 'api']) },

@@ -4,7 +4,7 @@ import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node
 import { join } from 'node:path';
 import type { Client } from '../../clients/client.ts';
 import { type Postgres, startPostgres, startTemporal, type Temporal } from './servers.ts';
-import { hasExited, Service, type ServiceOptions, until } from './service.ts';
+import { hasExited, IS_TEST, Service, type ServiceOptions, until } from './service.ts';
 
 export interface ClusterOptions extends ServiceOptions {
   apis?: number;
@@ -21,7 +21,7 @@ export async function startCluster({ apis = 1, workers = 2, ...options }: Cluste
     await Promise.all(parts.map((part) => cluster.add(part)));
     return cluster;
   } catch (error) {
-    await cluster.stop();
+    await cluster.stop(false);
     throw error;
   }
 }
@@ -74,10 +74,18 @@ export class Cluster {
     return this.workers.find(({ workerId }) => workerId && workerId === row?.worker);
   }
 
-  /** Also removes every disk. */
-  async stop(): Promise<void> {
-    await Promise.all([...this.apis, ...this.workers].map(({ service }) => service.stop()));
-    await Promise.all([this.postgres.stop(), this.temporal.stop()]);
+  async holdAgreementsToClones(): Promise<void> {
+    await this.apis[0]?.service.holdAgreementsToClones();
+  }
+
+  /** Also removes every disk. In a test, every session that agreed must hold in a fresh clone. */
+  async stop(triesClones = IS_TEST): Promise<void> {
+    try {
+      if (triesClones) await this.holdAgreementsToClones();
+    } finally {
+      await Promise.all([...this.apis, ...this.workers].map(({ service }) => service.stop(false)));
+      await Promise.all([this.postgres.stop(), this.temporal.stop()]);
+    }
   }
 }
 

@@ -15,6 +15,8 @@ export { freePort };
 
 export const HUBO_BIN = fileURLToPath(new URL('../../dist/clients/cli/main.js', import.meta.url));
 
+export const IS_TEST = Boolean(process.env.VITEST);
+
 export interface ServiceOptions {
   /** The default engine. */
   model?: { url: string; key: string };
@@ -98,10 +100,19 @@ export class Service {
     await Promise.all(alive.map((child) => child.kill(signal) && once(child, 'exit')));
   }
 
-  /** Also removes its home. */
-  async stop(): Promise<void> {
+  /** Also removes its home. In a test, every session that agreed must then hold in a fresh clone. */
+  async stop(triesClones = IS_TEST): Promise<void> {
     await this.kill();
-    rmSync(this.folder, { recursive: true, force: true, maxRetries: 10 });
+    try {
+      if (triesClones) await this.holdAgreementsToClones();
+    } finally {
+      rmSync(this.folder, { recursive: true, force: true, maxRetries: 10 });
+    }
+  }
+
+  async holdAgreementsToClones(): Promise<void> {
+    const { holdAgreementsToClones } = await import('./fresh-clone.ts');
+    await holdAgreementsToClones({ home: this.home, databaseUrl: this.env.HUBO_DATABASE_URL });
   }
 
   log(): string {

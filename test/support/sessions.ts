@@ -3,7 +3,6 @@
 import { afterAll, afterEach, beforeAll, expect } from 'vitest';
 import { type ScriptedModel, type ScriptOptions, startScriptedModel } from '../../demo/scripted-model.ts';
 import { type Cluster, type ClusterOptions, startCluster } from './cluster.ts';
-import { expectWorksInFreshClone } from './fresh-clone.ts';
 import { git, makeRepo } from './repo.ts';
 import { type Service, type ServiceOptions, startService, until } from './service.ts';
 
@@ -39,10 +38,10 @@ function use<T extends Service | Cluster>(
         id,
         repo,
         settles,
-        /** The result must also hold in a fresh clone of the branch. */
+        /** The result must hold in a fresh clone at once, while the test's own servers and files are still there. */
         async agreed() {
           const session = await settles('agreed');
-          await expectWorksInFreshClone(session, request, await client.exchange(id));
+          await hubo.service.holdAgreementsToClones();
           return session;
         },
         async waits(kind: string) {
