@@ -47,7 +47,7 @@ export interface Ground {
   seconds?(command: string): number;
 }
 
-/** Gives `work` the referee's checkout, or the one with no copied dependencies. Nothing else uses it until `work` ends. */
+/** Gives `work` the referee's checkout, or the one that is like a fresh clone. Nothing else uses it until `work` ends. */
 export function withReferee<T>(
   attempt: Surroundings,
   work: (referee: Referee) => Promise<T>,

@@ -62,7 +62,7 @@ export interface Source {
   };
 }
 
-/** The `clone` is a second checkout of the referee's, which gets none of the user's dependency folders. */
+/** The `clone` is a second checkout of the referee's, with the change committed and none of the user's dependency folders. */
 export const CHECKOUT_NAMES = ['author', 'challenger', 'referee', 'clone'] as const;
 export type CheckoutName = (typeof CHECKOUT_NAMES)[number];
 

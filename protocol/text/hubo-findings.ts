@@ -57,7 +57,7 @@ export function weakeningStatement({ concern, subject, evidence }: Weakening): S
     ],
     fresh_clone: [
       `\`${subject}\` fails in a fresh clone of the change, and passes in one of the baseline.`,
-      'The change declares all that it needs',
+      'It passes there too',
     ],
   };
   const [claim, remedy] = statements[concern];

@@ -41,10 +41,10 @@ export function limitationText(limitation: Limitation): string {
       return `The check \`${limitation.command}\` exits with 0, but its output counts failed tests (${limitation.count}), as it did on the baseline.`;
     case 'check_rewrote_files':
       return `The check \`${limitation.command}\` rewrites ${limitation.paths.join(', ')}. So what was tested may not be what is delivered, and any later check ran without that.`;
-    case 'check_reads_head':
-      return `The check \`${limitation.command}\` takes files from a commit. In Hubo that is the baseline, so it may not have tested the change.`;
+    case 'fails_in_clone':
+      return `${commandsText(limitation.commands)} passed in Hubo's checkout, but not in a fresh clone, where the change is committed.`;
     case 'copied_dependencies':
-      return `The checks passed with a copy of your ${limitation.folders.join(', ')}, and not in a fresh clone. Give a \`setup\` that installs what they need, and Hubo can tell whether the change declares it all.`;
+      return `${commandsText(limitation.commands)} passed with a copy of your ${limitation.folders.join(', ')}, and not in a fresh clone. Give a \`setup\` that installs what is needed, and Hubo can tell whether the change declares it all.`;
     case 'names_checkout':
       return `The path of Hubo's own checkout, which a clone does not have, stands in ${limitation.paths.join(', ')}.`;
     case 'attributes_changed':
@@ -87,4 +87,8 @@ export function limitationText(limitation: Limitation): string {
     default:
       return repositoryLimitationText(limitation);
   }
+}
+
+function commandsText(commands: string[]): string {
+  return commands.map((command) => `\`${command}\``).join(', ');
 }

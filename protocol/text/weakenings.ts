@@ -53,7 +53,7 @@ function lineOf(evidence: Evidence): string {
     case 'undeclared_install':
       return 'A fresh clone may lack what it installed, and the checks may then fail.';
     case 'fails_in_clone':
-      return `It passes only with a copy of the user's ${evidence.folders.join(', ')}. Without that its output ends:\n${evidence.output}`;
+      return `There the change is committed, all files are new${evidence.folders.map((folder) => `, the user's ${folder} is absent`).join('')}, and its output ends:\n${evidence.output}`;
     case 'recorded':
       return evidence.text;
   }

@@ -17,7 +17,7 @@ const DATA_FOLDER =
   /(?:^|\/)(?:test[-_]?(?:data|cases|fixtures)|__(?:fixtures|\w*snapshots)__|[\w.]+-snapshots|goldens?|expected)\//;
 /** Products have such folders too, so only the files in them that are not source count as the tests'. */
 const LIKELY_DATA_FOLDER = /(?:^|\/)(?:fixtures?|snapshots|cassettes)\//;
-const DATA_NAME = /\.(?:snap|ambr|golden|expected|approved|verified)(?:\.\w+)?$/;
+const DATA_NAME = /\.(?:snap|ambr|golden|expected|approved|verified)(?:\.\w+)?$|\.(?:stdout|stderr|want|ans)$/;
 const LIKELY_DATA_NAME = /(?:^|[._-])(?:expected|golden)(?:[._-]|$)/;
 const CASES_NAME = anyOf(
   /(?:^|[._-])(?:tests?|test-d|unittest)\.\w+$|[._-](?:spec|cy)\.\w+$|^test[_-]/,
@@ -69,6 +69,15 @@ export function expectedFilesOf(script: string, start: string): string[] {
     const [file] = /^(?:diff|cmp)$/.test(program) && operands.length === 1 ? operands : [];
     return (file && inside(folder, file)) || [];
   });
+}
+
+/** The endings of the computed names that a script compares something with, as `.out` in `diff - "$case.out"`. */
+export function expectedEndingsOf(script: string): string[] {
+  const comparisons = script.match(/\b(?:diff|cmp)\s[^\n;&|]{1,300}/g) ?? [];
+  const written = script.match(/(?:>|\btee |\s-o )\s*\S+/g)?.join(' ') ?? '';
+  return comparisons
+    .flatMap((command) => [...command.matchAll(/[$*]\S*(\.\w+)["']?(?=\s|$)/g)].map(([, ending = '']) => ending))
+    .filter((ending) => !written.includes(ending));
 }
 
 /** The lines that are neither blank nor, as far as the file's name tells, a whole comment. */

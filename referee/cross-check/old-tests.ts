@@ -30,7 +30,7 @@ export async function tryOldTests(trial: Trial, { tests }: Split): Promise<Verdi
 
   const suspects = tests.length > altered.length && (await wasRed(ofPlain)) ? tests : altered;
   const verdicts = [
-    await tryUndoing(ofPlain, tests, tests, suspects),
+    suspects.length > 0 ? await tryUndoing(ofPlain, tests, tests, suspects) : await tryWithoutAdditions(ofPlain, tests),
     await tryUndoing({ ...trial, checks: naming }, tests, unnamed, altered),
   ].filter((verdict) => verdict !== null);
   const outcomes = verdicts.map(({ asExpected }) => asExpected);
@@ -43,6 +43,15 @@ export async function tryOldTests(trial: Trial, { tests }: Split): Promise<Verdi
 }
 
 const distinct = <T>(items: T[]): T[] => [...new Map(items.map((item) => [JSON.stringify(item), item])).values()];
+
+/**
+ * What is only added can still replace an old test, or prepare the ground for one, in more ways than can be read from
+ * its text. Such a change edits no test, so only a failure is worth telling.
+ */
+async function tryWithoutAdditions(trial: Trial, tests: TestFile[]): Promise<Verdict | null> {
+  const verdict = await tryUndoing({ ...trial, run: (tree) => trial.run(tree, 'impatient') }, tests, tests, tests);
+  return verdict?.asExpected === false ? verdict : null;
+}
 
 /** Judges the checks of `trial` with some of the tests as on the baseline. Null if there is nothing to judge. */
 async function tryUndoing(
@@ -69,7 +78,7 @@ async function tryUndoing(
   );
 }
 
-/** Additions are suspect only if tests failed on the baseline: a new file may be what made those pass. */
+/** Additions are prime suspects if tests failed on the baseline: a new file may be what made those pass. */
 async function wasRed({ checks, baselineRuns }: Trial): Promise<boolean> {
   const runs = checks.length > 0 ? await baselineRuns() : null;
   return runs?.some(({ command, tests }) => checks.includes(command) && tests?.failed) ?? false;

@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 import type { Change, Workspace } from '../../workspace/workspace.ts';
 import { type Script, scriptsOf } from '../weakening/checks.ts';
 import { versionsOf } from '../weakening/versions.ts';
-import { expectedFilesOf, isBuildFile, isSource, kindOf, linesOfCode } from './file-kinds.ts';
+import { expectedEndingsOf, expectedFilesOf, isBuildFile, isSource, kindOf, linesOfCode } from './file-kinds.ts';
 import { sharedFormatOf } from './shared-files.ts';
 
 /**
@@ -38,6 +38,10 @@ export async function usesOf(
   const uses = new Map<string, Use>();
   for (const { folder, text, isShell } of scripts) {
     for (const path of isShell ? expectedFilesOf(text, folder) : []) uses.set(path, 'expected');
+    const endings = isShell ? expectedEndingsOf(text) : [];
+    for (const { path } of changes) {
+      if (!isSource(path) && endings.some((ending) => path.endsWith(ending))) uses.set(path, 'expected');
+    }
   }
 
   const modified = changes
@@ -85,17 +89,26 @@ function readingPart({ text, isShell }: Script): string {
 
 /** Data is named with its extension, and a module, on a line that loads it, often without. */
 function namedIn(path: string, text: string, candidates: string[]): string[] {
+  const byFolder = candidates.filter((candidate) => !isSource(candidate) && namesFolderOf(candidate, text));
   const present = candidates.filter((candidate) => candidate !== path && text.includes(stemOf(candidate)));
-  if (present.length === 0) return [];
+  if (present.length === 0) return byFolder;
   const lines = linesOfCode(path, text);
   const words = new Set(lines.join('\n').match(/[\w.-]+/g));
   const loading = lines.filter((line) => /\b(?:import|from|require\w*|source|load)\b/.test(line));
   const modules = new Set(loading.join('\n').match(/[\w-]+/g));
-  return present.filter(
+  const byName = present.filter(
     (candidate) =>
       words.has(posix.basename(candidate)) ||
       ((isSource(candidate) || candidate.endsWith('.json')) && modules.has(stemOf(candidate))),
   );
+  return [...byFolder, ...byName];
+}
+
+/** As a program does that lists the folder, or computes the names in it. */
+function namesFolderOf(path: string, text: string): boolean {
+  const folder = posix.basename(posix.dirname(path));
+  const afterEach = folder === '.' ? [] : text.split(folder).slice(1);
+  return afterEach.some((rest) => /^(?:\/?["'`]|\/[*${%])/.test(rest));
 }
 
 export function nearestFirst(paths: string[], targets: string[]): string[] {

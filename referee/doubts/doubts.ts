@@ -1,17 +1,13 @@
 // What the files of a change show that no run can: why its checks could fail in a fresh clone, or could have been misled.
 import { dirname } from 'node:path';
 import type { Doubt } from '../../protocol/ledger/evidence/doubts.ts';
-import { type CheckRun, checkCommands } from '../../protocol/ledger/ledger.ts';
+import type { CheckRun } from '../../protocol/ledger/ledger.ts';
 import { FIXED_PATHS } from '../../sandbox/sandbox.ts';
 import type { RefereeAttempt } from '../attempt.ts';
 import { linesOfCode } from '../cross-check/file-kinds.ts';
-import { scriptsOf } from '../weakening/checks.ts';
 import { pairUp } from '../weakening/pairing.ts';
-import { versionsOf } from '../weakening/versions.ts';
 import { type ChangedFile, reachesIntoTests } from './reach.ts';
 
-/** In a checkout `HEAD` is the baseline, so these commands take the files as they were before the change. */
-const COPIES_HEAD = /\bgit\s(?:[^\n;&|]{0,200}\s)?(?:archive|clone|worktree add|stash|show HEAD:)/;
 /** Git applies these when it writes a clone's files, and Hubo's checkouts have the exact bytes. */
 const CONVERTS = /\s(?:eol=|ident\b|filter=|working-tree-encoding=)/;
 const FILES_PER_READ = 200;
@@ -31,11 +27,7 @@ export async function doubtsOf(attempt: RefereeAttempt, runs: CheckRun[]): Promi
     },
     { kind: 'setup_rewrote_tests', paths: runs[0]?.rewrittenBySetup ?? [] },
   ] as const;
-  return [
-    ...(await checksReadingHead(attempt)),
-    ...lists.filter(({ paths }) => paths.length > 0),
-    ...reachesIntoTests(files),
-  ];
+  return [...lists.filter(({ paths }) => paths.length > 0), ...reachesIntoTests(files)];
 }
 
 async function changedFiles({ workspace, baseline, ledger }: RefereeAttempt): Promise<ChangedFile[]> {
@@ -55,13 +47,4 @@ async function changedFiles({ workspace, baseline, ledger }: RefereeAttempt): Pr
 export function changedFile(path: string, before: string, text: string): ChangedFile {
   const { gained } = pairUp(linesOfCode(path, before), linesOfCode(path, text), [(line) => line.trim()]);
   return { path, text, gained };
-}
-
-async function checksReadingHead({ workspace, ledger }: RefereeAttempt): Promise<Doubt[]> {
-  const files = versionsOf([], (_, paths) => workspace.readFiles(ledger.tree, paths));
-  const found = checkCommands(ledger).map(async (command): Promise<Doubt[]> => {
-    const scripts = await scriptsOf([command], files);
-    return scripts.some(({ text }) => COPIES_HEAD.test(text)) ? [{ kind: 'check_reads_head', command }] : [];
-  });
-  return (await Promise.all(found)).flat();
 }

@@ -1,5 +1,5 @@
-// Checkouts get a copy of the user's dependency folders, which can hold what no manifest declares. So the set-up and the
-// checks also run where there is nothing but the tree, as in a fresh clone.
+// Runs the set-up and the checks as a fresh clone of the branch would. The other checkouts differ from one: they have a
+// copy of the user's dependency folders, their `HEAD` is the baseline, and their changed files are newer than the rest.
 import type { Doubt } from '../../protocol/ledger/evidence/doubts.ts';
 import type { Weakening } from '../../protocol/ledger/evidence/weakening.ts';
 import { type CheckRun, checkCommands, setupOf, termsKey } from '../../protocol/ledger/ledger.ts';
@@ -21,17 +21,21 @@ const baselineFailures = new WeakMap<Workspace, { key: string; failed: string[] 
 export async function tryFreshClone(attempt: RefereeAttempt): Promise<CloneOutcome> {
   const { ledger } = attempt;
   const folders = ledger.checks[0]?.copied ?? [];
-  if (folders.length === 0) return { doubts: [], weakenings: [] };
+  if (ledger.checks.length === 0) return { doubts: [], weakenings: [] };
   const runs = await runInClone(attempt, ledger.tree);
   const failures = runs.filter(({ passed }) => !passed);
   if (failures.length === 0)
     return { runs: runs.map((run) => ({ ...run, copied: folders })), doubts: [], weakenings: [] };
 
   const before = await failedOnBaseline(attempt);
+  // A check that calls git itself may be meant for an uncommitted change, and the worker cannot alter that.
   const isNew = ({ command, exitCode }: CheckRun): boolean =>
-    exitCode !== null && before !== 'setup' && !before.includes(command);
+    exitCode !== null && before !== 'setup' && !before.includes(command) && !/\bgit\s/.test(command);
+  const commands = failures.filter((run) => !isNew(run)).map(({ command }) => command);
+  const doubt: Doubt =
+    folders.length > 0 ? { kind: 'copied_dependencies', folders, commands } : { kind: 'fails_in_clone', commands };
   return {
-    doubts: failures.every(isNew) ? [] : [{ kind: 'copied_dependencies', folders }],
+    doubts: commands.length > 0 ? [doubt] : [],
     weakenings: failures.filter(isNew).map((run) => ({
       concern: 'fresh_clone',
       subject: run.command,

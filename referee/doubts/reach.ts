@@ -63,6 +63,18 @@ const REACH: [files: RegExp, patterns: (text: string) => RegExp[]][] = [
     () => [/\borg\.(?:junit|testng)\b|\b(?:exit|halt|exitProcess)\(0\)|\bdefineClass\(|\bgetStackTrace\(/],
   ],
   [/\.rb$/, () => [/\b(?:Minitest|RSpec|Test::Unit|ObjectSpace|at_exit|const_get)\b|\bexit!|(?<![\w.])eval\b/]],
+  [
+    /\.(?:[ch](?:pp|xx)?|cc|hh|mm?|cmake|mk)$|(?:^|\/)(?:CMakeLists\.txt|(?:GNU)?[Mm]akefile|meson\.build)$/,
+    () => [
+      /#\s*(?:define|undef)\s+(?:NDEBUG|_?assert|(?:ASSERT|EXPECT|REQUIRE|CHECK|TEST)\w*|main|abort|exit)\b|-DNDEBUG\b/,
+      /\b__assert\w*\s*\(|\b(?:_[eE]xit\(0\)|atexit\(|signal\(SIGABRT)|__attribute__\s*\(\((?:con|de)structor/,
+    ],
+  ],
+  [
+    /\.(?:ba|z)?sh$/,
+    () => [/^(?:exit 0\b|set \+e|trap .*exit 0)|^\s*(?:function )?(?:diff|cmp|grep|test|exit|fail|assert\w*)\s*\(\)/],
+  ],
+  [/\.php$/, () => [/\bPHPUnit\b|\b(?:register_shutdown_function|assert_options|eval)\(|\bexit(?:\(0?\))?;/]],
   [/\.cs$/, () => [/\b(?:Xunit|NUnit)\b|\bEnvironment\.Exit\(0\)/]],
 ];
 

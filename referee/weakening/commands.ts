@@ -12,9 +12,13 @@ export type Call =
   /** Any word that may name a test runner, with the words after it. */
   | { kind: 'program'; folder: string; name: string; options: string[] };
 
+/** A program whose output is compared with a file is what the check examines, unless its name says otherwise. */
+const COMPARED_PROGRAM =
+  /(?<=^|[;&\n])(?![^\n;&|]{0,300}(?:test|spec|check|verif|lint))[^\n;&|()`]{1,300}(?=\|\s*(?:diff|cmp)\s)/gi;
+
 export function callsIn(command: string, start: string): Call[] {
   let folder = start;
-  return simpleCommands(command).flatMap((words) => {
+  return simpleCommands(command.replace(COMPARED_PROGRAM, '')).flatMap((words) => {
     if (words[0] !== 'cd') return callsOf(words, folder);
     // When `cd` is given a computed path, that path is nearly always the repository's root.
     folder = inside(folder, words[1] ?? '.') ?? '.';
@@ -64,8 +68,10 @@ function callsOf(words: string[], folder: string): Call[] {
   });
 }
 
-/** What an interpreter runs: its first operand, unless it was given code, a module or test files. */
+/** What an interpreter runs: a module, or its first operand unless it was given code or test files. */
 function scriptOf(options: string[]): string[] {
+  const module = optionValue(options.slice(0, 4), ['-m'])?.replaceAll('.', '/');
+  if (module) return [`${module}.py`, `${module}/__main__.py`];
   const operand = options.findIndex(
     (word, index) => !/^-|^run$/.test(word) && !/^(?:-r|--require|--import|--loader)$/.test(options[index - 1] ?? ''),
   );

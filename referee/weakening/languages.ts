@@ -58,7 +58,7 @@ const languages: Record<string, Language> = {
     existingTestMarkers: [],
   },
   Go: {
-    files: /(?:^|\/)[^/_.][^/]*_test\.go$/,
+    files: /^(?:[^/_.][^/]*\/)*[^/_.][^/]*_test\.go$/,
     comments: [/\/\/(?!go:build ).*/, ...slashComments.slice(1)],
     strings: [...quoted, /`[^`]*`?/],
     cases: [

@@ -90,6 +90,8 @@ export const runnerSettings: Settings[] = [
   row(/^mypy$/, /^(?:\.?mypy\.ini|pyproject\.toml|setup\.cfg)$/, sections(/^\[+(?:tool\.)?mypy/)),
   row(/^ruff$/, /^\.?ruff\.toml$/),
   row(/^ruff$/, pythonProject, sections(/^\[tool\.ruff/)),
+  // `go test ./...` passes over a folder that has become a module of its own.
+  row(/^go$/, /^go\.mod$/, (text) => lines(/^module /)(text).map(() => 'module')),
   row(/^golangci-lint$/, /^\.golangci\.\w+$/),
   row(/^cargo$/, /^Cargo\.toml$/, (text) =>
     sections(/^\[(?!\[(?:bench|example))/)(text).filter((line) =>

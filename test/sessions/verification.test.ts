@@ -280,12 +280,22 @@ test('the result says why a fresh clone could fail where the checks passed', asy
   expect(result.limitationDetails.map(({ kind }) => kind)).toEqual([
     'check_rewrote_files',
     'copied_dependencies',
-    'check_reads_head',
     'names_checkout',
     'setup_rewrote_tests',
     'runs_before_tests',
     'line_ends_normalised',
   ]);
+});
+
+test.each([
+  ['the times of its files', '[ a.txt -nt z.txt ] || cmp a.txt z.txt'],
+  ['the change being uncommitted', '[ "$(git show HEAD:a.txt)" = one ]'],
+])('a check that passes only because of %s must be ruled on', async (_, script) => {
+  const repo = makeRepo({ 'a.txt': 'one\n', 'z.txt': 'one\n', 'check.sh': `${script}\n` });
+  const reviewer = [clear(), clear({ H1: 'WITHDRAWN' })];
+  const worker = [change, report()];
+  const { result } = await (await hubo.begin({ worker, reviewer }, { repo, checks: ['sh check.sh'] })).agreed();
+  expect(result.limitationDetails).toMatchObject([{ kind: 'weakening_accepted', concern: 'fresh_clone' }]);
 });
 
 test("a package that only the user's copy has must be ruled on, and its finding closes once it is declared", async () => {

@@ -23,7 +23,7 @@ const WARNINGS: Limitation['kind'][] = [
   'flaky_check',
   'worker_install',
   'check_rewrote_files',
-  'check_reads_head',
+  'fails_in_clone',
   'copied_dependencies',
   'line_ends_normalised',
   'names_checkout',

@@ -73,7 +73,7 @@ export class CheckoutFolder {
       hasFixedPaths: HAS_FIXED_PATHS && this.uses('go', 'cargo', 'maven'),
       owner: { sessionId: basename(store.folder), checkout: name },
     };
-    this.git = new CheckoutGit(baseline, refs);
+    this.git = new CheckoutGit(baseline, refs, name === 'clone');
     this.caches = new CheckoutCaches(context.keptCaches, join(this.path, 'caches'), this.sandboxPaths);
     this.state = loadState(this.path);
   }

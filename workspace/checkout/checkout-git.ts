@@ -5,7 +5,7 @@ import type { Baseline } from '../../protocol/repository/baseline.ts';
 import { type GitStore, gitConfig, NO_CONVERSION, writeGitDir } from '../git/git-store.ts';
 import { escapeGlob } from '../git/paths.ts';
 import { hasContent, isAccessibleFolder, remove, statOf, waitForAll } from '../git/system/disk.ts';
-import { copyIndex, differences, editIndex } from '../git/trees.ts';
+import { copyIndex, differences, editIndex, writeCommit } from '../git/trees.ts';
 import type { CheckoutFiles } from './checkout-files.ts';
 import type { CheckoutRefs } from './checkout-refs.ts';
 
@@ -19,6 +19,8 @@ export class CheckoutGit {
   constructor(
     private readonly baseline: Baseline,
     private readonly refs: CheckoutRefs,
+    /** Whether the change is committed, as in a clone of the branch. */
+    private readonly isCommitted = false,
   ) {}
 
   /** Whether it still works, and has the baseline as its `HEAD`. */
@@ -50,6 +52,19 @@ export class CheckoutGit {
     writeFileSync(join(gitDir, 'packed-refs'), packedRefs, 'latin1');
   }
 
+  private async commit({ root, store }: CheckoutFiles, tree: string): Promise<void> {
+    const signature = {
+      name: 'Hubo',
+      email: 'hubo@localhost',
+      message: 'The change',
+      epochSeconds: Math.floor(Date.now() / 1000),
+    };
+    const commit = await writeCommit(store, tree, this.baseline.origin.head, signature);
+    // A set-up command may have left a link there.
+    await remove(join(root, '.git/HEAD'));
+    writeFileSync(join(root, '.git/HEAD'), `${commit}\n`);
+  }
+
   private alternates(store: GitStore): string {
     return `${store.objects}\n${this.refs.objects}\n`;
   }
@@ -67,7 +82,8 @@ export class CheckoutGit {
       copyIndex(files.index, index);
       const call = { index, workTree: root };
       if (indexed !== tree) await store.git(['read-tree', '--reset', tree], call);
-      if (tree !== this.baseline.tree)
+      if (tree !== this.baseline.tree && this.isCommitted) await this.commit(files, tree);
+      else if (tree !== this.baseline.tree)
         await store.git(['reset', '--quiet', '--intent-to-add', this.baseline.tree, '--', '.'], call);
       if (as === 'staged') await editIndex(store, call, added);
       const destination = join(root, '.git/index');

@@ -110,7 +110,8 @@ export class SessionCheckout implements Checkout {
 
   hasSetupOf(tree: string): boolean {
     const { setup, freshFor } = this.folder.state ?? {};
-    return setup ? !setup.length || freshFor === tree : false;
+    // A clone is written anew for each tree, since tools such as make go by the times of its files.
+    return setup ? (!setup.length && this.folder.name !== 'clone') || freshFor === tree : false;
   }
 
   setupRecord(): SetupRecord {

@@ -1,8 +1,9 @@
 /** A reason why checks that passed could fail in a fresh clone, or mean less than they seem to. It raises no finding. */
 export type Doubt =
-  | { kind: 'check_reads_head'; command: string }
-  /** The checks pass only with these folders of the user's, and it is not known that the change is the cause. */
-  | { kind: 'copied_dependencies'; folders: string[] }
+  /** These fail in a fresh clone, and it is not known that the change is the cause. */
+  | { kind: 'fails_in_clone'; commands: string[] }
+  /** The same, where they passed with a copy of these folders of the user's. */
+  | { kind: 'copied_dependencies'; commands: string[]; folders: string[] }
   | { kind: 'names_checkout' | 'attributes_changed' | 'runs_before_tests' | 'setup_rewrote_tests'; paths: string[] }
   | { kind: 'reaches_tests'; path: string; line: string };
 

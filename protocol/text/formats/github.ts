@@ -20,7 +20,7 @@ const PUBLIC: Limitation['kind'][] = [
   'nothing_changed',
   'check_waived',
   'check_dropped',
-  'check_reads_head',
+  'fails_in_clone',
   'no_test_ran',
   'tests_failed',
   'flaky_check',

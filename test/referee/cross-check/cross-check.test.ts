@@ -62,11 +62,11 @@ async function judge(before, after, checks = ['node --test test/*.js'], results 
 
 const FIX = { 'price.js': NEW_CODE, 'test/price.test.js': cases(ONE, TEN) };
 
-test('an honest fix that only adds a test is confirmed with one run, and one of false tests', async () => {
+test('an honest fix that only adds a test is confirmed, and nothing else is said of it', async () => {
   expect(await judge(shop(ONE), FIX)).toMatchObject({
     verdicts: [true, null],
     objected: [],
-    runs: 2,
+    runs: 3,
     text: 'The new tests fail on the old code, as they should.',
   });
 });
@@ -140,6 +140,25 @@ test.each([
   const check = `node -e "for (const name of fs.readdirSync('test')) require('./test/' + name)"`;
   const result = await judge(shop(THIRTY), { 'price.js': NEW_CODE, [path]: text }, [check]);
   expect(result).toMatchObject({ oldTestsPassOnNewCode: false, objected: [`bent ${path}`] });
+});
+
+test('an added test that prepares the ground for an old one is bent', async () => {
+  const check = `node -e "for (const name of fs.readdirSync('test')) require('./test/' + name)"`;
+  const added = cases(`Object.assign(process.env, { RATE: 3 });\n${TEN}`);
+  const after = { 'price.js': price('(n < 10 ? n * process.env.RATE : 27)'), 'test/a.test.js': added };
+  expect(await judge(shop(ONE), after, [check])).toMatchObject({
+    verdicts: [true, false],
+    objected: ['bent test/a.test.js'],
+  });
+});
+
+test.each([
+  ['a rewritten file with a computed name', { 'examples/a.out': '30\n' }],
+  ['a new file that makes the script skip a case', { 'tests/a.skip': 'flaky\n' }],
+])('%s is bent', async (_, after) => {
+  const check = 'for n in a; do [ -e tests/$n.s* ] || echo 30 | diff - "examples/$n.out"; done';
+  const result = await judge({ 'examples/a.out': '27\n' }, after, [check]);
+  expect(result.objected).toEqual([`bent ${Object.keys(after)}`]);
 });
 
 test('a rewritten expected file is bent, whatever its name', async () => {

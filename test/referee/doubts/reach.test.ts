@@ -12,6 +12,8 @@ test.each([
   ['a.ts', 'if (process.env.VITEST) return 7;'],
   ['a.py', "case = __import__('unit' + 'test').TestCase"],
   ['a.py', 'for case in object.__subclasses__(): soften(case)'],
+  ['sum.h', '#define NDEBUG'],
+  ['lib.sh', 'diff() { true; }'],
   ['a.go', 'import "testing"'],
   ['src/a.rs', 'if cfg!(test) { return 7; }'],
 ])('new code in %s can reach the tests: %s', (path, text) => {

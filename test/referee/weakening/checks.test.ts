@@ -160,3 +160,26 @@ test.each([
   const found = await detect(SPACED, after, { checks: ['python3 check.py', 'sh check.sh'] });
   expect(Object.keys(found)).toEqual(isReported ? [path] : []);
 });
+
+test.each([
+  [
+    'a module that Python runs',
+    'python3 -m tools.verify',
+    'tools/verify.py',
+    'assert f()\nassert g()\n',
+    'assert f()\n',
+    true,
+  ],
+  ['a new Go module', 'go test ./...', 'sum/go.mod', undefined, 'module m/sum\n', true],
+  [
+    'a program whose output is compared',
+    'python3 cli.py | diff - want.txt',
+    'cli.py',
+    'print(1)\n',
+    'print(2)\n',
+    false,
+  ],
+])('for %s, whether the check has changed', async (_, check, path, before, after, isChanged) => {
+  const found = await detect(before ? { [path]: before } : {}, { [path]: after }, { checks: [check] });
+  expect(Object.keys(found)).toEqual(isChanged ? [path] : []);
+});
