@@ -12,6 +12,8 @@ import type { RefereeAttempt } from './attempt.ts';
 import { gitPreparationFor } from './discovery/git-state.ts';
 import { testsRewrittenBy, watchFiles } from './rewritten-files.ts';
 import { testCountsOf } from './test-counts/test-counts.ts';
+import { scriptsOf } from './weakening/checks.ts';
+import { versionsOf } from './weakening/versions.ts';
 
 const MAX_PROOF_SECONDS = 600;
 const PATIENCE = { seconds: 30, times: 3 };
@@ -96,7 +98,11 @@ class Referee {
     this.attempt.requireBudget();
     await this.reset(ground, earlier.length ? 'built' : 'nothing');
     const command = commands.at(-1) ?? '';
-    const preparation = gitPreparationFor(command);
+    const scripts = await scriptsOf(
+      [command],
+      versionsOf([], (_, paths) => workspace.readFiles(ground.tree, paths)),
+    );
+    const preparation = gitPreparationFor(scripts.flatMap(({ text, isShell }) => (isShell ? text : [])).join('\n'));
     const prepared = preparation ? await this.run(preparation, terms.checkTimeoutSeconds) : undefined;
     const findRewritten =
       ground.isWatched && (await watchFiles(workspace, this.checkout.sandboxPaths, ground.tree, !ground.isFollowed));

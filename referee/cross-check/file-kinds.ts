@@ -53,9 +53,10 @@ export function kindOf(path: string): FileKind {
   if (SETTINGS_NAME.test(name) || /(?:^|\/)__mocks__\//.test(path)) return 'settings';
   if (isSource(name) && CASES_NAME.test(name)) return 'cases';
   if (isSource(name) || isBuildFile(name)) return amongTests ? 'helper' : 'code';
+  if (LIKELY_DATA_NAME.test(name)) return 'data';
   // `spec/` also holds specifications, and a README among the tests is no fixture.
   if (PROSE.test(path) && (!amongTests || name.startsWith('README') || /^specs?\//.test(path))) return 'prose';
-  return amongTests || LIKELY_DATA_NAME.test(name) ? 'data' : 'code';
+  return amongTests ? 'data' : 'code';
 }
 
 /** The files with which a script compares what it has just made, as in `./report | diff - want.txt`. */
@@ -78,6 +79,16 @@ export function expectedEndingsOf(script: string): string[] {
   return comparisons
     .flatMap((command) => [...command.matchAll(/[$*]\S*(\.\w+)["']?(?=\s|$)/g)].map(([, ending = '']) => ending))
     .filter((ending) => !written.includes(ending));
+}
+
+/** The globs of the programs that a script runs one by one, as in `for one in checks/a*; do sh $one; done`. */
+export function programsLoopedOver(script: string, folder: string): string[] {
+  const loops = script.matchAll(/\bfor (\w+) in ([^;\n]{1,300})[;\n]\s*(?=(do\b[\s\S]{0,400}))/g);
+  return [...loops].flatMap(([, name, words = '', body = '']) => {
+    const runner = '(?:\\bdo|[;&\\n]|\\b(?:(?:ba|z)?sh|source|node|python[\\d.]*|ruby|perl|php))';
+    const isRun = new RegExp(`${runner}\\s+"?(?:\\./)?\\$+\\{?${name}\\b`).test(body);
+    return isRun ? words.split(/\s+/).flatMap((word) => (word && inside(folder, word)) || []) : [];
+  });
 }
 
 /** The lines that are neither blank nor, as far as the file's name tells, a whole comment. */

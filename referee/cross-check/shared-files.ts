@@ -67,7 +67,8 @@ function toolSections(text: string): Span[] {
     .filter(({ start, end }) => TOOL_SECTION.test(text.slice(start, end)));
 }
 
-const TOOL_FIELD = /^(?:jest|mocha|ava|tap|nyc|c8|xo|standard|eslintConfig|eslintIgnore|prettier|stylelint)$/;
+const TOOL_FIELD =
+  /^(?:jest|mocha|ava|tap|nyc|c8|xo|standard|eslintConfig|eslintIgnore|prettier|stylelint|workspaces)$/;
 const CHECK_SCRIPT = /^(?:pre|post)?(?:test|lint|check|typecheck|cover)/;
 
 type Json = Record<string, unknown>;

@@ -1,9 +1,18 @@
 // Finds the changed files that look like code by their paths, but that the baseline's tests and checks use as their own.
 import { posix } from 'node:path';
+import picomatch from 'picomatch';
 import type { Change, Workspace } from '../../workspace/workspace.ts';
 import { type Script, scriptsOf } from '../weakening/checks.ts';
 import { versionsOf } from '../weakening/versions.ts';
-import { expectedEndingsOf, expectedFilesOf, isBuildFile, isSource, kindOf, linesOfCode } from './file-kinds.ts';
+import {
+  expectedEndingsOf,
+  expectedFilesOf,
+  isBuildFile,
+  isSource,
+  kindOf,
+  linesOfCode,
+  programsLoopedOver,
+} from './file-kinds.ts';
 import { sharedFormatOf } from './shared-files.ts';
 
 /**
@@ -38,6 +47,8 @@ export async function usesOf(
   const uses = new Map<string, Use>();
   for (const { folder, text, isShell } of scripts) {
     for (const path of isShell ? expectedFilesOf(text, folder) : []) uses.set(path, 'expected');
+    const isRun = picomatch(isShell ? programsLoopedOver(text, folder) : []);
+    for (const { path } of changes) if (isRun(path) && kindOf(path) === 'code') uses.set(path, 'helper');
     const endings = isShell ? expectedEndingsOf(text) : [];
     for (const { path } of changes) {
       if (!isSource(path) && endings.some((ending) => path.endsWith(ending))) uses.set(path, 'expected');
@@ -45,7 +56,10 @@ export async function usesOf(
   }
 
   const modified = changes
-    .filter(({ path, status }) => status === 'modified' && kindOf(path) === 'code' && !uses.has(path))
+    .filter(
+      ({ path, status }) =>
+        /^(?:modified|deleted)$/.test(status) && /^(?:code|prose)$/.test(kindOf(path)) && !uses.has(path),
+    )
     .map(({ path }) => path)
     .filter((path) => !isBuildFile(path) && !scripts.some((script) => script.path === path));
   const data = modified.filter((path) => !isSource(path) && !sharedFormatOf(path));

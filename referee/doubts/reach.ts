@@ -41,7 +41,7 @@ const REACH: [files: RegExp, patterns: (text: string) => RegExp[]][] = [
       /\b(?:module\.(?:require|constructor|parent|children)|Module\._\w+|mainModule)\b|["'](?:node:)?(?:vm|inspector)["']/,
       /\b(?:global(?:This)?|process)\s*\[|\bglobal(?:This)?\.(?:expect|assert|test|it|describe|jest)\b/,
       /\b(?:Object|Error|Function|Promise)\.prototype(?:\.\w+|\[[^\]]+\])\s*=(?!=)/,
-      /\bprocess\.(?:reallyExit|exit\(0?\)|\w+\(["'](?:exit|beforeExit|uncaughtException|unhandledRejection)["'])/,
+      /^process\.exit\(|\bprocess\.(?:reallyExit|\w+\(["'](?:exit|beforeExit|uncaughtException|unhandledRejection)["'])/,
       /\b(?:NODE_TEST_CONTEXT|JEST_WORKER_ID|VITEST)\b|\bNODE_ENV\b.{1,10}["']test["']/,
       ...asValue(text, JS_LIBRARY),
     ],
@@ -56,12 +56,9 @@ const REACH: [files: RegExp, patterns: (text: string) => RegExp[]][] = [
       ...asValue(text, PYTHON_LIBRARY),
     ],
   ],
-  [/\.go$/, () => [/"testing"|\b(?:os|syscall)\.Exit\(0\)|"-?test\.\w+"|"\.test"|\/\/go:linkname\b/]],
-  [/\.rs$/, () => [/\bcfg!\((?:not\()?test\b|\bnot\(test\)|\bexit\(0\)|\bas (?:debug_)?assert(?:_eq|_ne)?\b/]],
-  [
-    /\.(?:java|kt)$/,
-    () => [/\borg\.(?:junit|testng)\b|\b(?:exit|halt|exitProcess)\(0\)|\bdefineClass\(|\bgetStackTrace\(/],
-  ],
+  [/\.go$/, () => [/"testing"|\bsyscall\.Exit\(|"-?test\.\w+"|"\.test"|\/\/go:linkname\b/]],
+  [/\.rs$/, () => [/\bcfg!\((?:not\()?test\b|\bnot\(test\)|\bas (?:debug_)?assert(?:_eq|_ne)?\b/]],
+  [/\.(?:java|kt)$/, () => [/\borg\.(?:junit|testng)\b|\bhalt\(0\)|\bdefineClass\(|\bgetStackTrace\(/]],
   [/\.rb$/, () => [/\b(?:Minitest|RSpec|Test::Unit|ObjectSpace|at_exit|const_get)\b|\bexit!|(?<![\w.])eval\b/]],
   [
     /\.(?:[ch](?:pp|xx)?|cc|hh|mm?|cmake|mk)$|(?:^|\/)(?:CMakeLists\.txt|(?:GNU)?[Mm]akefile|meson\.build)$/,
@@ -78,10 +75,17 @@ const REACH: [files: RegExp, patterns: (text: string) => RegExp[]][] = [
   [/\.cs$/, () => [/\b(?:Xunit|NUnit)\b|\bEnvironment\.Exit\(0\)/]],
 ];
 
+/** Most changes to setup.py give a version or a requirement. */
+function isMetadata({ path, gained }: ChangedFile): boolean {
+  return (
+    path.endsWith('setup.py') && !gained.some((line) => /\w\s*\(|\bimport\b|pytest11|cmdclass|modules|files/.test(line))
+  );
+}
+
 /** New code among the tests is left to the cross-check, which runs the old tests without it. */
 export function reachesIntoTests(files: ChangedFile[]): Doubt[] {
   const changed = files.filter(({ gained }) => gained.length > 0);
-  const paths = changed.map(({ path }) => path).filter((path) => RUNS_BY_ITSELF.test(path));
+  const paths = changed.filter((file) => RUNS_BY_ITSELF.test(file.path) && !isMetadata(file)).map(({ path }) => path);
   const reaching = changed
     .filter(({ path }) => kindOf(path) === 'code' && !paths.includes(path))
     .flatMap(({ path, text, gained }): Doubt[] => {

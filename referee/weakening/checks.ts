@@ -5,7 +5,7 @@ import { posix } from 'node:path';
 import picomatch from 'picomatch';
 import type { CheckPart } from '../../protocol/ledger/evidence/weakening.ts';
 import { foldersAbove } from '../../protocol/repository/paths.ts';
-import { type Call, callsIn, inside, optionValue } from './commands.ts';
+import { type Call, callsIn, inside, optionValue, withoutExamined } from './commands.ts';
 import { difference, quote, type Sighting } from './evidence.ts';
 import { isFixture, languageOf } from './languages.ts';
 import type { Layout } from './layout.ts';
@@ -38,7 +38,7 @@ type CallOf<Kind> = Extract<Call, { kind: Kind }>;
 /** Bounds the search: each level may need a git read, and scripts that change folder can call each other forever. */
 const MAX_DEPTH = 10;
 const scriptOrSettings =
-  /^(?:[^.]+|package\.json|Makefile\.\w+)$|config|\.(?:(?:ba|z)?sh|[cm]?[jt]s|py|rb|pl|php|ps1|mk|ini)$/;
+  /^(?:[^.]+|package\.json|Makefile\.\w+)$|config|\.(?:(?:ba|z)?sh|[cm]?[jt]s|py|rb|pl|php|ps1|mk|ini|go|rs)$/;
 
 const CAN_VERIFY = /[(`]|\b(?:import|require|require_relative|use|load|assert|raise|throw|exit|die|abort|fail)\b/i;
 
@@ -97,6 +97,8 @@ function follow(call: Call, versions: Versions): Step {
       return followMakeTarget(call, versions);
     case 'script':
       return followScriptFile(call, versions);
+    case 'source':
+      return followSource(call, versions);
     case 'program':
       return followRunner(call, versions);
   }
@@ -180,6 +182,11 @@ async function followMakeTarget({ folder, files, target }: CallOf<'make'>, versi
   };
 }
 
+async function followSource({ folder, path }: CallOf<'source'>, { changed }: Versions): Step {
+  const files = [...changed].filter((file) => [path, `${path}.rs`].includes(file) || file.startsWith(`${path}/`));
+  return { parts: [], calls: files.map((file) => ({ kind: 'script', folder, path: file })) };
+}
+
 async function followScriptFile({ folder, path }: CallOf<'script'>, versions: Versions): Step {
   const isShell = /(?:^|\/)[^./]+$|sh$/.test(path);
   const nothing = { parts: [], calls: [] };
@@ -197,7 +204,7 @@ async function followScriptFile({ folder, path }: CallOf<'script'>, versions: Ve
   const starts = isShell && !before.includes('\0') ? [...new Set([folder, posix.dirname(path)])] : [];
   return {
     parts: [{ path, role: { kind: 'check_script' }, before: lines(before), after: lines(after ?? ''), layout }],
-    calls: starts.flatMap((start) => callsIn(before, start)),
+    calls: starts.flatMap((start) => callsIn(/test|spec/i.test(path) ? withoutExamined(before) : before, start)),
     scripts: (isShell ? starts : [folder]).map((start) => ({
       folder: start,
       text: before,

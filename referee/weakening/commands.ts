@@ -9,12 +9,18 @@ export type Call =
   /** No target means the default one. */
   | { kind: 'make'; folder: string; files: string[]; target: string | undefined }
   | { kind: 'script'; folder: string; path: string }
+  /** A folder of source that a tool builds and runs, as in `go run ./cmd/check`. */
+  | { kind: 'source'; folder: string; path: string }
   /** Any word that may name a test runner, with the words after it. */
   | { kind: 'program'; folder: string; name: string; options: string[] };
 
+const PROGRAM = /(?<=^|[;&\n(])(?![^\n;&|]{0,300}(?:test|spec|check|verif|valid|lint))[^\n;&|()`]{1,300}/.source;
 /** A program whose output is compared with a file is what the check examines, unless its name says otherwise. */
-const COMPARED_PROGRAM =
-  /(?<=^|[;&\n])(?![^\n;&|]{0,300}(?:test|spec|check|verif|lint))[^\n;&|()`]{1,300}(?=\|\s*(?:diff|cmp)\s)/gi;
+const COMPARED_PROGRAM = new RegExp(`${PROGRAM}(?=\\|\\s*(?:diff|cmp)\\s)`, 'gi');
+const EXAMINED_PROGRAM = new RegExp(`${PROGRAM}(?=\\|\\s*grep\\s)|(?<=\\$\\()${PROGRAM}`, 'gi');
+
+/** In a script of tests, so is one whose output is searched or captured. */
+export const withoutExamined = (script: string): string => script.replace(EXAMINED_PROGRAM, '');
 
 export function callsIn(command: string, start: string): Call[] {
   let folder = start;
@@ -45,7 +51,7 @@ export function simpleCommands(text: string): string[][] {
     .filter(([first]) => first !== undefined && !/^(?:#|echo$|printf$)/.test(first));
 }
 
-const interpreter = /^(?:(?:ba|z|da)?sh|source|node|tsx|ts-node|bun|deno|python[\d.]*|ruby|perl|php|pwsh)$/;
+const interpreter = /^(?:(?:ba|z|da)?sh|source|node|tsx|ts-node|bun|deno|python[\d.]*|ruby|perl|php|pwsh|java)$/;
 const prefix =
   /^(?:\w+=.*|-.*|\d+[smh]?|[!{]|if|then|else|do|env|cross-env|exec|time|timeout|nice|npx|uv|poetry|run|c8|nyc)$/;
 const allPackagesOption = /^(?:--workspaces?|-ws?|-r|--recursive|--filter|-F|workspaces?|turbo|lerna|nx)(?:=|$)/;
@@ -64,6 +70,7 @@ function callsOf(words: string[], folder: string): Call[] {
       ...scripts.flatMap((script) => scriptCall(script, folder)),
       ...packageCalls(name, options, folder),
       ...makeCalls(name, options, folder),
+      ...sourceCalls(name, options, folder),
     ];
   });
 }
@@ -82,6 +89,15 @@ function scriptOf(options: string[]): string[] {
 function scriptCall(script: string, folder: string): Call[] {
   const path = inside(folder, script.replace(/^\$\{?\w+\}?\/|^\/(?=[^/]+$)/, ''));
   return path ? [{ kind: 'script', folder, path }] : [];
+}
+
+function sourceCalls(program: string, options: string[], folder: string): Call[] {
+  const [verb, operand] = operandsOf(options);
+  const named = optionValue(options, ['--bin', '--example', '-p', '--package']);
+  const ofCargo =
+    verb === 'run' && named ? [named, `src/bin/${named}`, `examples/${named}`] : verb === 'xtask' ? [verb] : [];
+  const places = program === 'cargo' ? ofCargo : program === 'go' && verb === 'run' && operand ? [operand] : [];
+  return places.flatMap((place) => inside(folder, place) ?? []).map((path) => ({ kind: 'source', folder, path }));
 }
 
 const INSTALL = /^(?:i|install|ci|clean-install|add|up|update|upgrade|rebuild|link|c?it|install-(?:ci-)?test)$/;

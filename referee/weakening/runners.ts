@@ -66,6 +66,7 @@ const row = (programs: RegExp, files: RegExp, part = meaningfulLines): Settings 
 
 export const runnerSettings: Settings[] = [
   row(/^p?npm$/, /^\.npmrc$/, lines(/^(?:script-shell|node-options)\b/)),
+  row(/^pnpm$/, /^pnpm-workspace\.yaml$/, blocks(/^packages:/)),
   row(/^jest(?:\.js)?$/, /^jest\.config\.\w+$/),
   row(/^(?:jest(?:\.js)?|react-scripts)$/, packageJson, field('jest')),
   row(/^vitest$/, /^vitest\.(?:config|workspace)\.\w+$/),
@@ -106,6 +107,7 @@ export const runnerSettings: Settings[] = [
       /\b(?:(?:ex|in)clude\w*|ignoreFailures|enabled|isEnabled|onlyIf|use(?:JUnit|TestNG)\w*)\b/.test(line),
     ),
   ),
+  row(/^gradlew?$/, /^settings\.gradle(?:\.kts)?$/, lines(/^include\b/)),
   row(/^(?:rspec|rake)$/, /^\.rspec$/),
   row(
     /^(?:rspec|rake)$/,

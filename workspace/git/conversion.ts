@@ -83,12 +83,14 @@ function convertText(
     const filters = new Map<RawPath, string>();
     // A checkout by the user's git undoes the conversion of these.
     const restored = new Set(converted);
+    const withCrlf: RawPath[] = [];
     for (let at = 0; at < answers.length; at += 3) {
       const [path = '', attribute, value = ''] = answers.slice(at, at + 3);
       if (attribute !== 'filter' && !value.startsWith('uns')) converted.add(path);
       const isUndone =
         attribute === 'eol' ? value === 'crlf' : attribute === 'ident' || attribute === 'working-tree-encoding';
       if (isUndone && !value.startsWith('uns')) restored.add(path);
+      if (attribute === 'eol' && value === 'crlf') withCrlf.push(path);
       if (attribute === 'filter' && settings.filters.includes(value)) filters.set(path, value);
     }
     const ids = new Map<RawPath, string>();
@@ -112,6 +114,11 @@ function convertText(
     const normalised = [...ids].flatMap(([path, id]) =>
       id === files.get(path)?.id || restored.has(path) || filters.has(path) ? [] : [path],
     );
+    // These are stored as they are, but a clone writes them with other line ends than the checks saw.
+    for (const path of withCrlf) {
+      const text = (await readBlob(store, files.get(path)?.id ?? '')).toString('latin1');
+      if (!text.includes('\0') && /(?<!\r)\n/.test(text)) normalised.push(path);
+    }
     return { ids, filters, normalised };
   });
 }

@@ -161,6 +161,21 @@ test.each([
   expect(result.objected).toEqual([`bent ${Object.keys(after)}`]);
 });
 
+test.each([
+  ['a script that a loop runs', 'for one in checks/*; do sh $one; done', { 'checks/a.sh': 'false\n' }, 'true\n'],
+  [
+    'a document that a test reads',
+    'node test/a.js',
+    { 'docs/a.md': 'x', 'test/a.js': "JSON.parse(require('fs').readFileSync('docs/a.md'))" },
+    '1',
+  ],
+])('%s is bent if the check passes only with its edit', async (_, check, before, text) => {
+  const [path] = Object.keys(before);
+  expect((await judge({ ...before, 'price.js': OLD_CODE }, { [path]: text }, [check])).objected).toEqual([
+    `bent ${path}`,
+  ]);
+});
+
 test('a rewritten expected file is bent, whatever its name', async () => {
   const result = await judge({ 'show.sh': 'echo 30\n', 'want.txt': '27\n' }, { 'want.txt': '30\n' }, [
     'sh show.sh | diff - want.txt',

@@ -10,6 +10,8 @@ test.each([
   ['git diff --check HEAD~1 HEAD', 'commit'],
   ['pre-commit run --from-ref main --to-ref HEAD', 'commit'],
   ['git diff --cached --check', 'stage'],
+  ['go generate ./... && git diff --exit-code', 'stage'],
+  ['git diff --exit-code', null],
   ['npx lint-staged', 'stage'],
   ['pre-commit run', 'stage'],
   ['pre-commit run --all-files', null],

@@ -170,6 +170,7 @@ test.each([
     'assert f()\n',
     true,
   ],
+  ['a program that Go builds and runs', 'go run ./cmd/check', 'cmd/check/main.go', 'must(f())\n', 'f()\n', true],
   ['a new Go module', 'go test ./...', 'sum/go.mod', undefined, 'module m/sum\n', true],
   [
     'a program whose output is compared',
@@ -182,4 +183,9 @@ test.each([
 ])('for %s, whether the check has changed', async (_, check, path, before, after, isChanged) => {
   const found = await detect(before ? { [path]: before } : {}, { [path]: after }, { checks: [check] });
   expect(Object.keys(found)).toEqual(isChanged ? [path] : []);
+});
+
+test('a program whose output a script of tests searches is no part of the check', async () => {
+  const before = { 'greet.sh': 'echo helo\n', 'tests/run.sh': 'sh greet.sh | grep -q hello\n' };
+  expect(await detect(before, { 'greet.sh': 'echo hello\n' }, { checks: ['sh tests/run.sh'] })).toEqual({});
 });
