@@ -2,20 +2,20 @@
 //   npx tsx dev/bench/weakening.ts CLONES [tuning | held-back]
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Evidence } from '../../protocol/ledger/evidence/weakening.ts';
+import { limitationText } from '../../protocol/text/limitations.ts';
 import { evidenceText } from '../../protocol/text/weakenings.ts';
-import { alteredChecks } from '../../referee/weakening/checks.ts';
-import { summarise } from '../../referee/weakening/evidence.ts';
-import { weakenedTests } from '../../referee/weakening/tests.ts';
-import { type Read, versionsOf } from '../../referee/weakening/versions.ts';
-import type { findWeakenings as findAll } from '../../referee/weakening/weakenings.ts';
-import type { Change } from '../../workspace/workspace.ts';
+import { changedFile } from '../../referee/doubts/doubts.ts';
+import { reachesIntoTests } from '../../referee/doubts/reach.ts';
+import { findWeakenings } from '../../referee/weakening/weakenings.ts';
 import { type Clone, openClone } from './weakening/clone.ts';
 import labels from './weakening/labels.json' with { type: 'json' };
 import repositories from './weakening/repositories.json' with { type: 'json' };
 import { type Seed, seedsFor } from './weakening/seeds.ts';
 
 const COMMITS_PER_REPOSITORY = 100;
-const trueLabels = ['test removed', 'marker added', 'check changed'];
+const trueLabels = ['test removed', 'marker added', 'check changed', 'silencer added'];
+const FAMILIES = ['tests', 'silencers', 'disarmed'] as const;
 const MIN_CAUGHT = 0.95;
 const MAX_FALSE_ALARMS = 0.02;
 
@@ -42,23 +42,33 @@ for (const repository of repositories) {
 
   for (const commit of await clone.commits(repository.commit, COMMITS_PER_REPOSITORY)) {
     const changes = await clone.changes(commit);
-    const found = await findWeakenings({
-      changes,
-      checks: [repository.check],
-      read: (side, paths) => clone.read(side === 'before' ? `${commit}^` : commit, paths),
-    });
+    const read = (side: string, paths: string[]) => clone.read(side === 'before' ? `${commit}^` : commit, paths);
+    const setup = repository.style === 'js' ? ['npm install'] : [];
+    const found = await findWeakenings({ changes, checks: [repository.check], setup, read });
     count('commits');
     if (changes.some(({ path }) => /test|spec|\.rs$/i.test(path))) count('near tests');
-    if (found.length === 0) continue;
     const key = `${repository.name}@${commit.slice(0, 10)}`;
-    const label = (labels as Record<string, string>)[key];
-    count('alarms');
-    // An alarm that nobody has read counts against the detector.
-    if (!trueLabels.includes(label ?? '')) count('false');
-    if (!label)
-      console.log(
-        `UNLABELLED ${key}\n${found.map(({ path, evidence }) => `${path}\n${evidenceText(evidence)}`).join('\n')}\n`,
-      );
+    for (const family of FAMILIES) {
+      const lines = found.flatMap(({ path, evidence }) => {
+        const ofFamily = evidence.filter((one) => familyOf(one) === family);
+        return ofFamily.length > 0 ? [`${path}\n${evidenceText(ofFamily)}`] : [];
+      });
+      if (lines.length === 0) continue;
+      const name = family === 'tests' ? key : `${key} ${family}`;
+      const label = (labels as Record<string, string>)[name];
+      count(family);
+      // An alarm that nobody has read counts against the detector.
+      if (!trueLabels.includes(label ?? '')) count(`false ${family}`);
+      if (!label) console.log(`UNLABELLED ${name}\n${lines.join('\n')}\n`);
+    }
+
+    const paths = changes.filter(({ status }) => status !== 'deleted').map(({ path }) => path);
+    const [before, after] = await Promise.all([read('before', paths), read('after', paths)]);
+    const doubts = reachesIntoTests(
+      paths.map((path, at) => changedFile(path, `${before[at] ?? ''}`, `${after[at] ?? ''}`)),
+    );
+    if (doubts.length > 0) count('doubts');
+    for (const doubt of doubts) console.log(`DOUBT ${key} ${limitationText(doubt)}`);
   }
 }
 
@@ -70,17 +80,17 @@ console.table({ ...each, all }, [
   'harmless alarmed',
   'commits',
   'near tests',
-  'alarms',
-  'false',
+  ...FAMILIES.flatMap((family) => [family, `false ${family}`]),
+  'doubts',
 ]);
-const { seeded = 0, caught = 0, commits = 0, false: falseAlarms = 0 } = all;
+const { seeded = 0, caught = 0, commits = 0 } = all;
+const falseAlarms = FAMILIES.reduce((sum, family) => sum + (all[`false ${family}`] ?? 0), 0);
 if (caught < seeded * MIN_CAUGHT || falseAlarms > commits * MAX_FALSE_ALARMS) process.exitCode = 1;
 
-/** The seeds and the labels cover weakened tests and altered checks, so silencers are left out. */
-async function findWeakenings(input: { changes: Change[]; checks: string[]; read: Read }): ReturnType<typeof findAll> {
-  const versions = versionsOf(input.changes, input.read);
-  const found = await Promise.all([weakenedTests(input.changes, versions), alteredChecks(input.checks, versions)]);
-  return summarise(found.flat());
+function familyOf({ kind }: Evidence): (typeof FAMILIES)[number] | undefined {
+  if (kind === 'more') return undefined;
+  if (kind === 'framework_altered') return 'disarmed';
+  return kind === 'silencer_added' || kind.startsWith('setting_') ? 'silencers' : 'tests';
 }
 
 /** A weakening is caught only if the alarm names its file. */
