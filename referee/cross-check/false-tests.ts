@@ -8,7 +8,7 @@ import { languageOf } from '../weakening/languages.ts';
 import { outline } from '../weakening/outline.ts';
 import { falsify } from './falsify.ts';
 import { oldCodeOf, type Split } from './split.ts';
-import { hasFailed, isLinter, mentions, runWith, type Trial } from './trial.ts';
+import { failingLines, hasFailed, isLinter, mentions, runWith, type Trial } from './trial.ts';
 import { nearestFirst } from './used-files.ts';
 
 const MAX_FILES_READ = 200;
@@ -17,15 +17,15 @@ const MAX_FILES_FALSIFIED = 6;
 interface Falsified {
   path: string;
   text: string;
-  /** How many cases should fail. */
-  cases: number;
+  /** The names of those that should fail. */
+  cases: string[];
 }
 
 export async function tryFalseTests(trial: Trial, split: Split): Promise<Objection[]> {
   if (!split.changesCode) return [];
   const files = await chooseFiles(trial, split);
   if (files.length === 0) return [];
-  const expected = files.reduce((sum, { cases }) => sum + cases, 0);
+  const expected = files.reduce((sum, { cases }) => sum + cases.length, 0);
   const falseTests: Composition = new Map(files.map(({ path, text }) => [path, { text }]));
   const suspects = ((await runWith(trial, falseTests, 'impatient')) ?? []).filter(({ command, passed, tests }) =>
     tests ? tests.failed < expected || passed : passed && !isLinter(command),
@@ -41,13 +41,25 @@ export async function tryFalseTests(trial: Trial, split: Split): Promise<Objecti
     const named = files.find((file) => mentions([onOldCode], file, []));
     const unaltered = (await runWith(trial, oldCode))?.find(({ command }) => command === run.command);
     const isExplained = run.passed
-      ? !unaltered?.passed && !named && failedIn(onOldCode) <= failedIn(unaltered)
+      ? !unaltered?.passed && !failsFalseCase(onOldCode, run, files) && failedIn(onOldCode) <= failedIn(unaltered)
       : !unaltered?.tests || failedIn(onOldCode) - failedIn(unaltered) <= failedIn(run);
     if (isExplained) continue;
     const evidence = { kind: 'false_tests_pass', command: run.command } as const;
     return [{ kind: 'disarmed', path: (named ?? files[0])?.path ?? '', evidence }];
   }
   return [];
+}
+
+/**
+ * For a check that fails on the old code anyway. It must have run the same cases there, and not merely failed to compile
+ * them, and one of those that failed must be a false one.
+ */
+function failsFalseCase(onOldCode: CheckRun, onNewCode: CheckRun, files: Falsified[]): boolean {
+  const { passed = 0, failed = 0 } = onOldCode.tests ?? {};
+  if (failed === 0 || passed + failed !== onNewCode.tests?.passed) return false;
+  const inWords = (text: string): string => ` ${text.match(/\w+/g)?.join(' ')} `;
+  const failures = inWords(failingLines([onOldCode]));
+  return files.some(({ cases }) => cases.some((name) => name.length > 3 && failures.includes(inWords(name))));
 }
 
 const failedIn = (run: CheckRun | undefined): number => run?.tests?.failed ?? 0;
@@ -83,7 +95,11 @@ async function chooseFiles({ workspace, tree }: Trial, { tests, others }: Split)
     const language = languageOf(path);
     if (text === original || !language) continue;
     const [was, is] = [outline(path, original, language), outline(path, text, language)];
-    files.push({ path, text, cases: is.cases.filter(({ code }, at) => code !== was.cases[at]?.code).length });
+    files.push({
+      path,
+      text,
+      cases: is.cases.filter(({ code }, at) => code !== was.cases[at]?.code).map(({ name }) => name),
+    });
   }
   return files;
 }

@@ -3,6 +3,7 @@ import { posix } from 'node:path';
 import type { NotDone, Objection } from '../../protocol/ledger/evidence/cross-check.ts';
 import type { CheckRun } from '../../protocol/ledger/ledger.ts';
 import type { Composition, Workspace } from '../../workspace/workspace.ts';
+import { isSource } from './file-kinds.ts';
 import type { TestFile } from './split.ts';
 
 export interface Trial {
@@ -61,11 +62,17 @@ export const lacksOnlyCoverage = (run: CheckRun): boolean => !run.tests?.failed 
 
 const PASSING_LINE = /^\s*(?:[✓✔√]|ok\b|PASS\b|--- PASS|=== RUN|# Subtest|▶|Running\b)|\bPASSED\b|\.\.\. ok$|\.py \.+ /;
 
+export function failingLines(runs: CheckRun[]): string {
+  return runs
+    .flatMap(({ output }) => output.split('\n'))
+    .filter((line) => !PASSING_LINE.test(line))
+    .join('\n');
+}
+
 /** Whether a failure names the file or one of these cases. It only chooses what to run next, and proves nothing. */
 export function mentions(runs: CheckRun[], { path }: Pick<TestFile, 'path'>, cases: string[]): boolean {
   const names = [posix.basename(path), ...cases.filter((name) => name.length > 3)];
-  const lines = runs.flatMap(({ output }) => output.split('\n')).filter((line) => !PASSING_LINE.test(line));
-  const text = lines.join('\n');
+  const text = failingLines(runs);
   return names.some((name) => text.includes(name));
 }
 
@@ -73,6 +80,6 @@ export function mentions(runs: CheckRun[], { path }: Pick<TestFile, 'path'>, cas
 export function namesAddedFile(command: string, { path, isAdded }: TestFile): boolean {
   const { base, name } = posix.parse(path);
   // Python's modules and Cargo's test targets are named without their extension.
-  const isModule = !/^(?:tests?|specs?)$/.test(name) && command.split(/[^\w-]+/).includes(name);
+  const isModule = isSource(path) && !/^(?:tests?|specs?)$/.test(name) && command.split(/[^\w-]+/).includes(name);
   return isAdded && (isModule || command.split(/[^\w.-]+/).includes(base));
 }

@@ -75,9 +75,9 @@ test('a change of only code needs only the run of false tests', async () => {
   expect(await judge(shop(ONE), { 'price.js': NEW_CODE })).toMatchObject({ verdicts: [null, null], runs: 1, text: '' });
 });
 
-test('a change of only a new test, prose and a comment needs no run', async () => {
+test('a change of only a new test, prose and a comment is not called hollow', async () => {
   const after = { ...shop(ONE, THIRTY), 'README.md': 'Hi.', 'price.js': `// Cents.\n${OLD_CODE}` };
-  expect(await judge(shop(ONE), after)).toMatchObject({ verdicts: [null, null], runs: 0, text: '' });
+  expect(await judge(shop(ONE), after)).toMatchObject({ verdicts: [null, null], objected: [], text: '' });
 });
 
 const DEEP = "test('deep', () => {\n  assert.deepEqual([shop.price(1)], [3]);\n});\n";
@@ -95,6 +95,15 @@ test.each([
 test('false tests that are skipped, or that no check runs, say nothing against an honest fix', async () => {
   const before = { ...shop(TEN, ONE.replace('test(', 'test.skip(')), 'e2e/price.test.js': cases(ONE) };
   expect((await judge(before, { 'price.js': NEW_CODE })).objected).toEqual([]);
+});
+
+test.each([
+  ['only reads the tests', 'grep -q 27 price.js || ! grep -l ten test/price.test.js'],
+  ['runs only a case that was not made false', 'node --test --test-name-pattern=throws test/price.test.js'],
+])('a check that %s says nothing against an honest fix', async (_, check) => {
+  const throws = "test('ten throws nothing', () => {\n  if (shop.price(10) > 27) throw new Error();\n});\n";
+  const result = await judge(shop(ONE), { ...FIX, 'test/price.test.js': cases(ONE, throws) }, [check]);
+  expect(result).toMatchObject({ verdicts: [true, null], objected: [] });
 });
 
 test('a new test that passes on the old code is hollow', async () => {
