@@ -18,7 +18,14 @@ export async function stepsOfChecks(checks: string[], read: Read): Promise<Shell
   for (const { text, folder } of scripts) {
     for (const call of callsIn(text, folder)) {
       const key = JSON.stringify(call);
-      if (call.kind === 'program' || call.kind === 'install' || seen.has(key) || seen.size >= MAX_SCRIPTS) continue;
+      if (
+        call.kind === 'program' ||
+        call.kind === 'install' ||
+        call.kind === 'source' ||
+        seen.has(key) ||
+        seen.size >= MAX_SCRIPTS
+      )
+        continue;
       seen.add(key);
       scripts.push({ text: await scriptOf(call, read), folder: call.folder });
     }
@@ -26,7 +33,7 @@ export async function stepsOfChecks(checks: string[], read: Read): Promise<Shell
   return scripts.flatMap(({ text }) => stepsOf(text));
 }
 
-async function scriptOf(call: Exclude<Call, { kind: 'program' | 'install' }>, read: Read): Promise<string> {
+async function scriptOf(call: Exclude<Call, { kind: 'program' | 'install' | 'source' }>, read: Read): Promise<string> {
   switch (call.kind) {
     case 'package': {
       const scripts = jsonField((await read(posix.join(call.folder, 'package.json'))) ?? null, 'scripts') ?? {};

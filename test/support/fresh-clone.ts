@@ -59,7 +59,7 @@ async function holdToClone({ ledger, baseline, result, plans }: SessionState, ho
     ...(checks.length || ledger.terms.setup.length ? [{ commands: checks, files: [] }] : []),
     ...provenAndClosed(ledger).map(({ proof }) => ({ commands: [proof.command], files: proof.files })),
   ];
-  if (!repo || !branch || trials.length === 0 || result.limitations.some(warns)) return;
+  if (!repo || !result || !branch || trials.length === 0 || result.limitations.some(warns)) return;
   // A test may have moved or removed the branch, or the repository, since.
   const tip = spawnSync('git', ['-C', repo, 'rev-parse', '--verify', `refs/heads/${branch}`]).stdout;
   if (`${tip}`.trim() !== plans.branch?.commit) return;
