@@ -1,7 +1,9 @@
 // The state of this browser's connection: whether it is signed in, and whether the service answers.
 import { useEffect, useState } from 'preact/hooks';
 import { ApiError, Client } from '../client.ts';
+import { hasCode } from './problems.ts';
 
+const RETRY_MS = 2000;
 const CREDENTIAL_KEY = 'hubo.credential';
 const url = new URL('.', location.href).href.slice(0, -1);
 const changes = new EventTarget();
@@ -9,6 +11,8 @@ const changes = new EventTarget();
 interface Connection {
   credential: string | null;
   reachable: boolean;
+  /** The user has signed out, and the service has not heard of it. */
+  isRevocationDue?: boolean;
 }
 
 let current: Connection = { credential: localStorage.getItem(CREDENTIAL_KEY), reachable: true };
@@ -41,11 +45,20 @@ export async function signInWithToken(token: string): Promise<void> {
   await signIn(await new Client(url, token).signInCode());
 }
 
-export function signOut(): void {
-  api()
-    .signOut()
-    .catch(() => {});
+/** The browser forgets its credential at once. The service is told for as long as it takes and the page is open. */
+export async function signOut(): Promise<void> {
+  const client = api();
   storeCredential(null);
+  const tell = (): Promise<boolean> =>
+    client.signOut().then(
+      () => true,
+      (error) => hasCode(error, 'unauthorized'),
+    );
+  while (!(await tell())) {
+    update({ isRevocationDue: true });
+    await sleep(RETRY_MS);
+  }
+  update({ isRevocationDue: false });
 }
 
 /**
@@ -68,8 +81,8 @@ export async function attempt<T>(call: (client: Client) => Promise<T>, signal: A
   }
 }
 
-export function explain(error: unknown): string {
-  return error instanceof ApiError ? error.message : 'Hubo did not answer. See that it is running, then try again.';
+export function sleep(ms: number): Promise<void> {
+  return new Promise((resolve) => setTimeout(resolve, ms));
 }
 
 function storeCredential(credential: string | null): void {
@@ -79,8 +92,7 @@ function storeCredential(credential: string | null): void {
 }
 
 function update(change: Partial<Connection>): void {
-  const next = { ...current, ...change };
-  if (next.credential === current.credential && next.reachable === current.reachable) return;
-  current = next;
+  if (Object.entries(change).every(([name, value]) => current[name as keyof Connection] === value)) return;
+  current = { ...current, ...change };
   changes.dispatchEvent(new Event('change'));
 }

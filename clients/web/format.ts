@@ -28,6 +28,11 @@ export function firstLine(text: string): string {
   return asPlainText(text.trim().split('\n', 1)[0] ?? '');
 }
 
+/** The last part of a repository's path or URL. */
+export function repoName(repo: string): string {
+  return firstLine(repo.split('/').findLast(Boolean) ?? '/');
+}
+
 /** For code and file names, where a character that hides or reorders text must be seen, not dropped. */
 export function showControlCharacters(text: string): string {
   return text.replace(

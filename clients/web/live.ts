@@ -2,7 +2,8 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { SessionEvent } from '../../protocol/api/session.ts';
 import type { Client } from '../client.ts';
-import { attempt, explain } from './connection.ts';
+import { attempt, sleep } from './connection.ts';
+import { explain } from './problems.ts';
 
 const POLL_MS = 2000;
 const HIDDEN_POLL_MS = 20_000;
@@ -11,7 +12,7 @@ const MIN_GAP_MS = 100;
 
 interface Polled<T> {
   value?: T;
-  error?: string;
+  error?: Error;
   /** Loads it again soon. A burst of calls costs one load. */
   refresh: () => void;
 }
@@ -28,7 +29,7 @@ export function usePolled<T>(
   load: (client: Client) => Promise<T>,
   { isFinal, version }: PollOptions<T> = {},
 ): Polled<T> {
-  const [state, setState] = useState<{ value?: T; error?: string }>({});
+  const [state, setState] = useState<{ value?: T; error?: Error }>({});
   const latest = useRef({ load, wake: () => {} });
   latest.current.load = load;
   const refresh = (): void => latest.current.wake();
@@ -55,6 +56,11 @@ export function usePolled<T>(
     }
   });
   return { ...state, refresh };
+}
+
+/** Loads a value once, and again whenever `version` changes. */
+export function useLoaded<T>(load: (client: Client) => Promise<T>, version?: string | number): Polled<T> {
+  return usePolled(load, { isFinal: () => true, version });
 }
 
 /**
@@ -102,8 +108,4 @@ function useVisible(): boolean {
     return () => document.removeEventListener('visibilitychange', follow);
   }, []);
   return visible;
-}
-
-function sleep(ms: number): Promise<void> {
-  return new Promise((resolve) => setTimeout(resolve, ms));
 }

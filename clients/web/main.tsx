@@ -1,13 +1,14 @@
 import { type JSX, render } from 'preact';
 import { useLayoutEffect } from 'preact/hooks';
 import { signIn, signOut, useConnection } from './connection.ts';
+import { forgetOldDrafts } from './drafts.ts';
 import { SessionList } from './list/session-list.tsx';
-import { StartForm } from './list/start-form.tsx';
 import { useAction } from './parts/action.tsx';
 import { takeSignInCode, useRoute } from './route.ts';
 import { SessionPage } from './session/session-page.tsx';
 import { followShortcut } from './shortcuts.ts';
 import { SignIn } from './sign-in.tsx';
+import { StartForm } from './start/start-form.tsx';
 
 function App(): JSX.Element {
   const { credential, reachable } = useConnection();
@@ -22,8 +23,8 @@ function App(): JSX.Element {
   const page = (): JSX.Element | null => {
     if (!credential) return link.busy ? null : <SignIn problem={link.error} />;
     if (route.page === 'new') return <StartForm key={route.from} from={route.from} />;
-    if (route.page === 'session') return <SessionPage key={route.id} id={route.id} tab={route.tab} />;
-    return <SessionList />;
+    if (route.page === 'session') return <SessionPage key={route.id} id={route.id} tab={route.tab} file={route.file} />;
+    return <SessionList query={route.query} />;
   };
 
   return (
@@ -52,5 +53,8 @@ function App(): JSX.Element {
   );
 }
 
+// A page has no rows yet when the browser would scroll it, so the list finds its own place.
+history.scrollRestoration = 'manual';
+forgetOldDrafts();
 addEventListener('keydown', followShortcut);
 render(<App />, document.getElementById('app') as HTMLElement);

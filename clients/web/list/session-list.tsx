@@ -1,52 +1,58 @@
 import type { JSX } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
-import type { Session, SessionPage, Status } from '../../../protocol/api/session.ts';
-import { MODES } from '../../../protocol/ledger/modes.ts';
-import type { Client } from '../../client.ts';
-import { counted, duration, firstLine, usd } from '../format.ts';
-import { useNow, usePolled } from '../live.ts';
+import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
+import type { SessionPage, Status } from '../../../protocol/api/session.ts';
+import type { Client, ListQuery } from '../../client.ts';
+import { usePolled } from '../live.ts';
 import { Problem } from '../parts/action.tsx';
-import { CurrentActivity, StatusBadge } from '../parts/status.tsx';
-import { sessionHref, usePage } from '../route.ts';
+import { usePage } from '../route.ts';
+import { type Filter, Filters, filterOf, isFiltered, listHref } from './filters.tsx';
+import { Group } from './rows.tsx';
 
 const PAGE_SIZE = 30;
-const MAX_QUERY_CHARACTERS = 500;
 const GROUPS: [string, Status[]][] = [
   ['Needs you', ['waiting']],
   ['At work', ['running']],
   ['Ended', ['agreed', 'cancelled', 'failed']],
 ];
 
-export function SessionList(): JSX.Element {
-  const [pages, setPages] = useState(1);
-  const [q, setQ] = useState('');
-  const { value, error } = usePolled(async (client) => ({ ...(await loadSessions(client, pages, q)), q }), {
-    version: `${pages} ${q}`,
-  });
+/** Where the user left the list, kept in that entry of the tab's history. */
+interface Place {
+  top: number;
+  href: string | null;
+}
+
+/** So that Back shows the rows at once. */
+let lastShown: (SessionPage & { filter: Filter }) | undefined;
+
+export function SessionList({ query }: { query: URLSearchParams }): JSX.Element {
+  const [filter, setFilter] = useState(() => filterOf(query));
+  useLayoutEffect(() => setFilter(filterOf(query)), [query]);
+  const href = listHref(filter);
+  const polled = usePolled(async (client) => ({ ...(await loadSessions(client, filter)), filter }), { version: href });
+  const value = polled.value ?? (lastShown && listHref(lastShown.filter) === href ? lastShown : undefined);
+  lastShown = value;
+
   const waiting = value?.items.filter(({ status }) => status === 'waiting').length;
   usePage(waiting ? `(${waiting}) Sessions` : 'Sessions');
-  const hasNoSessions = value && !value.items.length && !value.q;
+  const rememberPlace = usePlace(value !== undefined);
+  const hasNoSessions = polled.value && !polled.value.items.length && !isFiltered(polled.value.filter);
   useEffect(() => {
     if (hasNoSessions) location.replace('#/new');
   }, [hasNoSessions]);
 
-  if (!value || hasNoSessions) return <Problem text={error} />;
+  const change = (part: Partial<Filter>): void => {
+    const next = { ...filter, pages: 1, ...part };
+    history.replaceState(null, '', listHref(next));
+    setFilter(next);
+  };
+
+  if (!value || hasNoSessions) return <Problem error={polled.error} />;
   return (
-    <div class="narrow">
+    <div class="narrow" onClickCapture={rememberPlace}>
       <h1>Sessions</h1>
-      <input
-        type="search"
-        aria-label="Search sessions"
-        placeholder="Search tasks and targets"
-        maxLength={MAX_QUERY_CHARACTERS}
-        value={q}
-        onInput={({ currentTarget }) => {
-          setQ(currentTarget.value);
-          setPages(1);
-        }}
-      />
+      <Filters filter={filter} onChange={change} />
       {!value.items.length && (
-        <p class="muted" role="status">
+        <p class="empty" role="status">
           No session matches.
         </p>
       )}
@@ -55,7 +61,7 @@ export function SessionList(): JSX.Element {
         return sessions.length ? <Group key={title} title={title} sessions={sessions} /> : null;
       })}
       {value.next && (
-        <button type="button" class="more" onClick={() => setPages(pages + 1)}>
+        <button type="button" class="more" onClick={() => change({ pages: filter.pages + 1 })}>
           Show older sessions
         </button>
       )}
@@ -63,51 +69,35 @@ export function SessionList(): JSX.Element {
   );
 }
 
+/** Goes back to the remembered place once the rows are there. Gives the handler that remembers it. */
+function usePlace(hasRows: boolean): (event: MouseEvent) => void {
+  useLayoutEffect(() => {
+    const place: Place | null = history.state;
+    if (!hasRows || !place) return;
+    const rows = [...document.querySelectorAll<HTMLElement>('a.row')];
+    rows.find((row) => row.getAttribute('href') === place.href)?.focus({ preventScroll: true });
+    scrollTo(0, place.top);
+  }, [hasRows]);
+  return ({ target }) => {
+    const row = (target as Element).closest('a.row');
+    if (row) history.replaceState({ top: scrollY, href: row.getAttribute('href') } satisfies Place, '');
+  };
+}
+
 /** Live sessions are asked for by status, since one that waits may be older than any page of the newest. */
-async function loadSessions(client: Client, pages: number, q: string): Promise<SessionPage> {
-  const load = async (status?: Status): Promise<SessionPage> => {
-    let all = await client.list({ status, q, limit: PAGE_SIZE });
+async function loadSessions(client: Client, { q, repo, status, pages }: Filter): Promise<SessionPage> {
+  const load = async (wanted?: Status): Promise<SessionPage> => {
+    const query: ListQuery = { status: wanted, q, repo, limit: PAGE_SIZE };
+    let all = await client.list(query);
     for (let page = 1; page < pages && all.next; page++) {
-      const { items, next } = await client.list({ status, q, limit: PAGE_SIZE, cursor: all.next });
+      const { items, next } = await client.list({ ...query, cursor: all.next });
       all = { items: [...all.items, ...items], next };
     }
     return all;
   };
-  const newest = await load();
-  if (!newest.next) return newest;
+  const newest = await load(status);
+  if (status || !newest.next) return newest;
   const lists = [newest, ...(await Promise.all([load('waiting'), load('running')]))];
   const byId = new Map(lists.flatMap(({ items }) => items.map((session) => [session.id, session])));
   return { items: [...byId.values()], next: newest.next };
-}
-
-function Group({ title, sessions }: { title: string; sessions: Session[] }): JSX.Element {
-  const now = useNow(30_000);
-  return (
-    <section class="group" aria-label={title}>
-      <h2>{title}</h2>
-      <div class="card">
-        {sessions.map((session) => (
-          <a key={session.id} class="row" href={sessionHref(session.id)}>
-            <b class="clip">{session.title}</b>
-            <StatusBadge status={session.status} />
-            <span class="clip muted">{latestOf(session)}</span>
-            <span class="facts">
-              {session.repo && <span class="clip">{firstLine(session.repo.split('/').findLast(Boolean) ?? '/')}</span>}
-              <span>round {session.round}</span>
-              <span>{usd(session.usage.usd)}</span>
-              <span>{duration(now - Date.parse(session.createdAt))} ago</span>
-            </span>
-          </a>
-        ))}
-      </div>
-    </section>
-  );
-}
-
-function latestOf({ mode, status, escalation, progress, failure, result, findings }: Session): JSX.Element | string {
-  if (escalation) return firstLine(escalation.question);
-  if (failure) return firstLine(failure.message);
-  if (status === 'running') return progress ? <CurrentActivity progress={progress} /> : 'Starting';
-  if (status === 'agreed' && MODES[mode].delivers && result) return `${counted(result.files.length, 'file')} changed`;
-  return counted(findings.filter((finding) => finding.status === 'open').length, 'open finding');
 }

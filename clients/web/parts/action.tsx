@@ -1,15 +1,18 @@
 import type { JSX } from 'preact';
 import { useRef, useState } from 'preact/hooks';
 import { asPlainText } from '../../../protocol/text/formats/transcript.ts';
-import { explain } from '../connection.ts';
+import { explain, type Mistake } from '../problems.ts';
 
 interface Action {
   busy: boolean;
-  error?: string;
+  error?: Mistake;
   run: (work: () => Promise<unknown>) => Promise<void>;
 }
 
-/** Something that the user asked for: it runs once at a time, and keeps its error for showing. */
+/**
+ * Something that the user asked for: it runs once at a time, and keeps its error for showing. Mark its button with
+ * `aria-busy`, since a disabled one loses the focus.
+ */
 export function useAction(afterwards?: () => void): Action {
   const [state, setState] = useState<Omit<Action, 'run'>>({ busy: false });
   const running = useRef(false);
@@ -25,10 +28,10 @@ export function useAction(afterwards?: () => void): Action {
   return { ...state, run };
 }
 
-export function Problem({ text }: { text?: string }): JSX.Element | null {
-  return text ? (
-    <p class="problem" role="alert">
-      {asPlainText(text)}
+export function Problem({ error, id }: { error?: Error; id?: string }): JSX.Element | null {
+  return error ? (
+    <p class="problem" role="alert" id={id}>
+      {asPlainText(error.message)}
     </p>
   ) : null;
 }

@@ -7,12 +7,13 @@ interface FoldProps {
   children: () => ComponentChildren;
   startsOpen?: boolean;
   class?: string;
+  id?: string;
 }
 
-export function Fold({ summary, children, startsOpen = false, class: kind = 'card fold' }: FoldProps): JSX.Element {
+export function Fold({ summary, children, startsOpen = false, id, class: kind = 'card fold' }: FoldProps): JSX.Element {
   const [open, setOpen] = useState(startsOpen);
   return (
-    <details class={kind} open={open} onToggle={(event) => setOpen(event.currentTarget.open)}>
+    <details id={id} class={kind} open={open} onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary>{summary}</summary>
       {open && children()}
     </details>
@@ -22,11 +23,14 @@ export function Fold({ summary, children, startsOpen = false, class: kind = 'car
 interface PagedProps<T> {
   items: T[];
   size: number;
+  /** How many must be shown, whatever the size of a page. */
+  atLeast?: number;
   children: (item: T, index: number) => ComponentChildren;
 }
 
-export function Paged<T>({ items, size, children }: PagedProps<T>): JSX.Element {
-  const [shown, setShown] = useState(size);
+export function Paged<T>({ items, size, atLeast = 0, children }: PagedProps<T>): JSX.Element {
+  const [asked, setShown] = useState(size);
+  const shown = Math.max(asked, atLeast);
   return (
     <>
       {items.slice(0, shown).map(children)}

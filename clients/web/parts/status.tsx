@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import type { Progress, Status } from '../../../protocol/api/session.ts';
 import { duration, firstLine } from '../format.ts';
 import { useNow } from '../live.ts';
-import { Badge } from './text.tsx';
+import { Badge } from '../text/text.tsx';
 
 export function StatusBadge({ status }: { status: Status }): JSX.Element {
   return <Badge kind={status}>{status === 'waiting' ? 'needs you' : status}</Badge>;

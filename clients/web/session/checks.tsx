@@ -1,9 +1,11 @@
 import type { JSX } from 'preact';
 import type { Check } from '../../../protocol/api/session.ts';
 import { asPlainText } from '../../../protocol/text/formats/transcript.ts';
+import { testCountsText } from '../../../protocol/text/hubo-findings.ts';
 import { firstLine } from '../format.ts';
 import { Fold, Paged } from '../parts/lazy.tsx';
-import { Badge } from '../parts/text.tsx';
+import { Output } from '../text/output.tsx';
+import { Badge } from '../text/text.tsx';
 
 /** The newest first. A failure of the latest round starts open. */
 export function Checks({ checks }: { checks: Check[] }): JSX.Element {
@@ -11,7 +13,7 @@ export function Checks({ checks }: { checks: Check[] }): JSX.Element {
   return (
     <div class="stack">
       <Paged items={[...checks.entries()].reverse()} size={250}>
-        {([place, { command, round, passed, exitCode, output }]) => (
+        {([place, { command, round, passed, exitCode, output, tests }]) => (
           <Fold
             key={place}
             startsOpen={!passed && round === checks.at(-1)?.round}
@@ -26,7 +28,13 @@ export function Checks({ checks }: { checks: Check[] }): JSX.Element {
               </>
             }
           >
-            {() => <pre class="output">{asPlainText(`$ ${command}\n${output}`)}</pre>}
+            {() => (
+              <div class="stack run">
+                <pre>$ {asPlainText(command)}</pre>
+                {tests && <small>{testCountsText(tests)}</small>}
+                <Output text={output} passed={passed} />
+              </div>
+            )}
           </Fold>
         )}
       </Paged>

@@ -3,13 +3,11 @@ import type { Session } from '../../../protocol/api/session.ts';
 import { MODES } from '../../../protocol/ledger/modes.ts';
 import { duration, SIDES, sideOf, usd } from '../format.ts';
 import { Fold } from '../parts/lazy.tsx';
-
-/** For each round, the dollars that each role spent. */
-export type RoundCosts = (Record<string, number> | undefined)[];
+import type { History } from './history.ts';
 
 const MAX_ROUND_LABELS = 10;
 
-export function Cost({ session, costs }: { session: Session; costs: RoundCosts }): JSX.Element {
+export function Cost({ session, costs }: { session: Session; costs: History['costs'] }): JSX.Element {
   const { mode, usage, budget, minutes } = session;
   const roles = [
     ...SIDES.map((side) => MODES[mode][side].role),

@@ -1,7 +1,7 @@
 import { chmodSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { diffFiles } from '../../../clients/web/session/diff-files.ts';
+import { diffFiles } from '../../../clients/web/session/diff/diff-files.ts';
 import { git, makeRepo, put } from '../../support/repo.ts';
 
 const numbers = Array.from({ length: 30 }, (_, index) => `${index + 1}\r\n`).join('');

@@ -1,14 +1,15 @@
 // What the two roles could not settle, with the last word of each.
 
 import type { ComponentChildren, JSX } from 'preact';
-import type { Decision } from '../../../protocol/api/request.ts';
-import type { Escalation, Session } from '../../../protocol/api/session.ts';
-import { MODES } from '../../../protocol/ledger/modes.ts';
-import { disputeHeading, stalemateText } from '../../../protocol/text/escalations.ts';
-import { showControlCharacters } from '../format.ts';
-import type { Values } from '../parts/form.tsx';
-import { Badge, Text } from '../parts/text.tsx';
-import { claimOf, demandOf } from './ledger.tsx';
+import type { Decision } from '../../../../protocol/api/request.ts';
+import type { Escalation, Session } from '../../../../protocol/api/session.ts';
+import { MODES } from '../../../../protocol/ledger/modes.ts';
+import { disputeHeading, stalemateText } from '../../../../protocol/text/escalations.ts';
+import { Choice } from '../../parts/form.tsx';
+import type { Values } from '../../parts/values.ts';
+import { Markdown } from '../../text/markdown.tsx';
+import { Badge, Text } from '../../text/text.tsx';
+import { claimOf, demandOf, Evidence, isHubos, placeText, proseOf } from '../ledger.tsx';
 
 type Ruling = NonNullable<Decision['rulings']>[number]['ruling'];
 
@@ -21,9 +22,9 @@ export function Stalemate({ session, escalation }: { session: Session; escalatio
         {label}
       </button>
     ) : (
-      <label class="choice">
-        <input type="radio" name={id} value={ruling} /> {label}
-      </label>
+      <Choice name={id} value={ruling}>
+        {label}
+      </Choice>
     );
 
   return (
@@ -76,20 +77,18 @@ export function Dispute({ session, id, reason, forAuthor, forChallenger }: Dispu
   const { author, challenger } = MODES[session.mode];
   const answer = item.history.findLast(({ by }) => by === author.role);
   const ruling = item.history.findLast(({ by, action }) => by === challenger.role && action === 'OPEN');
-  const isHubos = item.history[0]?.by === 'hubo';
+  const Prose = proseOf(item);
   return (
     <div class="dispute">
-      <p class="cells">
+      <div class="cells">
         <b class="id">{id}</b>
         {'severity' in item && <Badge kind={item.severity} />}
-        {'location' in item && item.location && (
-          <code>{`${showControlCharacters(item.location.path)}:${item.location.line}`}</code>
-        )}
-        <b class="cell-claim">
-          <Text>{claimOf(item)}</Text>
-        </b>
+        {'location' in item && item.location && <code>{placeText(item.location)}</code>}
+        <div class="cell-claim">
+          <Prose>{claimOf(item)}</Prose>
+        </div>
         {reason && <span class="muted">{reason}</span>}
-      </p>
+      </div>
       <div class="fields">
         {answer && (
           <div class="entry" data-side="author">
@@ -97,18 +96,20 @@ export function Dispute({ session, id, reason, forAuthor, forChallenger }: Dispu
               <h3>The {author.role}</h3>
               <Badge kind={answer.action} />
             </header>
-            <Text>{answer.evidence}</Text>
+            <Markdown>{answer.evidence}</Markdown>
             {forAuthor}
           </div>
         )}
         <div class="entry" data-side="challenger">
           <header>
-            <h3>{isHubos ? `Hubo${ruling ? ` and the ${challenger.role}` : ''}` : `The ${challenger.role}`}</h3>
+            <h3>{isHubos(item) ? `Hubo${ruling ? ` and the ${challenger.role}` : ''}` : `The ${challenger.role}`}</h3>
             {'proven' in item && item.proven && <Badge kind="proven" />}
           </header>
-          <Text>{item.evidence}</Text>
-          {ruling && ruling.evidence !== item.evidence && <Text>{ruling.evidence}</Text>}
-          <Text>{`Required: ${demandOf(item)}`}</Text>
+          <Evidence text={item.evidence} isHubos={isHubos(item)} />
+          {ruling && ruling.evidence !== item.evidence && <Markdown>{ruling.evidence}</Markdown>}
+          <div class="cell-required">
+            <Prose>{demandOf(item)}</Prose>
+          </div>
           {!answer && forAuthor}
           {forChallenger}
         </div>

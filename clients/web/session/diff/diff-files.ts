@@ -1,8 +1,10 @@
 // A unified diff as the page lays it out: files of numbered lines.
 import { parsePatch, type StructuredPatch } from 'diff';
+import { linesOf as textLines } from '../../../../protocol/excerpts.ts';
 
 export interface DiffLine {
-  kind: 'added' | 'removed' | 'same' | 'hunk';
+  /** `named` is the line of an excerpt that its finding is about. */
+  kind: 'added' | 'removed' | 'same' | 'hunk' | 'named';
   text: string;
   before?: number;
   after?: number;
@@ -10,6 +12,9 @@ export interface DiffLine {
 
 export interface DiffFile {
   path: string;
+  oldPath: string;
+  /** For its colours, where its path does not tell. */
+  language?: string;
   /** Such as "new" or "renamed from a.txt". */
   remarks: string[];
   isDeleted: boolean;
@@ -25,6 +30,12 @@ export function diffFiles(text: string): DiffFile[] {
   } catch {
     return [];
   }
+}
+
+/** A file that is reviewed as it is. `text` is null if it is binary. */
+export function wholeFile(path: string, text: string | null): DiffFile {
+  const lines = text ? textLines(text).map((line, at): DiffLine => ({ kind: 'same', text: line, after: at + 1 })) : [];
+  return { path, oldPath: path, remarks: [], isDeleted: false, lines, added: 0, removed: 0 };
 }
 
 function fileOf(patch: StructuredPatch): DiffFile {
@@ -43,6 +54,7 @@ function fileOf(patch: StructuredPatch): DiffFile {
   const count = (wanted: DiffLine['kind']): number => lines.filter(({ kind }) => kind === wanted).length;
   return {
     path: isDeleted ? oldPath : newPath,
+    oldPath: patch.isRename ? oldPath : newPath,
     remarks: remarks.filter((remark): remark is string => !!remark),
     isDeleted,
     lines,

@@ -1,21 +1,32 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useMemo, useState } from 'preact/hooks';
-import type { ExchangeEntry, Session } from '../../../protocol/api/session.ts';
-import { counted, sideOf } from '../format.ts';
-import { CurrentActivity } from '../parts/status.tsx';
-import { EntryCard } from './entry.tsx';
+import type { Session } from '../../../../protocol/api/session.ts';
+import { hasEnded } from '../../../../protocol/api/status.ts';
+import { counted, sideOf } from '../../format.ts';
+import { CurrentActivity } from '../../parts/status.tsx';
+import type { History } from '../history.ts';
+import { EntryCard, PauseCard } from './entry.tsx';
 
 const PAGE_ENTRIES = 60;
 const FOLLOW_WITHIN_PX = 80;
 
 /** The author on the left and the challenger on the right, with Hubo and the user between them. */
-export function Exchange({ session, entries }: { session: Session; entries: ExchangeEntry[] }): JSX.Element {
+export function Exchange({ session, entries }: { session: Session; entries: History['entries'] }): JSX.Element {
   const { mode, status, progress, usage } = session;
   const [shown, setShown] = useState(PAGE_ENTRIES);
   const first = Math.max(0, entries.length - shown);
   const cards = useMemo(
     // Entries are only ever added, so an index is a stable key.
-    () => entries.slice(first).map((entry, index) => <EntryCard key={first + index} entry={entry} />),
+    () =>
+      entries
+        .slice(first)
+        .map((entry, index) =>
+          'side' in entry ? (
+            <EntryCard key={first + index} entry={entry} />
+          ) : (
+            <PauseCard key={first + index} escalation={entry} />
+          ),
+        ),
     [first, entries.length],
   );
   useFollow(entries.length);
@@ -34,9 +45,9 @@ export function Exchange({ session, entries }: { session: Session; entries: Exch
         </div>
       )}
       {!usage.requests && status !== 'running' && <p class="empty">No model has been called.</p>}
-      {entries.length > 2 && status !== 'running' && (
+      {entries.length > 2 && hasEnded(status) && (
         <button type="button" class="more" onClick={() => scrollTo(0, 0)}>
-          ↑ {status === 'waiting' ? 'The session needs your decision' : 'To the outcome'}
+          ↑ To the outcome
         </button>
       )}
     </div>

@@ -1,0 +1,102 @@
+// What the user has typed and not sent. It outlasts the page, a reload and the browser.
+import { useLayoutEffect, useState } from 'preact/hooks';
+
+const PREFIX = 'hubo.draft.';
+const KEPT_MS = 30 * 86_400_000;
+const URL_WITH_CREDENTIALS = /^\s*https:\/\/[^/\s]*@/;
+
+type Fields = Record<string, string | undefined>;
+
+const drafts = new Map<string, Draft>();
+
+export class Draft extends EventTarget {
+  /** Whether it has changed since the page was loaded. */
+  wasEdited = false;
+  private fields: Fields;
+
+  private constructor(readonly key: string) {
+    super();
+    this.fields = { ...read(localStorage, key)?.fields, ...read(sessionStorage, key)?.fields };
+  }
+
+  /** The drafts of a session have names that begin with its id. */
+  static named(name: string): Draft {
+    const draft = drafts.get(name) ?? new Draft(PREFIX + name);
+    drafts.set(name, draft);
+    return draft;
+  }
+
+  get(field: string): string | undefined {
+    return this.fields[field];
+  }
+
+  set(change: Fields): void {
+    this.replace({ ...this.fields, ...change });
+  }
+
+  clear(): void {
+    this.replace({});
+  }
+
+  /** The field less the text that was sent from it, which leaves the words that were typed during the send. */
+  without(field: string, sent = ''): string {
+    const text = this.get(field)?.trimStart() ?? '';
+    return text.startsWith(sent) ? text.slice(sent.length).trimStart() : text;
+  }
+
+  private replace(fields: Fields): void {
+    this.fields = fields;
+    this.wasEdited = true;
+    const entries = Object.entries(fields).filter(([, value]) => value !== undefined);
+    // What may hold a secret is kept only for as long as this tab is open.
+    const secret = entries.filter(([field, value = '']) => field === 'env' || URL_WITH_CREDENTIALS.test(value));
+    const ordinary = entries.filter((entry) => !secret.includes(entry));
+    write(sessionStorage, this.key, Object.fromEntries(secret));
+    write(localStorage, this.key, Object.fromEntries(ordinary));
+    this.dispatchEvent(new Event('change'));
+  }
+}
+
+/** Draws the component again whenever the draft changes. */
+export function useDraft(name: string): Draft {
+  const draft = Draft.named(name);
+  const [, redraw] = useState({});
+  useLayoutEffect(() => {
+    const follow = (): void => redraw({});
+    draft.addEventListener('change', follow);
+    return () => draft.removeEventListener('change', follow);
+  }, [draft]);
+  return draft;
+}
+
+export function forgetDraftsOf(sessionId: string): void {
+  for (const name of storedNames()) if (name.startsWith(sessionId)) Draft.named(name).clear();
+}
+
+export function forgetOldDrafts(): void {
+  for (const name of storedNames()) {
+    if (Date.now() - (read(localStorage, PREFIX + name)?.at ?? 0) > KEPT_MS) Draft.named(name).clear();
+  }
+}
+
+/** For an `Idempotency-Key`. `crypto.randomUUID` is missing on a page that is served without TLS. */
+export function newKey(): string {
+  return crypto.getRandomValues(new Uint32Array(4)).join('-');
+}
+
+function storedNames(): string[] {
+  return Object.keys(localStorage).flatMap((key) => (key.startsWith(PREFIX) ? key.slice(PREFIX.length) : []));
+}
+
+function read(storage: Storage, key: string): { at: number; fields: Fields } | null {
+  return JSON.parse(storage.getItem(key) ?? 'null');
+}
+
+function write(storage: Storage, key: string, fields: Fields): void {
+  try {
+    if (Object.keys(fields).length) storage.setItem(key, JSON.stringify({ at: Date.now(), fields }));
+    else storage.removeItem(key);
+  } catch {
+    // The storage is full. The draft still lasts for as long as the page is open.
+  }
+}

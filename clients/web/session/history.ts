@@ -1,0 +1,47 @@
+// What the page learns from a session's events.
+import { useMemo, useState } from 'preact/hooks';
+import type { Escalation, ExchangeEntry, SessionEvent } from '../../../protocol/api/session.ts';
+import { hasEnded } from '../../../protocol/api/status.ts';
+import { useEvents } from '../live.ts';
+
+export interface History {
+  /** The exchange, with the blocks and spent budgets that interrupted it. Entries are only ever added. */
+  entries: (ExchangeEntry | Escalation)[];
+  /** For each round, the dollars that each role spent. */
+  costs: (Record<string, number> | undefined)[];
+  escalationIds: string[];
+  userTexts: string[];
+}
+
+/** A long session replays thousands of events at once, so they are drawn in batches. */
+export function useHistory(id: string, onChange: () => void): History {
+  const history = useMemo((): History => ({ entries: [], costs: [], escalationIds: [], userTexts: [] }), []);
+  const stream = useMemo(() => ({ hasEnded: false, isDrawDue: false }), []);
+  const [, redraw] = useState({});
+
+  const take = (event: SessionEvent): void => {
+    if (event.type === 'status') stream.hasEnded = hasEnded(event.data.status);
+    add(history, event);
+    if (stream.isDrawDue) return;
+    stream.isDrawDue = true;
+    requestAnimationFrame(() => {
+      stream.isDrawDue = false;
+      redraw({});
+      onChange();
+    });
+  };
+  useEvents(id, take, () => stream.hasEnded);
+  return history;
+}
+
+function add(history: History, { type, data }: SessionEvent): void {
+  if (type === 'report' || type === 'decision' || type === 'note') history.entries.push(data);
+  if (type === 'decision' || type === 'note') history.userTexts.push(data.summary);
+  if (type === 'escalation') history.escalationIds.push(data.id);
+  // The reports and the decision tell of the other kinds.
+  if (type === 'escalation' && (data.kind === 'blocked' || data.kind === 'budget')) history.entries.push(data);
+  if (type === 'step') {
+    const spent = history.costs[data.round] ?? {};
+    history.costs[data.round] = { ...spent, [data.who]: (spent[data.who] ?? 0) + data.usd };
+  }
+}
