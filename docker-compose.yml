@@ -141,7 +141,8 @@ services:
     command:
       - |
         for try in $$(seq 60); do
-          temporal operator namespace describe --namespace "$$TEMPORAL_NAMESPACE" >/dev/null 2>&1 && exit
+          temporal operator search-attribute create --namespace "$$TEMPORAL_NAMESPACE" \
+            --name HuboTitle --type Keyword --name HuboRepository --type Keyword --name HuboState --type Keyword && exit
           temporal operator namespace create --namespace "$$TEMPORAL_NAMESPACE" --retention 2160h || true
           sleep 1
         done

@@ -11,6 +11,13 @@ export const WORKFLOW_TASK_TIMEOUT_MS = 2000;
 /** The type of an activity's failure on a worker that the session does not belong to. */
 export const MOVED = 'Moved';
 
+/** What tells sessions apart in the Web UI's list. A namespace may lack them, and its sessions then go without. */
+export const SEARCH_ATTRIBUTES = {
+  title: { name: 'HuboTitle', type: 'KEYWORD' },
+  repository: { name: 'HuboRepository', type: 'KEYWORD' },
+  state: { name: 'HuboState', type: 'KEYWORD' },
+} as const;
+
 /** A worker's own task queue, beside the one that all share. */
 export function taskQueueOf(installationId: string, workerId?: string): string {
   return workerId ? `hubo-${installationId}-${workerId}` : `hubo-${installationId}`;

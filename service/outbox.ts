@@ -13,7 +13,7 @@ import { hasEnded } from '../protocol/api/status.ts';
 import type { Chore } from '../protocol/ledger/ledger.ts';
 import { isUndecided, statusOf } from '../protocol/ledger/phases.ts';
 
-import { workflowLabels } from '../protocol/text/formats/temporal.ts';
+import { listedAs, workflowLabels } from '../protocol/text/formats/temporal.ts';
 import {
   DECISION_SIGNAL,
   taskQueueOf,
@@ -27,6 +27,7 @@ import type { Store } from '../store/store.ts';
 import { proxyChannelArgs, type TemporalSettings } from './temporal.ts';
 
 const DELETION_WAIT_MS = 1000;
+const GRPC_INVALID_ARGUMENT = 3;
 const CALL_DEADLINE_MS = 3000;
 // gRPC would wait up to two minutes between tries, long after a restarted Temporal is back.
 const QUICK_RECONNECTION = { 'grpc.initial_reconnect_backoff_ms': 50, 'grpc.max_reconnect_backoff_ms': 200 };
@@ -51,13 +52,19 @@ export class Outbox {
 
   /** Starts the session's workflow, unless it is running. */
   async start(sessionId: string): Promise<void> {
-    const options = {
-      ...this.optionsFor(workflowIdOf(sessionId), sessionId),
-      ...workflowLabels(await this.store.heading(sessionId)),
-    };
-    await this.withDeadline(() => this.client.workflow.start('huboSession', options)).catch((error) => {
-      if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
-    });
+    const heading = await this.store.heading(sessionId);
+    const options = { ...this.optionsFor(workflowIdOf(sessionId), sessionId), ...workflowLabels(heading) };
+    const start = (typedSearchAttributes?: ReturnType<typeof listedAs>): Promise<unknown> =>
+      this.withDeadline(() => this.client.workflow.start('huboSession', { ...options, typedSearchAttributes }));
+    await start(listedAs(heading))
+      .catch((error) => {
+        // The operator of this Temporal has not added Hubo's search attributes.
+        if (error.cause?.code === GRPC_INVALID_ARGUMENT) return start();
+        throw error;
+      })
+      .catch((error) => {
+        if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
+      });
   }
 
   /** Sends whatever the session is waiting on: a workflow, a decision, a cancel, a chore or an agent's calls. */

@@ -6,6 +6,7 @@ import { closeSync, openSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { SEARCH_ATTRIBUTES } from '../protocol/workflow.ts';
 import type { Context } from '../service/context.ts';
 import { withLifeline } from '../service/lifeline.ts';
 import { findTemporal } from './programs.ts';
@@ -54,6 +55,7 @@ export async function startEmbeddedTemporal(context: Context): Promise<{ stop():
     ...['--sqlite-pragma', 'journal_mode=WAL', '--sqlite-pragma', 'synchronous=NORMAL'],
     // A deleted session's text must leave the file, and the server must wait while Hubo sees to that.
     ...['--sqlite-pragma', 'secure_delete=on', '--sqlite-pragma', `busy_timeout=${BUSY_TIMEOUT_MS}`],
+    ...Object.values(SEARCH_ATTRIBUTES).flatMap(({ name }) => ['--search-attribute', `${name}=Keyword`]),
     ...DYNAMIC_CONFIG.flatMap((setting) => ['--dynamic-config-value', setting]),
   ];
 

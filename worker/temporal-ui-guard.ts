@@ -5,9 +5,11 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse, request as send } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { pipeline } from 'node:stream';
+import { text } from 'node:stream/consumers';
 import { sparingDescriptors } from '../service/descriptors.ts';
 import { isKnownHost } from '../service/known-hosts.ts';
 import type { Environment } from '../service/settings/environment.ts';
+import { withDefaults } from './temporal-ui-defaults.ts';
 
 interface Address {
   host: string;
@@ -34,9 +36,19 @@ export async function guardTemporalUi({
 
 function forward(request: IncomingMessage, response: ServerResponse, to: Address): void {
   const { method, url: path, headers } = request;
+  const wantsPage = method === 'GET' && headers.accept?.startsWith('text/html');
+  if (wantsPage) delete headers['accept-encoding'];
   const passed = send({ ...to, method, path, headers, agent: false }, (answer) => {
     const { connection, ...answerHeaders } = answer.headers;
-    pipeline(answer, response.writeHead(answer.statusCode ?? 502, answerHeaders), () => {});
+    const isPage = wantsPage && answerHeaders['content-type']?.startsWith('text/html');
+    if (isPage) delete answerHeaders['content-length'];
+    response.writeHead(answer.statusCode ?? 502, answerHeaders);
+    if (isPage)
+      text(answer).then(
+        (page) => response.end(withDefaults(page)),
+        () => response.destroy(),
+      );
+    else pipeline(answer, response, () => {});
   });
   passed.on('error', () => {
     if (response.headersSent) response.destroy();

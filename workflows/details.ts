@@ -1,12 +1,21 @@
 // The session's details in the Temporal Web UI, as Markdown. Foreign text stands in code spans, where it stays text.
 
+import { setCurrentDetails, upsertSearchAttributes, workflowInfo } from '@temporalio/workflow';
 import type { Escalation } from '../protocol/api/session.ts';
 import { nextStep, type Outline } from '../protocol/ledger/outline.ts';
 import { statusOf } from '../protocol/ledger/phases.ts';
 import { quoted } from '../protocol/text/formats/temporal.ts';
-import { DECISION_SIGNAL } from '../protocol/workflow.ts';
+import { DECISION_SIGNAL, SEARCH_ATTRIBUTES } from '../protocol/workflow.ts';
 
-export function detailsOf(outline: Outline, lastIgnored: string | null): string {
+export function show(outline: Outline, lastIgnored: string | null): void {
+  setCurrentDetails(detailsOf(outline, lastIgnored));
+  const [key, value] = [SEARCH_ATTRIBUTES.state, statusOf(outline)];
+  const listed = workflowInfo().typedSearchAttributes.get(key);
+  // A workflow that began without the attribute never sets it: its namespace may lack it, and its history must replay.
+  if (listed && listed !== value) upsertSearchAttributes([{ key, value }]);
+}
+
+function detailsOf(outline: Outline, lastIgnored: string | null): string {
   const { escalation, open, openCount } = outline;
   const parts = [`**${headline(outline)}**`];
   if (lastIgnored) parts.push('The last signal was ignored:', quoted(lastIgnored));

@@ -4,12 +4,11 @@ import {
   ChildWorkflowFailure,
   continueAsNew,
   isCancellation,
-  setCurrentDetails,
   TerminatedFailure,
 } from '@temporalio/workflow';
 import { nextStep, type Outline, type Step } from '../protocol/ledger/outline.ts';
 import { historyIsLong, named } from './activities.ts';
-import { detailsOf } from './details.ts';
+import { show } from './details.ts';
 import { Inbox } from './inbox.ts';
 import { announce } from './notify.ts';
 import { runTurn } from './turn.ts';
@@ -32,7 +31,7 @@ async function runSteps(sessionId: string, inbox: Inbox, start: Outline): Promis
   let outline = start;
   for (;;) {
     outline = await inbox.drain(outline);
-    setCurrentDetails(detailsOf(outline, inbox.lastIgnored));
+    show(outline, inbox.lastIgnored);
     const step = nextStep(outline);
     if (step.kind === 'decide' || step.kind === 'end') await announce(sessionId, outline);
     if (step.kind === 'end') return outline.phase;
