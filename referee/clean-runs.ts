@@ -3,6 +3,7 @@
 import { Mutex } from 'async-mutex';
 import { type CheckRun, type Ledger, setupOf, type Terms } from '../protocol/ledger/ledger.ts';
 import type { Proof } from '../protocol/ledger/reports.ts';
+import { withFirstFailure } from '../protocol/text/failure-excerpt.ts';
 import { hiddenFailuresText } from '../protocol/text/hubo-findings.ts';
 import type { CommandResult, Sandbox } from '../sandbox/sandbox.ts';
 import { replaceFile } from '../workspace/checkout/confined-files.ts';
@@ -204,7 +205,7 @@ function checkRunOf(command: string, { exitCode, ending, timedOut, output, whole
     passed: exitCode === 0 && !timedOut,
     exitCode,
     ending,
-    output,
+    output: exitCode !== 0 && wholeOutput ? withFirstFailure(output, wholeOutput.text) : output,
     tests,
     seconds: 0,
     hasOwnSetup: true,

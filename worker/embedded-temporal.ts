@@ -6,6 +6,7 @@ import { closeSync, openSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Connection } from '@temporalio/client';
 import { SEARCH_ATTRIBUTES } from '../protocol/workflow.ts';
 import type { Context } from '../service/context.ts';
 import { withLifeline } from '../service/lifeline.ts';
@@ -15,6 +16,7 @@ import { BUSY_TIMEOUT_MS, setAsideIfDamaged, TEMPORAL_DATABASE } from './tempora
 import { guardTemporalUi } from './temporal-ui-guard.ts';
 
 const START_TIMEOUT_MS = 60_000;
+const INDEXED_VALUE_TYPE_KEYWORD = 2;
 const RESTART_DELAY_MS = 500;
 const RETENTION_SECONDS = 90 * 24 * 3600;
 
@@ -76,10 +78,12 @@ export async function startEmbeddedTemporal(context: Context): Promise<{ stop():
     const ending = readFileSync(logFile, 'utf8').slice(-1000);
     throw new Error(`Temporal did not start. \`hubo doctor\` checks its database. ${logFile} ends:\n${ending}`);
   }
-  await keepHistories(context).catch(async (error) => {
-    await stop();
-    throw error;
-  });
+  await keepHistories(context)
+    .then(() => addSearchAttributes(context))
+    .catch(async (error) => {
+      await stop();
+      throw error;
+    });
 
   const keepRunning = async (): Promise<void> => {
     if (!isAlive(server)) {
@@ -120,6 +124,15 @@ async function keepHistories({ outbox: { client, namespace } }: Context): Promis
   if (Number(config?.workflowExecutionRetentionTtl?.seconds) >= RETENTION_SECONDS) return;
   const workflowExecutionRetentionTtl = { seconds: RETENTION_SECONDS as never };
   await client.workflowService.updateNamespace({ namespace, config: { workflowExecutionRetentionTtl } });
+}
+
+/** The server's own option adds them only to a new database. */
+async function addSearchAttributes({ outbox: { client, namespace } }: Context): Promise<void> {
+  const { operatorService } = client.connection as Connection;
+  const { customAttributes } = await operatorService.listSearchAttributes({ namespace });
+  const missing = Object.values(SEARCH_ATTRIBUTES).filter(({ name }) => !(name in customAttributes));
+  const searchAttributes = Object.fromEntries(missing.map(({ name }) => [name, INDEXED_VALUE_TYPE_KEYWORD]));
+  if (missing.length) await operatorService.addSearchAttributes({ namespace, searchAttributes });
 }
 
 async function requireFreePort(port: number, variable: string): Promise<void> {

@@ -14,6 +14,8 @@ await build({
   format: 'esm',
   bundle: true,
   splitting: true,
+  // index.html preloads the one chunk that main.js shares with the syntax colours, so it needs a fixed name.
+  chunkNames: '[name]',
   minify: true,
 });
 cpSync('agent/prompts', 'dist/agent/prompts', { recursive: true, filter: (path) => !path.endsWith('.ts') });

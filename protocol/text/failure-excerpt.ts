@@ -36,6 +36,21 @@ export function failureExcerpt(output: string): string {
   return [...failure, '…', ...lines.slice(-ENDING_LINES)].join('\n');
 }
 
+/** Output that was cut in the middle may have lost the very failure, which is then put before it. */
+export function withFirstFailure(shortened: string, whole: string): string {
+  if (shortened === whole) return whole;
+  const lines = whole.split('\n');
+  const at = failureLine(lines);
+  if (at === undefined || shortened.includes(lines[at] ?? '')) return shortened;
+  const failure = lines.slice(at, at + MAX_LINES).map(tidied);
+  return [
+    '[The first failure, from the part that is left out below:]',
+    ...failure,
+    '[From the start:]',
+    shortened,
+  ].join('\n');
+}
+
 /** The index of the line at which the first failure's details begin, if there is a known sign of one. */
 export function failureLine(lines: string[]): number | undefined {
   return beginningOf(lines.map(tidied));

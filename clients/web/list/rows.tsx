@@ -16,7 +16,7 @@ export function Group({ title, sessions }: { title: string; sessions: Session[] 
       <div class="card">
         {sessions.map((session) => (
           <a key={session.id} class="row" href={sessionHref(session.id)}>
-            <b class="title">
+            <b>
               <Text>{session.title}</Text>
             </b>
             <StatusBadge status={session.status} />

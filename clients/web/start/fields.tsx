@@ -75,7 +75,7 @@ export function MoreSettings({ mode, earlier }: { mode: Mode; earlier?: Session 
     <details class="extra">
       <summary>More settings</summary>
       <p class="muted">
-        A blank field takes {earlier ? "that session's setting" : 'that of hubo.json, or its default'}.
+        A blank field takes {earlier ? "that session's setting" : 'the setting in hubo.json, or else the default'}.
       </p>
       <Field name="criteria" label="Criteria" hint="What the result must satisfy, one a line." rows={2} />
       <TermFields mode={mode} />

@@ -18,6 +18,8 @@ export interface DiffFile {
   /** Such as "new" or "renamed from a.txt". */
   remarks: string[];
   isDeleted: boolean;
+  /** It is shown as it is, and not as a change. */
+  isWhole?: boolean;
   lines: DiffLine[];
   added: number;
   removed: number;
@@ -35,7 +37,7 @@ export function diffFiles(text: string): DiffFile[] {
 /** A file that is reviewed as it is. `text` is null if it is binary. */
 export function wholeFile(path: string, text: string | null): DiffFile {
   const lines = text ? textLines(text).map((line, at): DiffLine => ({ kind: 'same', text: line, after: at + 1 })) : [];
-  return { path, oldPath: path, remarks: [], isDeleted: false, lines, added: 0, removed: 0 };
+  return { path, oldPath: path, remarks: [], isDeleted: false, isWhole: true, lines, added: 0, removed: 0 };
 }
 
 function fileOf(patch: StructuredPatch): DiffFile {

@@ -28,7 +28,7 @@ interface Props {
 }
 
 export function File({ startsOpen, ...props }: Props & { startsOpen: boolean }): JSX.Element {
-  const { path, remarks, added, removed } = props.file;
+  const { path, remarks, added, removed, isWhole } = props.file;
   const summary = (
     <>
       <span class="grow path">
@@ -39,7 +39,12 @@ export function File({ startsOpen, ...props }: Props & { startsOpen: boolean }):
     </>
   );
   return (
-    <Fold id={fileElementId(path)} class="card fold file" summary={summary} startsOpen={startsOpen}>
+    <Fold
+      id={fileElementId(path)}
+      class={`card fold file ${isWhole ? 'whole-file' : ''}`}
+      summary={summary}
+      startsOpen={startsOpen}
+    >
       {() => <Body {...props} />}
     </Fold>
   );

@@ -1,5 +1,6 @@
 import type { JSX } from 'preact';
 import type { Escalation, ExchangeEntry, Section } from '../../../../protocol/api/session.ts';
+import { asPlainText } from '../../../../protocol/text/formats/transcript.ts';
 import { showControlCharacters } from '../../format.ts';
 import { Fold, Paged } from '../../parts/lazy.tsx';
 import { Markdown } from '../../text/markdown.tsx';
@@ -104,6 +105,8 @@ function cellOf(cell: string, column: Column, isHubos: boolean): JSX.Element | n
   if (column === 'badge') return <Badge kind={cell} />;
   if (column === 'code')
     return cell === '-' ? null : <code>{cell.split('\n').map(showControlCharacters).join('\n')}</code>;
+  // Such as the counts of a check's tests.
+  if (column === 'output' && isHubos && /^.{0,40}$/.test(cell)) return <small>{asPlainText(cell)}</small>;
   const isOutput = column === 'output' || (isHubos && column === 'evidence');
   const Prose = isHubos || column === 'aside' || column === 'plain' ? Text : Markdown;
   return <div class={`cell-${column}`}>{isOutput ? <Output text={cell} /> : <Prose>{cell}</Prose>}</div>;

@@ -43,7 +43,6 @@ export function Account(props: Props): JSX.Element | null {
             <List lines={settings.criteria} show={(line) => <Inline>{line}</Inline>} />
           </Part>
         )}
-        {sections.filter(({ kind }) => !ASIDE.includes(kind)).map(part)}
       </div>
       <div class="stack aside">
         {sections.filter(({ kind }) => ASIDE.includes(kind)).map(part)}
@@ -53,6 +52,7 @@ export function Account(props: Props): JSX.Element | null {
           </Part>
         )}
       </div>
+      <div class="stack">{sections.filter(({ kind }) => !ASIDE.includes(kind)).map(part)}</div>
     </div>
   );
 }
