@@ -1,13 +1,25 @@
 import { expect, test } from 'vitest';
 import { clear, finding, object, raise, report, respond, write } from '../../../demo/replies.ts';
-import { agreed, button, hubo, openSession, region, seen } from './stage.ts';
+import {
+  agreed,
+  button,
+  eventually,
+  field,
+  hasFocus,
+  hubo,
+  isInView,
+  openSession,
+  region,
+  seen,
+  tab,
+} from './stage.ts';
 
 const change = write('a.txt', 'two\n');
 
 /** The worker disputes each id twice, and the reviewer keeps it open twice. */
-function stalemate(ids: string[], workerThen, reviewerThen) {
+function stalemate(ids: string[], workerThen, reviewerThen, evidence = 'It is fine.') {
   const all = (word: string) => Object.fromEntries(ids.map((id) => [id, word]));
-  const pushback = report({ responses: ids.map((id) => ({ id, disposition: 'PUSHBACK', evidence: 'It is fine.' })) });
+  const pushback = report({ responses: ids.map((id) => ({ id, disposition: 'PUSHBACK', evidence })) });
   return {
     worker: [change, report(), pushback, pushback, ...workerThen],
     reviewer: [
@@ -32,7 +44,8 @@ test('a question is answered with one click on an option, or in words', async ()
     reviewer: [clear()],
   });
   await button(page, 'Send answer').click();
-  await seen(page.getByRole('alert'), 'A question needs an answer');
+  await seen(page.getByRole('alert'), 'Choose an option, or type an answer.');
+  expect(await hasFocus(field(page, 'Or in your own words'))).toBe(true);
   expect(await page.title()).toMatch(/^Needs you/);
   await button(page, 'Green').click();
   await page.getByLabel('Your answer').fill('Like moss.');
@@ -41,10 +54,44 @@ test('a question is answered with one click on an option, or in words', async ()
   expect(script.heard('worker')).toMatch(/^Green$.*^Like moss\.$/ms);
 });
 
-test('a stalemate shows both positions, and one click takes a side', async () => {
-  const { page, id } = await openSession(stalemate(['R1.1'], [], [clear()]));
+test('an answer outlasts a reload, a send that fails and an answer from elsewhere', async () => {
+  const ask = (text: string) => report({ question: { text } });
+  const { page, id } = await openSession({ worker: [ask('Which colour?'), ask('Which shade?')] });
+  await field(page, 'Your answer').fill('Gree');
+  await page.reload();
+  await page.route('**/decision', (route) => route.abort(), { times: 1 });
+  await button(page, 'Send answer').click();
+  await seen(page.getByRole('alert'), 'Hubo did not answer');
+  await page.keyboard.press('End');
+  await page.keyboard.type('n, surely');
+  expect(await field(page, 'Your answer').inputValue()).toBe('Green, surely');
+
+  await hubo.service.client.decide(id, { escalationId: 'E1', text: 'Red' });
+  await seen(region(page, 'Decision'), 'Which shade?');
+  expect(await field(page, 'Your answer').inputValue()).toBe('');
+  expect(await field(page, 'Your answer was not sent').inputValue()).toBe('Green, surely');
+  await button(page, 'Send it as a note').click();
+  await seen(page.getByRole('article', { name: 'User · note' }), 'Green, surely');
+  await region(page, 'Unsent answer').waitFor({ state: 'detached' });
+});
+
+test('words that are typed while an answer is being sent are kept', async () => {
+  const { page } = await openSession({ worker: [report({ question: { text: 'Well?' } }), held(report())] });
+  await field(page, 'Your answer').fill('Yes.');
+  await page.route('**/decision', (route) => page.keyboard.type(' And soon.').then(() => route.continue()));
+  await page.keyboard.press('Control+Enter');
+  await eventually(() => field(page, 'Your answer was not sent').inputValue()).toBe('And soon.');
+});
+
+test('a stalemate shows both positions whole, on a phone too, and one click takes a side', async () => {
+  const position = `${'A long argument.\n\n'.repeat(60)}So it is **fine**.`;
+  const { page, id } = await openSession(stalemate(['R1.1'], [], [clear()], position));
+  await page.setViewportSize({ width: 360, height: 640 });
   const decision = region(page, 'Decision');
-  await seen(decision.locator('[data-side=author]'), 'It is fine.');
+  const lastWord = decision.locator('[data-side=author] strong');
+  // Only the window is scrolled, so this fails if the position has a box of its own.
+  await lastWord.evaluate((word) => scrollBy(0, word.getBoundingClientRect().top - 300));
+  expect(await isInView(lastWord)).toBe(true);
   await seen(decision.locator('[data-side=challenger]'), 'I looked at R1.1 again.');
   await seen(decision, 'disputed and kept open twice running');
   await button(page, 'Dismiss R1.1').click();
@@ -59,15 +106,15 @@ test('a check that the worker disputes is set against its output', async () => {
   );
   await seen(region(page, 'Decision').locator('[data-side=challenger]'), /^Hubo.*no database/s);
   await button(page, 'Dismiss H1').click();
-  await seen(region(page, 'Outcome').getByRole('listitem'), 'echo no database');
+  await seen(region(page, 'Limitations'), 'echo no database');
 });
 
 test('each of several disputes gets its own ruling, and Enter in a field takes no side', async () => {
   const mend = [write('a.txt', 'three\n'), respond({ 'R1.2': 'FIXED' })];
   const { page, id } = await openSession(stalemate(['R1.1', 'R1.2'], mend, [clear({ 'R1.2': 'CLOSED' })]));
   await page.getByText('Also amend').click();
-  await page.getByLabel('Engine of the worker').press('Enter');
-  await seen(page.getByRole('alert'), 'A stalemate needs');
+  await page.getByLabel('Seconds a check').press('Enter');
+  await seen(page.getByRole('alert'), 'Take a side');
   await page.getByLabel('Dismiss R1.1').check();
   await page.getByLabel('Uphold R1.2').check();
   await button(page, 'Send decision').click();
@@ -75,7 +122,7 @@ test('each of several disputes gets its own ruling, and Enter in a field takes n
   expect(await statusesOf(id)).toEqual(['dismissed', 'closed']);
 });
 
-test('a spent budget is doubled with one click, or set to a figure', async () => {
+test('a spent budget is doubled with one click, or set to a figure that is above what was spent', async () => {
   const costly = (reply) => ({ ...reply, usage: { output_tokens: 200_000 } });
   const { page, id } = await openSession(
     { worker: [costly(change), { ...report(), usage: { output_tokens: 2_000_000 } }], reviewer: [clear()] },
@@ -84,22 +131,39 @@ test('a spent budget is doubled with one click, or set to a figure', async () =>
   const { usage } = await hubo.service.client.get(id, 60);
   await button(page, `Go on, up to $${Math.ceil(2 * usage.usd)}.00`).click();
   await seen(page, 'Work agent · round 0');
-  await seen(region(page, 'Decision'), `is ${Math.ceil(2 * usage.usd)}.`);
-  await page.getByLabel('Limit in dollars').fill('5000');
+  await seen(region(page, 'Decision'), `the limit is $${Math.ceil(2 * usage.usd)}.00`);
+  await page.getByLabel('Limit in dollars').fill(`${Math.ceil(2 * usage.usd) + 1}`);
   await page.keyboard.press('Enter');
+  await seen(page.getByRole('alert'), 'this limit is too low to go on');
+  await page.getByLabel('Limit in dollars').fill('700');
+  await button(page, 'Go on, up to $700.00').click();
   await agreed(page);
-  expect((await hubo.service.client.get(id)).budget).toEqual({ usd: 5000, minutes: 240, rounds: null });
+  expect((await hubo.service.client.get(id)).budget).toEqual({ usd: 700, minutes: 240, rounds: null });
 });
 
-test('a blocked session is tried again with an amended request, and what was not amended stays', async () => {
+test('Amend holds the present commands and changes only what was edited, and the exchange keeps the block', async () => {
+  const twoLines = 'grep two a.txt &&\ntest -n "$API_TOKEN"';
   const { page, id } = await openSession(
     { worker: [change, report()], reviewer: [clear()] },
-    { setup: ['echo no such package; exit 1'], checks: ['grep two a.txt'] },
+    { setup: ['echo no such package; exit 1'], checks: [twoLines], env: { API_TOKEN: 'hunter2hunter2' } },
   );
-  await seen(region(page, 'Decision'), 'no such package');
+  await seen(region(page, 'Decision').locator('pre'), 'no such package');
   await page.getByText('Also amend').click();
-  await page.getByLabel('Replace the set-up commands').check();
+  expect(await field(page, 'Set-up').inputValue()).toBe('echo no such package; exit 1');
+  expect(await field(page, 'Checks').inputValue()).toBe(twoLines);
+  const variables = await field(page, 'Variables').inputValue();
+  expect(variables).toMatch(/^API_TOKEN=\[REDACTED/);
+
+  await field(page, 'Set-up').fill('');
+  await field(page, 'Checks').fill(`${twoLines}\ntrue`);
+  await field(page, 'Variables').fill(`${variables}\nTZ=UTC`);
+  await button(page, 'Try again').click();
+  await seen(page.getByRole('alert'), 'A secret is hidden here');
+  await field(page, 'Variables').fill(variables);
   await button(page, 'Try again').click();
   await agreed(page);
-  expect((await hubo.service.client.get(id)).checks).toMatchObject([{ command: 'grep two a.txt', passed: true }]);
+  const decision = (await hubo.service.client.exchange(id)).find(({ side }) => side === 'user');
+  expect(decision?.content.amend).toEqual({ setup: [], checks: [twoLines, 'true'] });
+  await tab(page, 'exchange').click();
+  await seen(page.getByRole('article', { name: 'blocked' }).locator('pre'), 'no such package');
 });

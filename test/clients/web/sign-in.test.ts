@@ -54,7 +54,7 @@ test('a pasted token signs in without being kept, and a wrong one is told so', a
   await page.goto(hubo.service.url);
   await page.getByLabel('Token').fill('not the token');
   await button(page, 'Sign in').click();
-  await seen(page, 'The token is wrong');
+  expect(await page.getByRole('alert').textContent()).toBe('The token is wrong, or has been revoked.');
   await page.getByLabel('Token').fill(` ${hubo.service.token} `);
   await page.keyboard.press('Enter');
   await seen(page, 'Start a session');
@@ -67,6 +67,19 @@ test('signing out ends the credential at the service', async () => {
   await signedInClient.list();
   await Promise.all([page.waitForResponse('**/sign-in'), button(page, 'Sign out').click()]);
   await page.getByLabel('Token').waitFor();
+  await expect(signedInClient.list()).rejects.toMatchObject(refused(401));
+});
+
+test('signing out while the service is down says so, and ends the credential when it is back', async () => {
+  const page = await signedIn();
+  const signedInClient = new Client(hubo.service.url, await credentialOf(page));
+  await page.context().setOffline(true);
+  await button(page, 'Sign out').click();
+  await seen(page.getByRole('alert'), 'a copy of it would still work');
+  expect(await credentialOf(page)).toBeNull();
+  await signedInClient.list();
+  await page.context().setOffline(false);
+  await page.getByRole('alert').waitFor({ state: 'detached' });
   await expect(signedInClient.list()).rejects.toMatchObject(refused(401));
 });
 

@@ -1,6 +1,7 @@
 // The real service, a scripted model and a real browser, for one test file.
+import { readFileSync } from 'node:fs';
 import type { Browser, Locator, Page } from 'playwright-core';
-import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, vi } from 'vitest';
 import type { ScriptOptions } from '../../../demo/scripted-model.ts';
 import type { SessionRequest } from '../../../protocol/api/request.ts';
 import { useHubo } from '../../support/sessions.ts';
@@ -8,6 +9,9 @@ import { launchBrowser } from './browser.ts';
 
 /** The first run on a machine may install a browser. */
 const SET_UP_MS = 600_000;
+/** A browser beside a service is slow on a busy machine. Only a test that fails waits this long. */
+const WAIT_MS = 90_000;
+vi.setConfig({ testTimeout: 3 * WAIT_MS });
 
 export let browser: Browser;
 beforeAll(async () => {
@@ -20,6 +24,7 @@ export const hubo = useHubo();
 /** A page in a new browser profile. Its test fails if it throws, breaks its policy or asks another site for anything. */
 export async function newPage(): Promise<Page> {
   const context = await browser.newContext();
+  context.setDefaultTimeout(WAIT_MS);
   const faults: string[] = [];
   context.on('weberror', (error) => faults.push(error.error().message));
   context.on('console', (message) => /Content Security|Trusted/i.test(message.text()) && faults.push(message.text()));
@@ -46,9 +51,30 @@ export async function openSession(roles: ScriptOptions, request?: SessionRequest
   return { script, id: script.id, repo: script.repo, page: await signedIn(script.id) };
 }
 
-export const button = (page: Page, name: string | RegExp): Locator => page.getByRole('button', { name });
+export const button = (scope: Page | Locator, name: string | RegExp): Locator => scope.getByRole('button', { name });
 export const region = (page: Page, name: string): Locator => page.getByRole('region', { name });
 export const tab = (page: Page, name: string): Locator => page.locator('.tabs').getByRole('link', { name });
 export const seen = (scope: Page | Locator, text: string | RegExp) => scope.getByText(text).first().waitFor();
 export const agreed = (page: Page) => seen(region(page, 'Outcome'), / agree on /);
-export const eventually = <T>(read: () => T) => expect.poll(read, { timeout: 30_000 });
+export const eventually = <T>(read: () => T) => expect.poll(read, { timeout: WAIT_MS });
+export const field = (page: Page, label: string): Locator => page.getByLabel(label, { exact: true });
+export const hasFocus = (control: Locator) => control.evaluate((element) => element === document.activeElement);
+
+/** Whether its middle is on the screen, with nothing over it. */
+export function isInView(locator: Locator): Promise<boolean> {
+  return locator.evaluate((element) => {
+    const { x, y, width, height } = element.getBoundingClientRect();
+    return element.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+  });
+}
+
+/** The file that a button saves. */
+export async function saved(page: Page, name: string): Promise<string> {
+  const [download] = await Promise.all([page.waitForEvent('download'), button(page, name).click()]);
+  return readFileSync(await download.path(), 'utf8');
+}
+
+/** The next such request reaches the service, and its reply is lost. */
+export function loseReply(page: Page, url: string): Promise<unknown> {
+  return page.route(url, (route) => route.fetch().then(() => route.abort()), { times: 1 });
+}
