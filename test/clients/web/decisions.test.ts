@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { clear, finding, object, raise, report, respond, write } from '../../../demo/replies.ts';
+import { clear, finding, held, object, raise, report, respond, write } from '../../../demo/replies.ts';
 import {
   agreed,
   button,
