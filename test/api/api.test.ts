@@ -104,7 +104,7 @@ test('a secret in a note, a command or a URL is in nothing that Hubo shows', asy
   const { client, token } = hubo.service;
   const run = await hubo.begin(
     { worker: [bash(`echo ${token}`), report({ question: { text: `Use ${token}?` } })] },
-    { task: `With ${token}.` },
+    { task: `With ${token}.`, criteria: [`Keep ${token}.`] },
   );
   await run.waits('question');
   await client.note(run.id, `It is ${token}.`);
@@ -119,6 +119,7 @@ test('a secret in a note, a command or a URL is in nothing that Hubo shows', asy
   });
   const shown = [
     JSON.stringify(await client.get(run.id)),
+    JSON.stringify(await client.settings(run.id)),
     await client.transcript(run.id),
     hubo.service.log(),
     ...payloads,

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { failureExcerpt } from '../../protocol/text/failure-excerpt.ts';
+import { failureExcerpt, withFirstFailure } from '../../protocol/text/failure-excerpt.ts';
 import { outputOf } from '../referee/test-counts/outputs.ts';
 
 const CHATTER = 'compiling something\n'.repeat(100);
@@ -30,4 +30,11 @@ test('output with no known sign of failure gives its end, with long lines cut', 
 test("a failure is found behind the name of a workspace's package", () => {
   const output = `${outputOf('vitest-mixed').replace(/^/gm, 'apps/shop test: ')}\n${CHATTER}`;
   expect(failureExcerpt(output)).toContain('Error: two is not three');
+});
+
+test('output that was cut gets its first failure back, but only if it has lost it', () => {
+  const whole = `${CHATTER}not ok 7 - it rounds\n${CHATTER}`;
+  expect(failureExcerpt(withFirstFailure(CHATTER, whole))).toMatch(/^not ok 7/);
+  expect(withFirstFailure(whole.slice(100), whole)).toBe(whole.slice(100));
+  expect(withFirstFailure('short', CHATTER)).toBe('short');
 });

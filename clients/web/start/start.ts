@@ -22,8 +22,6 @@ interface Start {
   attachments: Attachments;
   from?: string;
   onStarting: (id: string) => void;
-  /** Whether the form is still there to show a failure. */
-  isShown: () => boolean;
 }
 
 export function startDraftName(from?: string): string {
@@ -31,7 +29,7 @@ export function startDraftName(from?: string): string {
 }
 
 /** Gives the session's id. */
-export async function start({ values, draft, attachments, from, onStarting, isShown }: Start): Promise<string> {
+export async function start({ values, draft, attachments, from, onStarting }: Start): Promise<string> {
   const request = { ...requestOf(values), from, attachments: await encoded(attachments.files) };
   request.repo &&= await api().lookUpRepository(request.repo);
   let session = await startOnce(request, draft);
@@ -44,11 +42,6 @@ export async function start({ values, draft, attachments, from, onStarting, isSh
   const { id, failure } = session;
   if (failure) {
     draft.set({ key: undefined });
-    // It holds nothing but the message that the form shows. If it cannot be deleted now, it stays in the list.
-    if (isShown())
-      api()
-        .delete(id)
-        .catch(() => {});
     throw new Mistake(failure.message, FIELDS_AT_FAULT[failure.code]);
   }
   const typedMeanwhile = draft.without('task', request.task);

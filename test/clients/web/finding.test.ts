@@ -141,7 +141,8 @@ test("the form refuses a mistake at its field and in the page's words, and takes
   await field(page, 'Limit in dollars').fill('5');
   await page.keyboard.press('Enter');
   await agreed(page);
-  await eventually(async () => (await sessionsOf(tag)).map(({ status }) => status)).toEqual(['agreed']);
+  // Only git can tell that a folder is no repository, so that try made a session.
+  expect((await sessionsOf(tag)).map(({ status }) => status)).toEqual(['agreed', 'failed']);
 });
 
 test('a start whose reply was lost is not paid for twice, even after a reload', async () => {
