@@ -22,7 +22,7 @@ import { type Fix, fixesIn, gitIn, inlineTestsAt, isTestPath } from './cross-che
 
 /** It gives up on a repository after this many commits that today's tools cannot test. */
 const MAX_UNTESTABLE = 6;
-const TIMEOUT_MS = 180_000;
+const TIMEOUT_MS = 60_000;
 
 const { positionals, values } = parseArgs({
   allowPositionals: true,
@@ -83,7 +83,7 @@ async function run(tree: string): Promise<CheckRun[]> {
       hasOwnSetup: true,
     },
   ];
-  if (!result.timedOut) writeFileSync(kept, JSON.stringify(runs));
+  writeFileSync(kept, JSON.stringify(runs));
   return runs;
 }
 
