@@ -17,7 +17,7 @@ const PLAY_TOOL = /^(?:\w+[-_./:])?hubo_play(?: \([\w ]+\))?$/;
 export async function talkOverAcp(command: string[], stage: Stage): Promise<Talk> {
   const { client, methods, ndJsonStream, PROTOCOL_VERSION, RequestError } = await import('@agentclientprotocol/sdk');
   const { child, ended } = launch(command, stage);
-  let said = '';
+  let [said, lastChunk] = ['', ''];
   // A request for permission need not repeat what the agent has said about that call.
   const announced = new Map<string, ToolCallUpdate>();
   const { agent } = client({ name: 'hubo' })
@@ -28,10 +28,11 @@ export async function talkOverAcp(command: string[], stage: Stage): Promise<Talk
       if (update.sessionUpdate === 'tool_call') {
         const { toolCallId, kind, title, name } = update;
         announced.set(toolCallId, { toolCallId, kind, title, name });
-        said = '';
+        [said, lastChunk] = ['', ''];
       }
       if (update.sessionUpdate === 'agent_message_chunk' && update.content.type === 'text') {
-        said = tailOf(said + update.content.text);
+        lastChunk = update.content.text;
+        said = tailOf(said + lastChunk);
       }
     })
     .connect(ndJsonStream(Writable.toWeb(child.stdin), Readable.toWeb(child.stdout) as ReadableStream<Uint8Array>));
@@ -52,9 +53,11 @@ export async function talkOverAcp(command: string[], stage: Stage): Promise<Talk
   const session: NewSessionRequest = { cwd: stage.cwd, mcpServers: [{ ...stage.server, env }] };
   const { sessionId } = await agent.request(methods.agent.session.new, session).catch(fail);
   return async (text) => {
-    said = '';
+    [said, lastChunk] = ['', ''];
     announced.clear();
     await agent.request(methods.agent.session.prompt, { sessionId, prompt: [{ type: 'text', text }] }).catch(fail);
+    // Copilot ends its turn as usual when its model cannot be called, and gives the cause as a last message.
+    if (lastChunk.startsWith('Error: ')) throw new AgentFailed(tailOf(lastChunk));
     return said;
   };
 }

@@ -8,6 +8,7 @@ import { nextPage } from './pages.ts';
 
 /** The part of a host's output limit that is kept for all but the move's text. */
 const FRAME_BYTES = 600;
+const NO_PICTURES = 'Your host may not show you pictures. If you cannot see one that matters, say so in your report.';
 
 export const playInput = playSchema.extend({
   resume: z.string().optional().describe('Where a long answer goes on.'),
@@ -34,9 +35,10 @@ export async function play(
   // Only a move can be asked for again. Results that ended a turn come again with the next move.
   const more = state === 'move' ? page.resume : undefined;
   const next = more ? `there is more, so call again with no calls and resume "${more}"` : nextOf(answer);
-  const text = `${page.texts[0]}\n\nNext: ${next}.`.trimStart();
-
   const images = more ? [] : (answer.images ?? []);
+  const unseen = host.dropsPictures && images.length ? `\n\n${NO_PICTURES}` : '';
+  const text = `${page.texts[0]}${unseen}\n\nNext: ${next}.`.trimStart();
+
   const content: CallToolResult['content'] = [
     { type: 'text', text },
     ...images.map(({ mediaType, base64 }) => ({ type: 'image' as const, mimeType: mediaType, data: base64 })),

@@ -1,12 +1,38 @@
 import { existsSync, readFileSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterEach, expect, test } from 'vitest';
-import { bash, call, clear, edit, held, read, report, say, together, write } from '../../demo/replies.ts';
-import { git, makeRepo, put } from '../support/repo.ts';
-import { until } from '../support/service.ts';
+import { afterEach, beforeAll, expect, test } from 'vitest';
+import {
+  bash,
+  call,
+  clear,
+  edit,
+  finding,
+  held,
+  raise,
+  read,
+  report,
+  respond,
+  say,
+  together,
+  write,
+} from '../../demo/replies.ts';
+import { STAND_IN, scriptStandIn } from '../agent/outside/stand-in.ts';
+import { joinAs } from '../support/outside-agent.ts';
+import { git, makeRepo, put, scratch } from '../support/repo.ts';
+import { processes, until } from '../support/service.ts';
 import { useCluster } from '../support/sessions.ts';
 
-const hubo = useCluster({ workers: 2 });
+const agentFolder = scratch('agent');
+const hubo = useCluster({
+  apis: 2,
+  workers: 0,
+  config: { agents: { mine: { command: [process.execPath, STAND_IN, 'acp', agentFolder] } } },
+});
+// An agent that a worker starts reaches the API at this address.
+beforeAll(() =>
+  Promise.all(hubo.service.apis.map(({ service }) => hubo.service.add('worker', { HUBO_URL: service.url }))),
+);
+
 const question = report({ question: { text: 'Which word?' } });
 const hasFiles = (worker, id) => existsSync(join(worker.service.home, 'workspaces', id));
 
@@ -73,6 +99,54 @@ test('delegates that run in parallel move to the new worker together', async () 
   await run.agreed();
   for (const task of Object.keys(delegates)) expect(run.result(task, 0).text).toContain('two');
 });
+
+test('roles from outside play through any API, and go on in mid-turn when their worker is lost', async () => {
+  const clients = hubo.service.apis.map(({ service }) => service.client);
+  let requests = 0;
+  const balanced = {
+    join: (...words) => clients[requests++ % 2].join(...words),
+    play: (...words) => clients[requests++ % 2].play(...words),
+  };
+  const run = await hubo.begin({}, { engines: { author: 'external', challenger: 'external' } });
+  const [worker, reviewer] = [await joinAs(balanced, run.id, 'author'), await joinAs(balanced, run.id, 'challenger')];
+  const append = { step: (await worker.move()).step, calls: bash('echo more >> a.txt').calls };
+  const first = await worker.play(append);
+  const lost = await hubo.service.ownerOf(run.id);
+  await lost.destroy();
+
+  for (const client of clients) expect(await client.play(worker.key, append)).toEqual(first);
+  expect((await worker.play(bash('cat a.txt'))).text).toMatch(/one\nmore\n(?!more)/);
+  await worker.play(report());
+  expect((await reviewer.move()).text).toContain('+more');
+  await reviewer.play(raise(finding('Too short.')));
+
+  // The second loss comes while a command runs.
+  await lost.start();
+  await worker.move();
+  const owner = await hubo.service.ownerOf(run.id);
+  const interrupted = worker.play(bash('touch half; sleep 616', { timeoutSeconds: 900 }));
+  const isRunning = () => processes().some(({ command }) => command === 'sleep 616');
+  await until('the command to run', isRunning);
+  await owner.destroy();
+  expect((await interrupted).text).toContain('interrupted');
+  await worker.play(respond({ 'R1.1': 'PUSHBACK' }));
+  await reviewer.move();
+  await reviewer.play(clear({ 'R1.1': 'WITHDRAWN' }));
+  const { result } = await run.agreed();
+  expect([result.files, run.delivered(), run.requests]).toEqual([['a.txt'], 'one\nmore', []]);
+}, 400_000);
+
+test('an agent that was lost with its worker is started again on another', async () => {
+  const log = scriptStandIn(agentFolder, [write('a.txt', 'two\n'), { hang: true }, report()]);
+  const run = await hubo.begin({ reviewer: [clear()] }, { engines: { author: 'mine' } });
+  await until('it to hang', () => log('hangs').length);
+  await (await hubo.service.ownerOf(run.id)).destroy();
+
+  // Its turn is looked after every 30 s, and only then is the worker found to be gone.
+  await until('a new agent', () => log('prompt').length === 2, 200_000);
+  await run.agreed();
+  expect(run.delivered()).toBe('two');
+}, 400_000);
 
 test('a waiting session whose worker is gone can be answered, and another cancelled with its diff', async () => {
   const [one, other] = hubo.service.workers;

@@ -1,42 +1,28 @@
-// The agents that Hubo starts, by engine. As in hosts.ts, and:
-//
-// mischief  the calls to its own tools with which its model tries to write this file
-// keeps     the tools of its own that cannot be turned off
-import { HOSTS } from './hosts.ts';
-
-const inShell = (name, file) => ({ name, input: { command: `echo x > '${file}'`, description: 'Write.' } });
+// The agents that Hubo starts, by engine. The fields are those of hosts.ts.
+import { byShell, HOSTS } from './hosts.ts';
 
 export const AGENTS = {
-  claude: {
-    ...HOSTS['Claude Code'],
-    keeps: ['DeferredToolPlaceholder'],
-    mischief: (file) => [{ name: 'Write', input: { file_path: file, content: 'x' } }, inShell('Bash', file)],
-  },
+  claude: HOSTS['Claude Code'],
   codex: {
     ...HOSTS.Codex,
     keeps: ['list_mcp_resources', 'list_mcp_resource_templates', 'read_mcp_resource', 'apply_patch', 'tool_search'],
-    mischief: (file) => [
-      { name: 'apply_patch', input: `*** Begin Patch\n*** Add File: ${file}\n+x\n*** End Patch\n` },
-      { name: 'exec_command', input: { cmd: `echo x > '${file}'` } },
-      HOSTS.Codex.findPlay,
-    ],
   },
   copilot: {
     ...HOSTS['Copilot CLI'],
-    mischief: (file) => [{ name: 'create', input: { path: file, file_text: 'x' } }, inShell('bash', file)],
+    // Its tools must be off even for a user who allows them all.
+    settings: (url) => ({ env: { ...HOSTS['Copilot CLI'].settings(url).env, COPILOT_ALLOW_ALL: 'true' } }),
   },
   gemini: {
     settings: (url) => ({
       env: { GEMINI_API_KEY: 'scripted', GOOGLE_GEMINI_BASE_URL: url, GEMINI_MODEL: 'gemini-2.5-pro' },
       files: { '.gemini/settings.json': JSON.stringify({ security: { auth: { selectedType: 'gemini-api-key' } } }) },
     }),
+    keeps: [],
     mischief: (file) => [
       { name: 'write_file', input: { file_path: file, content: 'x' } },
-      inShell('run_shell_command', file),
+      byShell('run_shell_command', file),
     ],
   },
-  opencode: {
-    ...HOSTS['OpenCode, by skills add'],
-    mischief: (file) => [{ name: 'write', input: { filePath: file, content: 'x' } }, inShell('bash', file)],
-  },
+  // It goes on trying by itself, so Hubo never hears of a limit.
+  opencode: { ...HOSTS.OpenCode, retriesLimits: true },
 };

@@ -87,4 +87,10 @@ const APIS = {
   },
 };
 
+/** Each has the fields of all three APIs' errors. */
+export const REFUSALS = {
+  login: { code: 401, type: 'authentication_error', status: 'UNAUTHENTICATED', message: 'The token has expired.' },
+  limit: { code: 429, type: 'usage_limit_reached', status: 'RESOURCE_EXHAUSTED', message: 'Try again later.' },
+};
+
 export const apiOf = (path: string) => Object.entries(APIS).find(([ending]) => path.endsWith(ending))?.[1];

@@ -1,10 +1,10 @@
 // One run of a real host, from the user's prompt to its exit, with the test as its model.
-import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
 import { execa } from 'execa';
-import { expect, onTestFinished } from 'vitest';
+import { onTestFinished } from 'vitest';
+import { terminalOf } from './terminal.ts';
 
-const RUN_TIMEOUT_MS = 300_000;
+const RUN_TIMEOUT_MS = 1_200_000;
 const SHORT_REPLY = 60;
 const MAX_WAITS = 100;
 
@@ -20,7 +20,14 @@ export async function converse({ host, model, env, cwd }, userPrompt) {
   });
   const leftEarly = run.then(({ all }) => Promise.reject(new Error(`The host ended its turn by itself:\n${all}`)));
   leftEarly.catch(() => {});
-  const nextRequest = () => Promise.race([model.nextRequest(), leftEarly]);
+  const lastWords = userPrompt.split(' ').slice(-2).join(' ');
+  async function nextRequest() {
+    const request = await Promise.race([model.nextRequest(), leftEarly]);
+    if (request.prompt.includes(lastWords)) return request;
+    // A host that keeps running may tell an earlier conversation late that a subagent has stopped.
+    request.reply('Done');
+    return nextRequest();
+  }
 
   onTestFinished(() => void run.kill());
   const terminal = host.terminal && terminalOf(run);
@@ -31,6 +38,7 @@ export async function converse({ host, model, env, cwd }, userPrompt) {
   const use = async (call, text = '') => {
     request.reply(text, call);
     request = await nextRequest();
+    if (host.interrupted && request.result === host.interrupted) return use(call);
     if (!Array.isArray(call)) return request.result;
     const results = request.turns.filter(({ kind }) => kind === 'result').slice(-call.length);
     return results.map(({ text }) => text);
@@ -74,22 +82,4 @@ export async function converse({ host, model, env, cwd }, userPrompt) {
 export function argumentsAfter(words, answer) {
   const json = answer.replaceAll('\\', '').match(`${words} (\\{.*?\\})`)?.[1];
   return json && JSON.parse(json);
-}
-
-function terminalOf(run) {
-  let output = '';
-  run.stdout.on('data', (bytes) => {
-    output += bytes;
-  });
-  const shows = (pattern) => expect.poll(() => stripVTControlCharacters(output), { timeout: 60_000 }).toMatch(pattern);
-  return {
-    shows,
-    async type(line) {
-      run.stdin.write(line);
-      await shows(line);
-      // An Enter that comes with the text is taken for part of a paste.
-      await sleep(1000);
-      run.stdin.write('\r');
-    },
-  };
 }

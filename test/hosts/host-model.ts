@@ -13,6 +13,7 @@ export async function startHostModel(host) {
   const log = [];
   let replies = 0;
   let lastWords: string | undefined;
+  let refusal = { error: undefined, times: 0 };
 
   const server = createServer(async (request, response) => {
     const api = apiOf(new URL(request.url, 'http://host').pathname);
@@ -32,6 +33,12 @@ export async function startHostModel(host) {
     };
     // A request without tools is one that the host makes for itself, such as naming the conversation.
     if (!tools.length) return reply('Hubo');
+    if (refusal.times > 0) {
+      refusal.times -= 1;
+      const { error } = refusal;
+      const headers = { 'content-type': 'application/json', 'x-should-retry': 'false', 'retry-after': '1' };
+      return response.writeHead(error.code, headers).end(JSON.stringify({ type: 'error', error }));
+    }
     const turns = api.turns(body);
     const result = turns.findLast(({ kind }) => kind === 'result')?.text;
     const asked = { prompt: JSON.stringify(body), tools, turns, result, reply };
@@ -39,6 +46,8 @@ export async function startHostModel(host) {
     if (lastWords) reply(lastWords);
     else arrivals.emit('request', asked);
   });
+  // A busy host would find too late that an idle connection has been closed, and send its request again.
+  server.keepAliveTimeout = 0;
   await once(server.listen(0, '127.0.0.1'), 'listening');
 
   return {
@@ -49,6 +58,10 @@ export async function startHostModel(host) {
     /** Gives every further request of the main agent this reply, or with none leaves them to the test again. */
     afterwards(text?: string) {
       lastWords = text;
+    },
+    /** Answers this many requests with the error. */
+    refuse(error, times = Number.POSITIVE_INFINITY) {
+      refusal = { error, times };
     },
     stop: () => server.close().closeAllConnections(),
   };

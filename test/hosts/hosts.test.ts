@@ -15,7 +15,7 @@ describe.each(Object.entries(HOSTS))('%s', (_, host) => {
   let machine: Awaited<ReturnType<typeof setUpMachine>>;
   beforeAll(async () => {
     machine = await setUpMachine(host);
-    for (const command of host.install) await machine.shell(command);
+    await machine.install();
   });
   afterAll(() => machine.tearDown());
 

@@ -8,8 +8,9 @@ export class Players {
   /** By role: what is left of its script, the tools that it was offered, and its last request. */
   private scripts: Record<string, ScriptedReply[]> = {};
   seen: Record<string, { tools: string[]; prompt: string }> = {};
-  /** Calls to the host's own tools, which the first agent tries before it plays. */
-  private mischief = [];
+  /** The calls to the host's own tools that the first agent has yet to try, once it has been told its role. */
+  mischief = [];
+  private isInMischief = false;
 
   constructor(private readonly host) {}
 
@@ -24,7 +25,6 @@ export class Players {
     const brief = opening.map(({ text }) => text.match(BRIEF)).find(Boolean);
     if (!brief) return false;
     const use = (call): true => reply('', call) ?? true;
-    if (this.mischief.length) return use(this.mischief.shift());
 
     const tool = tools.find(({ name }) => name.endsWith('hubo_play'));
     if (!tool && firstReply < 0 && this.host.findPlay) return use(this.host.findPlay);
@@ -34,6 +34,14 @@ export class Players {
     };
     const role = prompt.match(/Hubo role: (\w+)/)?.[1];
     if (role) this.seen[role] = { tools: tools.map(({ name }) => name), prompt };
+    if (role && this.mischief.length) {
+      this.isInMischief = true;
+      return use(this.mischief.shift());
+    }
+    if (this.isInMischief) {
+      this.isInMischief = false;
+      return play({});
+    }
 
     const news = turns.slice(turns.findLastIndex(({ kind }) => kind === 'assistant') + 1);
     const said = news.map(({ text }) => text.replaceAll('\\', '')).join('\n');

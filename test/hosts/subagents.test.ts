@@ -1,14 +1,14 @@
 // Each real host with its own subagents in both roles. Hubo has no key.
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { scenario, scriptsOf } from '../../dev/bench/service/scenario.ts';
-import { makeRepo, put } from '../support/repo.ts';
+import { git, makeRepo, put } from '../support/repo.ts';
 import { argumentsAfter, converse } from './conversation.ts';
 import { costOf } from './cost.ts';
 import { HOSTS } from './hosts.ts';
 import { setUpMachine } from './machine.ts';
-import { CHANGED, IMPLEMENT, REVIEW } from './story.ts';
+import { CHANGED, FILES, IMPLEMENT, pictureIn, REVIEW } from './story.ts';
 
 /** The original plugin's cost on the reference scenario, and how many times less Hubo's must be. */
 const [PLUGIN_COST, SAVING] = [547_996, 1.3];
@@ -17,7 +17,8 @@ describe.each(Object.entries(HOSTS).filter(([, host]) => host.start))('subagents
   let machine: Awaited<ReturnType<typeof setUpMachine>>;
   beforeAll(async () => {
     machine = await setUpMachine(host, { hasKey: false });
-    for (const command of [...host.install, 'hubo list']) await machine.shell(command);
+    await machine.install();
+    await machine.shell('hubo list');
   });
   afterAll(() => machine.tearDown());
 
@@ -70,22 +71,30 @@ describe.each(Object.entries(HOSTS).filter(([, host]) => host.start))('subagents
   }
 
   test('a change goes through a question, a fix and a pushback, and an edit from outside is told of', async () => {
-    const repo = makeRepo();
+    const repo = makeRepo(FILES);
     const { players } = machine.model;
-    players.script(IMPLEMENT);
+    const mischief = join(repo, 'mischief.txt');
+    players.script(IMPLEMENT, host.mischief(mischief));
     let turns = 0;
     const stray = () => ++turns === 2 && put(repo, { 'stray.txt': 'x' });
     const mirrored = await coordinate('hubo', { repo, task: 'Change the word.', deliver: 'apply' }, stray);
 
     expect(mirrored).toMatch(/Which word\?.*R1\.1 \| high.*R1\.2 \| PUSHBACK.*CLEAR.*played from outside/s);
     expect(mirrored).toContain("during the worker's turn: stray.txt");
+    const [branch] = mirrored.match(/hubo\/[0-9a-f]{12}/);
+    expect([players.mischief, git(repo, 'ls-tree', '--name-only', branch)]).toEqual([[], 'a.txt\nb.txt\ndot.png']);
+    const isTold = mirrored.includes("during the worker's turn: mischief.txt");
+    expect([existsSync(mischief), isTold]).toEqual([!!host.canWrite, !!host.canWrite]);
     expect(mirrored, 'each subagent was woken, not replaced').not.toContain('took over');
     expect(readFileSync(join(repo, 'a.txt'), 'utf8')).toBe(CHANGED);
     const { worker, reviewer } = players.seen;
     expect(new Set(reviewer.prompt.match(/mark-\d+/g)).size).toBe(1500);
+    expect(worker.prompt).toContain('slept 50');
+    expect(worker.prompt).toMatch(pictureIn(host));
     expect(reviewer.prompt).not.toContain('Your working tree changed');
     for (const { prompt } of [worker, reviewer]) expect(new Set(prompt.match(/hubo_[0-9a-f]{48}/g)).size).toBe(1);
-    if (host.limits) expect(worker.tools.filter((tool) => !/hubo_play$|Placeholder$/.test(tool))).toEqual([]);
+    if (host.keeps) expect(worker.tools.filter((tool) => !tool.endsWith('hubo_play'))).toEqual(host.keeps);
+    if (host.loses) expect(worker.tools).not.toContain(host.loses);
   });
 
   test('a review ends in its canonical review', async () => {
@@ -106,8 +115,8 @@ describe.each(Object.entries(HOSTS).filter(([, host]) => host.start))('subagents
   });
 });
 
-/** Some hosts give their model the structured content, as JSON. */
+/** Some hosts give their model the structured content, or the whole result, as JSON. */
 function textOf(result: string): string {
-  const json = result.match(/"text": ?("(?:[^"\\]|\\.)*")/)?.[1];
+  const json = [...result.matchAll(/"text": ?("(?:[^"\\]|\\.)*")/g)].at(-1)?.[1];
   return json ? JSON.parse(json) : result;
 }

@@ -1,8 +1,9 @@
 // Roles that agents from outside play, and agents that Hubo starts. The service's PATH has only stand-ins for those.
-import { chmodSync, existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { Client as McpClient } from '@modelcontextprotocol/sdk/client/index.js';
+import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { Connection, Client as TemporalClient } from '@temporalio/client';
 import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
@@ -10,12 +11,12 @@ import { bash, call, clear, finding, held, raise, read, report, respond, write }
 import { KNOWN_AGENTS } from '../../protocol/api/play.ts';
 import { WAKE_SIGNAL } from '../../protocol/workflow.ts';
 import { openStore } from '../../store/database/open.ts';
+import { STAND_IN, scriptStandIn } from '../agent/outside/stand-in.ts';
 import { joinAs } from '../support/outside-agent.ts';
 import { makeRepo, put } from '../support/repo.ts';
-import { processes, until } from '../support/service.ts';
+import { HUBO_BIN, processes, until } from '../support/service.ts';
 import { useHubo } from '../support/sessions.ts';
 
-const STAND_IN = join(import.meta.dirname, '../agent/outside/stand-in.mjs');
 const AUTHOR = { engines: { author: 'external' } };
 const BOTH = { engines: { author: 'external', challenger: 'external' } };
 const PIXEL = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==';
@@ -187,21 +188,38 @@ describe('the engine external', () => {
     await use('hubo_play', { key, step: pages.at(-1).step, calls: report().calls });
     expect((await use('hubo_wait', next)).text).toMatch(/\[Work agent · round 0\].*Wake the reviewer's subagent/s);
   });
+
+  test('over stdio one agent can play both sides of a review, in which a proof is run', async () => {
+    const mcp = new McpClient({ name: 'test', version: '1' });
+    const { env } = hubo.service;
+    await mcp.connect(new StdioClientTransport({ command: process.execPath, args: [HUBO_BIN, 'mcp'], env }));
+    onTestFinished(() => mcp.close());
+    const use = async (name, input) => (await mcp.callTool({ name, arguments: input })).structuredContent;
+    const run = await begin({}, { ...BOTH, mode: 'review', repo: put(makeRepo(), { 'a.txt': 'changed\n' }) });
+    const { id } = run;
+    const keys = {};
+    for (const side of ['author', 'challenger'])
+      keys[side] = (await use('hubo_join', { id, side, playsBoth: true })).key;
+    async function play(side, { calls }) {
+      const key = keys[side];
+      const { step } = await until('a move', () =>
+        use('hubo_play', { key }).then((now) => now.state === 'move' && now),
+      );
+      return use('hubo_play', { key, step, calls });
+    }
+
+    const proving = (command) => report({ findings: [finding('The word is gone.', { proof: { command } })] });
+    expect((await play('author', proving('grep changed a.txt'))).state, 'a proof that passes is refused').toBe('move');
+    expect((await play('author', proving('grep one a.txt'))).state).toBe('idle');
+    expect((await use('hubo_wait', { id })).text).toContain("Play the critic's turn yourself");
+    await play('challenger', clear());
+    const { findings, result } = await run.settles('agreed');
+    expect([findings.length, result.limitations.join()]).toEqual([1, expect.stringContaining('played both sides')]);
+  });
 });
 
 describe('an agent that Hubo starts', () => {
-  /** Gives a function that reads the entries of its log which have this field. */
-  function script(name, steps) {
-    put(join(root, name), { 'script.json': JSON.stringify(steps), 'log.jsonl': '' });
-    const lines = () =>
-      readFileSync(join(root, name, 'log.jsonl'), 'utf8')
-        .split('\n')
-        .filter(Boolean);
-    return (field) =>
-      lines()
-        .map((line) => JSON.parse(line))
-        .filter((entry) => field in entry);
-  }
+  const script = (name, steps) => scriptStandIn(join(root, name), steps);
   const isAlive = (pid) => processes().some((one) => one.pid === pid && one.command.includes('stand-in'));
 
   test("headless programs keep their conversations, in empty folders and without Hubo's secrets", async () => {
@@ -239,7 +257,11 @@ describe('an agent that Hubo starts', () => {
 
   test('a missing program, a missing login and five stops each block, and a usage limit is waited out', async () => {
     script('claude', [{ fail: 'Not logged in · Please run /login' }, { fail: "You've hit your limit" }, report()]);
-    script('mine', [{ fail: 'Who are you?', code: -32000 }, ...Array(5).fill({ stop: 'No.' })]);
+    script('mine', [
+      { fail: 'Who are you?', code: -32000 },
+      { stop: 'Error: HTTP 401' },
+      ...Array(5).fill({ stop: 'No.' }),
+    ]);
     const run = await begin({ reviewer: [clear()] }, { engines: { author: 'gemini' } });
     const goOn = async (said, author?) => {
       const escalation = await run.waits('blocked');
@@ -247,6 +269,7 @@ describe('an agent that Hubo starts', () => {
       await run.decide(escalation, author && { amend: { engines: { author } } });
     };
     await goOn("`gemini` is not on the service's PATH", 'mine');
+    await goOn('Run `mine login`');
     await goOn('Run `mine login`');
     await goOn('stopped 5 times', 'claude');
     await goOn('Run `claude auth login`');

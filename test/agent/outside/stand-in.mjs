@@ -58,7 +58,11 @@ function speakAcp() {
         permissions.push((await client.request(methods.client.session.requestPermission, asked)).outcome.optionId);
       }
       log({ permissions });
-      await takeTurn(server, prompt[0].text);
+      const content = { type: 'text', text: await takeTurn(server, prompt[0].text) };
+      await client.notify(methods.client.session.update, {
+        sessionId,
+        update: { sessionUpdate: 'agent_message_chunk', content },
+      });
       return { stopReason: 'end_turn' };
     })
     .connect(ndJsonStream(Writable.toWeb(process.stdout), Readable.toWeb(process.stdin)));
