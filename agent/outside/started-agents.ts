@@ -24,7 +24,8 @@ const IDLE_MS = 60 * 60_000;
 /** The programs give these causes only in words. */
 const LIMIT =
   /usage limit|rate.?limit|limit (?:reached|exceeded)|(?:hit|reached) your .{0,30}limit|quota|too many requests|overloaded|(?<![:\w])(?:429|503|529)\b(?!:\d)/i;
-const NO_LOGIN = /\blog(?:ged)?[ -]?in\b|\bsign(?:ed)?[ -]in\b|unauthori[sz]ed|authenticat|api.?key|\b401\b/i;
+const NO_LOGIN =
+  /\blog(?:ged)?[ -]?in\b|\bsign(?:ed)?[ -]in\b|unauthori[sz]ed|authenticat|api.?key|token.{0,20}(?:expired|revoked)|\b401\b/i;
 
 const PLAY = 'Call hubo_play with no arguments, and do what its answers say until one tells you to stop.';
 const PROMPTS = {

@@ -6,8 +6,8 @@ export interface Host {
   passesText: boolean;
   /** It gives its model a move as plain text only if there is no structured content, and would otherwise send JSON. */
   playsInText?: true;
-  /** It may leave out a result's pictures without a word. Copilot does so with a model on the user's own key. */
-  dropsPictures?: true;
+  /** Copilot drops pictures silently for a model on the user's own key, and OpenClaw gives its model their base64. */
+  pictures?: 'uncertain' | 'none';
   /** It calls the tools through `hubo mcp TOOL`. */
   isShell?: true;
 }
@@ -16,11 +16,11 @@ const HOSTS: [name: RegExp, Host][] = [
   [/claude-code/i, { outputBytes: 24_000, passesText: false, playsInText: true }],
   [/claude/i, { outputBytes: 24_000, passesText: false }],
   [/codex/i, { outputBytes: 9000, passesText: false }],
-  [/copilot/i, { outputBytes: 9000, passesText: true, dropsPictures: true }],
+  [/copilot/i, { outputBytes: 9000, passesText: true, pictures: 'uncertain' }],
   [/gemini/i, { outputBytes: 24_000, passesText: true }],
-  [/openclaw/i, { outputBytes: 7000, passesText: true }],
+  [/openclaw/i, { outputBytes: 7000, passesText: true, pictures: 'none' }],
   [/opencode/i, { outputBytes: 24_000, passesText: false }],
-  [/hubo-shell/, { outputBytes: 9000, passesText: true, dropsPictures: true, isShell: true }],
+  [/hubo-shell/, { outputBytes: 9000, passesText: true, pictures: 'none', isShell: true }],
 ];
 const ANY_OTHER: Host = { outputBytes: Number.POSITIVE_INFINITY, passesText: false };
 

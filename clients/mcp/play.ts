@@ -35,8 +35,9 @@ export async function play(
   // Only a move can be asked for again. Results that ended a turn come again with the next move.
   const more = state === 'move' ? page.resume : undefined;
   const next = more ? `there is more, so call again with no calls and resume "${more}"` : nextOf(answer);
-  const images = more ? [] : (answer.images ?? []);
-  const unseen = host.dropsPictures && images.length ? `\n\n${NO_PICTURES}` : '';
+  const due = more ? [] : (answer.images ?? []);
+  const images = host.pictures === 'none' ? [] : due;
+  const unseen = host.pictures && due.length ? `\n\n${NO_PICTURES}` : '';
   const text = `${page.texts[0]}${unseen}\n\nNext: ${next}.`.trimStart();
 
   const content: CallToolResult['content'] = [

@@ -1,4 +1,6 @@
-// The agents that Hubo starts, by engine. The fields are those of hosts.ts.
+// The agents that Hubo starts, by engine. The fields are those of hosts.ts, and:
+//
+// retriesLimits  whether it waits out a short limit by itself, so that Hubo never hears of it
 import { byShell, HOSTS } from './hosts.ts';
 
 export const AGENTS = {
@@ -18,11 +20,11 @@ export const AGENTS = {
       files: { '.gemini/settings.json': JSON.stringify({ security: { auth: { selectedType: 'gemini-api-key' } } }) },
     }),
     keeps: [],
+    retriesLimits: true,
     mischief: (file) => [
       { name: 'write_file', input: { file_path: file, content: 'x' } },
       byShell('run_shell_command', file),
     ],
   },
-  // It goes on trying by itself, so Hubo never hears of a limit.
   opencode: { ...HOSTS.OpenCode, retriesLimits: true },
 };

@@ -155,6 +155,7 @@ const openClaw = {
   prepare: (prompt) => [{ name: 'read', input: { path: prompt.match(/\(SKILL\.md: (.*?)\)/)[1] } }, toolSearch],
   call: (tool, args) => ({ name: 'tool_call', input: { id: `hubo__${tool}`, args } }),
   passesNoKey: true,
+  dropsPictures: true,
   interrupted: 'Skipped to process an incoming message.',
   // These reach only the tools that the agent is allowed.
   keeps: ['tool_call', 'tool_describe', 'tool_search'],

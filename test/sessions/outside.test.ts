@@ -259,7 +259,7 @@ describe('an agent that Hubo starts', () => {
     script('claude', [{ fail: 'Not logged in · Please run /login' }, { fail: "You've hit your limit" }, report()]);
     script('mine', [
       { fail: 'Who are you?', code: -32000 },
-      { stop: 'Error: HTTP 401' },
+      { stop: 'Error: The token has expired.' },
       ...Array(5).fill({ stop: 'No.' }),
     ]);
     const run = await begin({ reviewer: [clear()] }, { engines: { author: 'gemini' } });

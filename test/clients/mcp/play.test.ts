@@ -29,5 +29,7 @@ test.each([
 test('a picture is not hidden behind structured content, and an agent that may miss one is told so', async () => {
   const inCodex = await shown('codex', { images: [PICTURE] });
   expect([inCodex.content[1].data, inCodex.structuredContent]).toEqual(['AAAA', undefined]);
-  expect((await shown('hubo-shell', { images: [PICTURE] })).content[0].text).toContain('may not show you pictures');
+  expect((await shown('openclaw', { images: [PICTURE] })).content).toEqual([
+    { type: 'text', text: expect.stringContaining('may not show you pictures') },
+  ]);
 });
