@@ -59,7 +59,7 @@ function lineOf(evidence: Evidence): string {
   }
 }
 
-export function alterationText(alteration: Alteration): string {
+function alterationText(alteration: Alteration): string {
   switch (alteration.kind) {
     case 'replaced':
       return `${quoted(alteration.lost)} became ${quoted(alteration.gained)}`;

@@ -12,7 +12,7 @@ export interface SetupEffect {
 
 export const LOCK_FILE =
   /(^|\/)([^/]+\.lockb?|[^/]+\.lockfile|[^/]+-lock\.(json|yaml)|npm-shrinkwrap\.json|packages\.lock\.json|go(\.work)?\.sum|Package\.resolved)$/;
-export const MANIFEST = new RegExp(
+const MANIFEST = new RegExp(
   `(^|/)(${[
     'package\\.json|pnpm-workspace\\.yaml|\\.npmrc|\\.yarnrc(\\.yml)?|deno\\.jsonc?',
     'pyproject\\.toml|setup\\.(py|cfg)|Pipfile|environment\\.ya?ml|[^/]*(requirements|constraints)[^/]*\\.(txt|in)|requirements/[^/]+',
