@@ -11,6 +11,25 @@ configs:
     content: |
       matching.numTaskqueueReadPartitions: [{ value: 1 }]
       matching.numTaskqueueWritePartitions: [{ value: 1 }]
+  temporal-ui-guard:
+    # Another site can point its own name at this machine (DNS rebinding), so only these names are passed on.
+    content: |
+      server {
+        listen 8080 default_server;
+        return 403 "Use http://127.0.0.1:8233, or add this name to docker-compose.yml.";
+      }
+      server {
+        listen 8080;
+        server_name localhost 127.0.0.1;
+        # With a variable, nginx asks Docker for the address again, which changes when that container is made anew.
+        resolver 127.0.0.11 valid=10s;
+        set $$ui temporal-ui;
+        location / {
+          proxy_pass http://$$ui:8080;
+          proxy_set_header Host $$http_host;
+          proxy_read_timeout 5m;
+        }
+      }
 
 x-hubo: &hubo
   build:
@@ -157,7 +176,14 @@ services:
       TEMPORAL_ADDRESS: temporal:7233
       # It is served over plain HTTP, where some browsers drop a secure cookie, and a signal could not be sent.
       TEMPORAL_CSRF_COOKIE_INSECURE: "true"
-    # It has no login, and can send decisions.
+
+  # The Web UI has no login, can send decisions, and answers to any name. So only this is published.
+  temporal-ui-guard:
+    image: nginx:1.28-alpine
+    restart: unless-stopped
+    depends_on: [temporal-ui]
+    configs:
+      - { source: temporal-ui-guard, target: /etc/nginx/conf.d/default.conf }
     ports: ["127.0.0.1:8233:8080"]
 
 volumes:

@@ -13,7 +13,7 @@ export async function startApi(
     requireRepositoriesIfExposed(environment, context.config);
     // Loaded late, so that in one process with the worker it does not hold up the start of Temporal.
     const app = await (await import('./app.ts')).buildApp(context);
-    sparingDescriptors(app.server);
+    sparingDescriptors(app.server, 1);
     await app.listen({ host, port });
     return {
       signInUrl: async () =>

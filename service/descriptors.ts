@@ -13,10 +13,15 @@ const FREE_FOR = { program: 64, connection: 20 };
 const BESIDE_SESSIONS = 128;
 /** A session's services and agents keep theirs for a whole turn, so waiting for those could never end. */
 const PER_SESSION = 32;
+/** Connections can stay for ever, so they get only a share, or no program might start again. */
+const CONNECTIONS_SHARE = 3 / 8;
 const RETRY_MS = 50;
+const WARN_AFTER_MS = 60_000;
 
 let limit: number | undefined;
 let countAgainAt = 0;
+let shortSince: number | undefined;
+let heldByConnections = 0;
 
 /** Node raises it to the hard limit as it starts. */
 export function descriptorLimit(): number {
@@ -39,18 +44,32 @@ export async function withDescriptors<T>(signal: AbortSignal | undefined, start:
   return await start();
 }
 
-/** Drops the connections that would take the last descriptors. */
-export function sparingDescriptors<T extends Server>(server: T): T {
+/** Drops the connections that there is no room for. One that is passed on takes two descriptors. */
+export function sparingDescriptors<T extends Server>(server: T, descriptorsEach: 1 | 2): T {
   return server.on('connection', (socket) => {
-    if (freeDescriptors() < FREE_FOR.connection) socket.destroy();
+    heldByConnections += descriptorsEach;
+    socket.once('close', () => {
+      heldByConnections -= descriptorsEach;
+    });
+    const isOverShare = descriptorLimit() < AMPLE && heldByConnections > descriptorLimit() * CONNECTIONS_SHARE;
+    if (isOverShare || freeDescriptors() < FREE_FOR.connection) socket.destroy();
   });
 }
 
 function hasRoomForProgram(): boolean {
+  const now = performance.now();
   // Otherwise each of many waiters would count.
-  if (performance.now() < countAgainAt) return false;
-  if (freeDescriptors() >= Math.min(FREE_FOR.program, descriptorLimit() / 4)) return true;
-  countAgainAt = performance.now() + RETRY_MS / 5;
+  if (now < countAgainAt) return false;
+  if (freeDescriptors() >= Math.min(FREE_FOR.program, descriptorLimit() / 4)) {
+    shortSince = undefined;
+    return true;
+  }
+  countAgainAt = now + RETRY_MS / 5;
+  shortSince ??= now;
+  if (now - shortSince > WARN_AFTER_MS) {
+    shortSince = now;
+    process.emitWarning(`Programs are waiting for file descriptors. Raise the limit of ${limit} (ulimit -Hn).`);
+  }
   return false;
 }
 

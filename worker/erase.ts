@@ -9,7 +9,7 @@ import type { Context } from '../service/context.ts';
 import { messageOf, Outage } from '../service/errors.ts';
 import { STORE_DATABASE } from '../store/database/open.ts';
 import { VACUUM } from '../store/database/sqlite.ts';
-import { TEMPORAL_DATABASE, TemporalDatabase } from './temporal-database.ts';
+import { type Checkpoint, EMPTY_LOG, TEMPORAL_DATABASE, TemporalDatabase } from './temporal-database.ts';
 
 /** While this file is in the home, a database may hold pieces of a deleted session. */
 const UNSCRUBBED = 'unscrubbed';
@@ -74,21 +74,26 @@ export class Eraser {
    * writing the database anew removes those. A failure must not prevent a deletion, which may be meant to free the disk.
    */
   private async scrub(maxBytes: number): Promise<void> {
-    const { store, environment, log } = this.context;
+    const { environment, log } = this.context;
     const fits = (name: string): boolean => statSync(join(environment.home, name)).size <= maxBytes;
     try {
       const isSmall = fits(STORE_DATABASE) && (!this.temporal || fits(TEMPORAL_DATABASE));
-      try {
-        if (!isSmall) return;
-        for (const statement of VACUUM) await sql.raw(statement).execute(store.db);
-        this.temporal?.rewrite();
-      } finally {
-        await sql`pragma wal_checkpoint(truncate)`.execute(store.db);
-        this.temporal?.removeOldCopies();
-      }
+      if (!isSmall) return await this.emptyLogs();
+      await this.rewrite().finally(() => this.emptyLogs());
       rmSync(this.marker);
     } catch (error) {
       log.warn(`Pieces of deleted sessions may stay in the databases until the next start: ${messageOf(error)}`);
     }
+  }
+
+  private async rewrite(): Promise<void> {
+    for (const statement of VACUUM) await sql.raw(statement).execute(this.context.store.db);
+    this.temporal?.rewrite();
+  }
+
+  private async emptyLogs(): Promise<void> {
+    const { rows } = await sql.raw<Checkpoint>(EMPTY_LOG).execute(this.context.store.db);
+    const results = [...rows, ...(this.temporal?.removeOldCopies() ?? [])];
+    if (results.some(({ busy }) => busy)) throw new Error('another program is reading one of them.');
   }
 }

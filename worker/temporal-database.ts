@@ -12,6 +12,12 @@ export const FILLED_TABLE = 'cluster_metadata_info';
 const MAX_READ_BYTES = 64 * 1024 * 1024;
 export const BUSY_TIMEOUT_MS = 10_000;
 
+export const EMPTY_LOG = 'pragma wal_checkpoint(truncate)';
+/** A reader that keeps the log from being emptied causes no error, only this flag. */
+export interface Checkpoint {
+  busy: number;
+}
+
 /** Gives the file's new name, if it was damaged. Only the latest such file is kept. */
 export function setAsideIfDamaged(file: string): string | undefined {
   if (!existsSync(file)) return undefined;
@@ -74,9 +80,9 @@ export class TemporalDatabase {
   }
 
   /** The log holds pages as they were, and so does a database that was set aside. */
-  removeOldCopies(): void {
+  removeOldCopies(): Checkpoint[] {
     rmSync(`${this.file}.damaged`, { force: true });
-    this.database.exec('pragma wal_checkpoint(truncate)');
+    return this.database.prepare(EMPTY_LOG).all() as Checkpoint[];
   }
 }
 

@@ -30,7 +30,7 @@ export async function guardTemporalUi({
     const remedy = `Use ${temporalUiUrl}, or set HUBO_TEMPORAL_UI_URL to the address by which you reach it.`;
     refuse(response, 403, `Temporal's Web UI is not known by that name. ${remedy}`);
   });
-  await once(sparingDescriptors(server).listen(temporalUiPort, '127.0.0.1'), 'listening');
+  await once(sparingDescriptors(server, 2).listen(temporalUiPort, '127.0.0.1'), 'listening');
   return { behind, close: () => server.close().closeAllConnections() };
 }
 

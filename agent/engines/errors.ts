@@ -54,7 +54,9 @@ const SPENT_CODES = /^(enforced_spend_limit_reached|contract_spend_limit_reached
 const SPENT_WORDS = /credit balance|reached your specified .*usage limits/i;
 const TOO_LONG_CODES = /^(request_json_values_limit_exceeded|context_length_exceeded|exceed_context_size_error)$/;
 const TOO_LONG_WORDS =
-  /(prompt|input) is too long|maximum context length|exceeds? the (available )?context|input token count.* exceeds/i;
+  /(prompt|input) is too long|maximum context length|exceeds? (the )?(available )?context|input token count.* exceeds/i;
+/** OpenAI's answer to one request that is larger than the account's tokens per minute, so that waiting cannot help. */
+const OVER_RATE_WORDS = /^Request too large for/;
 const STALE_WORDS =
   /bound to a different conversation|invalid `signature`|thinking.* cannot be modified|corrupted thought signature/i;
 const ACCOUNT_CODES = /^(organization_on_hold|inference_geo_required|cmek_.*)$/;
@@ -77,7 +79,8 @@ export function judge({ facts }: ApiFailure, endpoint: Endpoint): Error {
 
   if (status === undefined && [401, 403, 407].includes(proxyStatusIn(message) ?? 0)) return blocked('proxy_refused');
   if (status === 402 || coded(SPENT_CODES) || worded(SPENT_WORDS)) return blocked('no_credit');
-  if (status === 413 || coded(TOO_LONG_CODES) || worded(TOO_LONG_WORDS)) {
+  const isOverRate = (status === 429 || code === 'rate_limit_exceeded') && OVER_RATE_WORDS.test(message);
+  if (status === 413 || isOverRate || coded(TOO_LONG_CODES) || worded(TOO_LONG_WORDS)) {
     return new TooLong(describe('cannot take a request of this size'));
   }
   if (code === 'invalid_encrypted_content' || worded(STALE_WORDS)) {

@@ -10,7 +10,7 @@ type Model = Pick<Endpoint, 'type' | 'model' | 'baseUrl' | 'region'>;
 export const NOT_YET_LISTED: Record<string, Price> = {
   'claude-opus-5-6': { input: 4, output: 20, cacheRead: 0.2 },
   'claude-sonnet-5-6': { input: 2, output: 10 },
-  'claude-fable-5-2': { input: 8, output: 40 },
+  'claude-fable-5-2': { input: 8, output: 40, cacheRead: 0.2 },
 };
 /** The most that a current Claude model costs. */
 const DEAREST: Price = { input: 10, output: 50 };

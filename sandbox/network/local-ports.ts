@@ -18,7 +18,7 @@ export class LocalPorts {
       this.pipe(inside, outside);
       this.pipe(outside, inside);
     });
-    sparingDescriptors(server).maxConnections = MAX_CONNECTIONS;
+    sparingDescriptors(server, 2).maxConnections = MAX_CONNECTIONS;
     this.servers.push(server.listen(listener));
   }
 

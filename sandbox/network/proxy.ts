@@ -41,7 +41,7 @@ export function createProxy(hosts: string[]): Proxy {
     lookupFor: (port) => guard.lookupFor(port),
     parentProxy: namedProxies(),
   });
-  sparingDescriptors(server).maxConnections = MAX_CONNECTIONS;
+  sparingDescriptors(server, 2).maxConnections = MAX_CONNECTIONS;
 
   // The server itself forgets a connection once it has become a tunnel.
   const sockets = new Set<Socket>();

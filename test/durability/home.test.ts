@@ -193,6 +193,9 @@ test('with 256 file descriptors, 20 sessions wait for each other, and too many c
   );
   for (const { worker } of scripts) worker[0].release();
   await until('a client to be dropped', () => clients.some(({ destroyed }) => destroyed));
+  const agreements = () => hubo.service.log().split('"status":"agreed"').length;
+  const before = agreements();
+  await until('work to go on while the other clients stay', () => agreements() > before);
   for (const client of clients) client.destroy();
   await until(
     'agreement',

@@ -3,21 +3,19 @@ import { faults } from '../../demo/faults.ts';
 import { after, clear, edit, finding, raise, read, report, respond, write } from '../../demo/replies.ts';
 import { startScriptedModel } from '../../demo/scripted-model.ts';
 import { HIDDEN_REASONING } from '../../demo/stand-in/dialect.ts';
+import { rawServer, streams } from '../agent/engines/support.ts';
+import { put } from '../support/repo.ts';
 import { useHubo } from '../support/sessions.ts';
 
 // Each server records a request with any key but its own as a problem.
 const other = await startScriptedModel();
 afterAll(other.close);
 
-const hubo = useHubo({
-  config: {
-    engines: {
-      other: { type: 'openai', model: 'other-model', baseUrl: `${other.url}/v1`, apiKeyEnv: 'OTHER_KEY' },
-      keyless: { type: 'openai', model: 'other-model', baseUrl: `${other.url}/v1`, apiKeyEnv: 'UNSET_KEY' },
-    },
-  },
-  env: { OTHER_KEY: other.key },
-});
+const engines = {
+  other: { type: 'openai', model: 'other-model', baseUrl: `${other.url}/v1`, apiKeyEnv: 'OTHER_KEY' },
+  keyless: { type: 'openai', model: 'other-model', baseUrl: `${other.url}/v1`, apiKeyEnv: 'UNSET_KEY' },
+};
+const hubo = useHubo({ config: { engines }, env: { OTHER_KEY: other.key } });
 
 test('the two roles run on different APIs, and each key goes only to its own server', async () => {
   const tag = 'Mind the two vendors.';
@@ -48,6 +46,25 @@ test('a role that one engine refuses continues the same conversation on another'
   await run.decide(await run.waits('blocked'), { amend: { engines: { author: 'default' } } });
   await run.agreed();
   expect([before.answered('worker'), run.answered('worker'), run.delivered()]).toEqual([[0], [1], 'one more']);
+});
+
+test('a worker on the Responses API reaches agreement, and gets its reasoning back', async () => {
+  const steps = [write('a.txt', 'two\n'), report()];
+  const server = await rawServer((response) => {
+    const step = server.requests.length - 1;
+    const [{ name, input }] = steps[step].calls;
+    const output = [
+      { type: 'reasoning', id: `rs_${step}`, summary: [], encrypted_content: 'sealed' },
+      { type: 'function_call', call_id: `call_${step}`, name, arguments: JSON.stringify(input) },
+    ];
+    streams([{ type: 'response.completed', response: { status: 'completed', output } }])(response);
+  });
+  const responses = { type: 'openai-responses', model: 'gpt-5', baseUrl: server.url };
+  put(hubo.service.home, { 'config.json': JSON.stringify({ engines: { ...engines, responses } }) });
+  const run = await hubo.begin({ reviewer: [clear()] }, { engines: { author: 'responses' } });
+  await run.agreed();
+  const sentBack = JSON.parse(server.requests[1].body).input.flatMap(({ type }) => type ?? []);
+  expect([run.delivered(), sentBack]).toEqual(['two', ['reasoning', 'function_call', 'function_call_output']]);
 });
 
 test("an engine whose key is not set waits, and does not use the default engine's", async () => {

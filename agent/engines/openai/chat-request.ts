@@ -4,6 +4,8 @@ import type { Endpoint } from '../api.ts';
 import type { ModelRequest } from '../engine.ts';
 import { sendableInput, turnsOf, type UserTurn } from '../turns.ts';
 
+type ChatMessage = OpenAI.ChatCompletionMessageParam;
+
 export function chatRequest(request: ModelRequest, endpoint: Endpoint): OpenAI.ChatCompletionCreateParamsStreaming {
   const { model, effort, maxOutputTokens, baseUrl } = endpoint;
   const tools = request.tools.map(({ name, description, input }) => ({
@@ -12,6 +14,10 @@ export function chatRequest(request: ModelRequest, endpoint: Endpoint): OpenAI.C
   }));
   // OpenAI's reasoning models refuse the older name, and several other servers ignore the newer one.
   const isOpenAi = /\.(openai|azure)\.com$/.test(new URL(baseUrl).hostname);
+  const messages: ChatMessage[] = [
+    { role: 'system', content: request.system.toWellFormed() },
+    ...turnsOf(request.messages).flatMap((turn) => (turn.role === 'model' ? modelMessage(turn) : userMessages(turn))),
+  ];
   return {
     model,
     stream: true,
@@ -19,14 +25,26 @@ export function chatRequest(request: ModelRequest, endpoint: Endpoint): OpenAI.C
     ...(maxOutputTokens && { [isOpenAi ? 'max_completion_tokens' : 'max_tokens']: maxOutputTokens }),
     ...(effort && { reasoning_effort: effort }),
     ...(tools.length > 0 && { tools }),
-    messages: [
-      { role: 'system', content: request.system.toWellFormed() },
-      ...turnsOf(request.messages).flatMap((turn) => (turn.role === 'model' ? modelMessage(turn) : userMessages(turn))),
-    ],
+    messages: needsCacheMarkers(endpoint) ? withCacheMarkers(messages, request.cacheLifetime) : messages,
   };
 }
 
-function modelMessage({ native, text, calls }: ModelMessage): OpenAI.ChatCompletionMessageParam {
+/** OpenRouter caches nothing for Claude unless it is asked to, and other servers refuse the field. */
+export function needsCacheMarkers({ baseUrl, model }: Endpoint): boolean {
+  return /(^|\.)openrouter\.ai$/.test(new URL(baseUrl).hostname) && model.includes('anthropic/');
+}
+
+/** Marks the end of the system prompt, and that of the conversation. */
+function withCacheMarkers(messages: ChatMessage[], ttl: ModelRequest['cacheLifetime']): ChatMessage[] {
+  return messages.map((message, at) => {
+    if (at > 0 && at < messages.length - 1) return message;
+    const parts = Array.isArray(message.content) ? message.content : [{ type: 'text', text: message.content }];
+    const content = [...parts.slice(0, -1), { ...parts.at(-1), cache_control: { type: 'ephemeral', ttl } }];
+    return { ...message, content } as unknown as ChatMessage;
+  });
+}
+
+function modelMessage({ native, text, calls }: ModelMessage): ChatMessage {
   return typeof native === 'string' ? JSON.parse(native) : assistantMessage(text, calls.map(functionCall));
 }
 
@@ -42,8 +60,8 @@ export function functionCall({ id, name, input }: ToolCall): OpenAI.ChatCompleti
 }
 
 /** A tool's message has no error flag and takes only text, so images follow in the user's message. */
-function userMessages({ results, texts, images: given }: UserTurn): OpenAI.ChatCompletionMessageParam[] {
-  const messages: OpenAI.ChatCompletionMessageParam[] = results.map(({ callId, text, isError }) => ({
+function userMessages({ results, texts, images: given }: UserTurn): ChatMessage[] {
+  const messages: ChatMessage[] = results.map(({ callId, text, isError }) => ({
     role: 'tool',
     tool_call_id: callId,
     content: isError ? `Error: ${text}` : text,

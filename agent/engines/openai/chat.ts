@@ -7,7 +7,7 @@ import { ApiFailure } from '../errors.ts';
 import { estimateTokens } from '../models.ts';
 import { expectEventStream } from '../transport.ts';
 import { freshIds, parseInput, wellFormedJson } from '../turns.ts';
-import { assistantMessage, chatRequest, functionCall } from './chat-request.ts';
+import { assistantMessage, chatRequest, functionCall, needsCacheMarkers } from './chat-request.ts';
 import { failureOf, openAiClient } from './client.ts';
 import { demandedPlaceholder, extendReasoning, type Placeholder, type Reasoning } from './reasoning.ts';
 
@@ -43,7 +43,8 @@ async function complete(
     const hasBegun = reply.content || Object.values(reply.reasoning).some(Boolean) || reply.calls.length;
     throw Object.assign(failureOf(error), { tokens: hasBegun ? estimateTokens(body, reply) : undefined });
   });
-  const tokens = tokensOf(reply.usage) ?? estimateTokens(body, reply);
+  const lifetime = needsCacheMarkers(endpoint) ? request.cacheLifetime : '5m';
+  const tokens = tokensOf(reply.usage, lifetime) ?? estimateTokens(body, reply);
   return { ...outcomeOf(reply, request, endpoint), tokens };
 }
 
@@ -102,6 +103,9 @@ function outcomeOf(reply: Received, request: ModelRequest, endpoint: Endpoint): 
       return { stop: 'complete', message: messageOf(reply, request) };
     case 'length':
       return { stop: (reply.usage?.total_tokens ?? 0) >= endpoint.contextTokens ? 'context_full' : 'cut_off' };
+    // Gemini withholds a call that it wrote wrongly, which happens most with long ones.
+    case 'function_call_filter: MALFORMED_FUNCTION_CALL':
+      return { stop: 'cut_off' };
     case 'content_filter':
       return refused(endpoint);
     default:
@@ -119,10 +123,12 @@ function messageOf(reply: Received, { messages }: ModelRequest): ModelMessage {
   return { role: 'model', text, calls, native: wellFormedJson(native) };
 }
 
-function tokensOf(usage: Received['usage']): Tokens | undefined {
+function tokensOf(usage: Received['usage'], lifetime: ModelRequest['cacheLifetime']): Tokens | undefined {
   if (!usage?.prompt_tokens) return undefined;
   const cacheRead = Math.min(usage.prompt_tokens, usage.prompt_tokens_details?.cached_tokens ?? 0);
+  const written = Math.min(usage.prompt_tokens - cacheRead, usage.prompt_tokens_details?.cache_write_tokens ?? 0);
+  const [cacheWrite5m, cacheWrite1h] = lifetime === '1h' ? [0, written] : [written, 0];
   // Some servers count reasoning only in the total.
   const output = Math.max(usage.completion_tokens ?? 0, (usage.total_tokens ?? 0) - usage.prompt_tokens);
-  return { uncached: usage.prompt_tokens - cacheRead, cacheRead, cacheWrite5m: 0, cacheWrite1h: 0, output };
+  return { uncached: usage.prompt_tokens - cacheRead - written, cacheRead, cacheWrite5m, cacheWrite1h, output };
 }

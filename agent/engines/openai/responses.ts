@@ -14,7 +14,7 @@ type Response = OpenAI.Responses.Response;
 type Item = OpenAI.Responses.ResponseOutputItem;
 
 /** A failure inside a stream has only a code. These say that the same request would fail again. */
-const REJECTION_CODES = /^(invalid_|image_|unsupported_)|_policy/;
+const REJECTION_CODES = /^(invalid_|unsupported_|data_residency_)|image|_policy/;
 
 export async function connect(endpoint: Endpoint): Promise<Api> {
   const client = await openAiClient(endpoint);

@@ -3,6 +3,7 @@ import { listedContextTokens } from '../../../agent/engines/catalogue.ts';
 import { createEngine } from '../../../agent/engines/create-engine.ts';
 import { TooLong } from '../../../agent/engines/engine.ts';
 import { NOT_YET_LISTED, usageOf } from '../../../agent/engines/models.ts';
+import { chatRequest } from '../../../agent/engines/openai/chat-request.ts';
 import { say } from '../../../demo/replies.ts';
 import { configSchema } from '../../../protocol/api/config.ts';
 import { engineBlockText } from '../../../protocol/text/engine-blocks.ts';
@@ -44,6 +45,32 @@ test("the cause of OpenRouter's error is read", async () => {
   const metadata = { raw: '{"error":{"message":"prompt is too long"}}' };
   const server = await rawServer(fails(400, { code: 400, message: 'Provider returned error', metadata }));
   await expect(ask(engineAt('openai', server.url))).rejects.toBeInstanceOf(TooLong);
+});
+
+test('only Claude on OpenRouter is asked to cache, and cache writes are charged as such', async () => {
+  const request = { system: 'Be brief.', tools: [], messages: fromAnotherModel, cacheLifetime: '1h' };
+  const markers = (baseUrl, model) =>
+    chatRequest(request, { baseUrl, model }).messages.map(({ content }) => content.at(-1)?.cache_control?.ttl ?? '-');
+  expect(markers('https://openrouter.ai/api/v1', 'anthropic/claude-opus-5.5').join()).toBe('1h,-,-,1h');
+  expect(markers('https://openrouter.ai/api/v1', 'openai/gpt-5').join()).toBe('-,-,-,-');
+  expect(markers('https://gateway.test', 'anthropic/claude-opus-5.5').join()).toBe('-,-,-,-');
+
+  const usage = { prompt_tokens: 3e6, prompt_tokens_details: { cached_tokens: 1e6, cache_write_tokens: 1e6 } };
+  const server = await rawServer(streams([end({ usage })]));
+  expect((await ask(engineAt('openai', server.url))).usage.usd).toBeCloseTo(4 + 0.2 + 5);
+});
+
+test('a failure inside a Responses stream that would only happen again blocks the session', async () => {
+  const response = { error: { code: 'data_residency_mismatch', message: 'Wrong region.' } };
+  const server = await rawServer(streams([{ type: 'response.failed', response }]));
+  await expect(ask(engineAt('openai-responses', server.url))).rejects.toMatchObject({
+    block: { problem: 'bad_request' },
+  });
+});
+
+test("Gemini's malformed call is dropped like a reply that was cut off", async () => {
+  const choices = [{ delta: {}, finish_reason: 'function_call_filter: MALFORMED_FUNCTION_CALL' }];
+  expect((await ask(engineAt('openai', (await rawServer(streams([{ choices }]))).url))).stop).toBe('cut_off');
 });
 
 const call = { id: 'a', name: 'read', input: {} };
@@ -110,6 +137,9 @@ test.each([
 test.each([
   [fails(400, { message: 'The input token count (9) exceeds the maximum number of tokens allowed (8).' }), TooLong],
   [streams([{ choices: [{ delta: {}, finish_reason: 'insufficient_system_resource' }] }]), Outage],
+  [fails(429, { code: 'rate_limit_exceeded', message: 'Request too large for gpt-5 on tokens per min.' }), TooLong],
+  [fails(429, { code: 'rate_limit_exceeded', message: 'Rate limit reached for gpt-5 on tokens per min.' }), Outage],
+  [fails(400, { message: 'input length and `max_tokens` exceed context limit: 9 + 2 > 10' }), TooLong],
   [fails(503, { message: 'The upstream /v1/responses is down.' }), Outage],
 ])("a vendor's own way to fail is understood: %#", async (respond, kind) => {
   await expect(ask(engineAt('openai', (await rawServer(respond)).url))).rejects.toBeInstanceOf(kind);
@@ -145,7 +175,7 @@ test.each([
   ['claude-opus-5-6', {}, 4 + 0.2 + 5 + 8 + 20],
   ['claude-opus-5-5', {}, 4 + 0.2 + 5 + 8 + 20],
   ['claude-sonnet-5-6', {}, 2 + 0.2 + 2.5 + 4 + 10],
-  ['claude-fable-5-2', {}, 8 + 0.8 + 10 + 16 + 40],
+  ['claude-fable-5-2', {}, 8 + 0.2 + 10 + 16 + 40],
   ['gpt-5', {}, 1.25 * 3 + 0.125 + 10],
   ['unlisted', {}, 10 + 1 + 12.5 + 20 + 50],
 ])('a million tokens of each kind on %s, with the prices %j, cost %d', (model, prices, usd) => {
