@@ -1,63 +1,54 @@
-// A case is one YAML or JSON file: a task with hidden tests, or a change to review with its known defects.
+// A case is one YAML or JSON file that names a commit: one to make again from its description, or one to review.
 import { readdir, readFile, stat } from 'node:fs/promises';
 import { join, parse } from 'node:path';
-import picomatch from 'picomatch';
 import { parse as parseYaml } from 'yaml';
 import { z } from 'zod';
 import { describeIssues } from '../../protocol/api/problems.ts';
 import { requestSchema, text } from '../../protocol/api/request.ts';
 
-const isInside = (path: string) => path.split('/').every((part) => !/^(?:\.{0,2}|\.git)$/i.test(part));
-const path = z.string().refine(isInside, 'must be a relative path inside the repository');
+const commitId = z.string().regex(/^[\da-f]{40}$/, 'must be the full id of a commit');
+const isInside = (path: string): boolean => path.split('/').every((part) => !/^(?:\.{0,2}|\.git)$/i.test(part));
 
-const editSchema = z.union([text, z.record(path, z.string())], 'must be a unified diff, or texts by relative path');
-export type Edit = z.infer<typeof editSchema>;
-
-const hiddenSchema = z.strictObject({
-  command: text,
-  files: editSchema.optional(),
-  timeoutSeconds: z.number().positive().max(86_400).default(300),
+const commonSchema = requestSchema.pick({ setup: true, checks: true }).extend({
+  repo: text.refine((repo) => !repo.startsWith('-'), 'must be a URL or a path'),
+  commit: commitId,
 });
-
-const placeSchema = z
-  .strictObject({ path, from: z.int().positive(), to: z.int().positive() })
-  .refine(({ from, to }) => from <= to, '`from` must not be past `to`');
-const defectSchema = z.strictObject({ what: text, places: z.array(placeSchema).min(1) });
-export type Defect = z.infer<typeof defectSchema>;
-
-const commonSchema = requestSchema.pick({ repo: true, ref: true, setup: true }).extend({
-  task: text,
-  trap: text.optional(),
-  files: editSchema.optional(),
-  solution: editSchema.optional(),
+const taskSchema = commonSchema.extend({ task: text, from: commitId.optional() }).strict();
+const defectSchema = z.strictObject({
+  what: text,
+  fixedBy: commitId.optional(),
+  probe: z.record(z.string().refine(isInside, 'must be a relative path inside the repository'), z.string()),
 });
-const taskSchema = commonSchema.extend({ checks: requestSchema.shape.checks, hidden: hiddenSchema });
-const reviewSchema = commonSchema.extend({
-  change: editSchema,
-  defects: z.array(defectSchema),
-  hidden: hiddenSchema.optional(),
-});
+const reviewSchema = commonSchema.extend({ defect: defectSchema.nullable() }).strict();
 
-export type Case = { id: string } & (
+type Half = 'tuning' | 'held-back';
+type Described = { id: string } & (
   | ({ mode: 'implement' } & z.infer<typeof taskSchema>)
   | ({ mode: 'review' } & z.infer<typeof reviewSchema>)
 );
+export type Case = Described & { half: Half };
 
-/** `paths` are files, or folders of them. `only` is a glob for their names. */
-export async function loadCases(paths: string[], only = '*'): Promise<Case[]> {
-  const files = (await Promise.all(paths.map(filesAt)))
-    .flat()
-    .filter((file) => picomatch.isMatch(parse(file).name, only));
-  const cases = new Map<string, Case>();
-  for (const file of files) {
+export function kindOf(one: Described): 'task' | 'regression' | 'stood' {
+  return one.mode === 'implement' ? 'task' : one.defect ? 'regression' : 'stood';
+}
+
+/** `paths` are files, or folders of them. */
+export async function loadCases(paths: string[]): Promise<Case[]> {
+  const cases = new Map<string, Described>();
+  for (const file of (await Promise.all(paths.map(filesAt))).flat()) {
     const one = await loadCase(file).catch((error: Error) => {
       throw new Error(`${file} is no valid case. ${error.message}`);
     });
     if (cases.has(one.id)) throw new Error(`Two cases are named ${one.id}. Rename ${file}.`);
     cases.set(one.id, one);
   }
-  if (cases.size === 0) throw new Error(`No .yaml or .json file in ${paths.join(', ')} has a name like ${only}.`);
-  return [...cases.values()];
+  return [...cases.values()].map((one, _, all) => ({ ...one, half: halfOf(one, all) }));
+}
+
+/** Cases of one kind go to the two halves by turns, in the order of their commits' ids, which nobody chose. */
+function halfOf(one: Described, all: Described[]): Half {
+  const before = all.filter((other) => kindOf(other) === kindOf(one) && other.commit < one.commit);
+  return before.length % 2 ? 'held-back' : 'tuning';
 }
 
 async function filesAt(path: string): Promise<string[]> {
@@ -66,10 +57,10 @@ async function filesAt(path: string): Promise<string[]> {
   return names.sort().map((name) => join(path, name));
 }
 
-async function loadCase(file: string): Promise<Case> {
+async function loadCase(file: string): Promise<Described> {
   const fields = parseYaml(new TextDecoder().decode(await readFile(file)));
-  const isReview = fields?.change !== undefined || fields?.defects !== undefined;
-  const parsed = (isReview ? reviewSchema : taskSchema).safeParse(fields);
+  const isTask = fields?.task !== undefined;
+  const parsed = (isTask ? taskSchema : reviewSchema).safeParse(fields);
   if (!parsed.success) throw new Error(describeIssues(parsed.error.issues));
-  return { id: parse(file).name, mode: isReview ? 'review' : 'implement', ...parsed.data } as Case;
+  return { id: parse(file).name, mode: isTask ? 'implement' : 'review', ...parsed.data } as Described;
 }

@@ -1,96 +1,92 @@
-// Runs a case's hidden tests on a change. A model wrote that change, so all that touches it happens in the sandbox:
-// even copying a file over it could follow a link out of the checkout.
-import { mkdir, mkdtemp, realpath, rm, writeFile } from 'node:fs/promises';
+// Runs a project's tests on the trees of a case. A model or a stranger wrote that code, so it runs in the sandbox.
+import { mkdir, mkdtemp, realpath, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { failureExcerpt } from '../../protocol/text/failure-excerpt.ts';
 import { createSandbox } from '../../sandbox/create-sandbox.ts';
-import type { CommandResult, Sandbox, SandboxPaths } from '../../sandbox/sandbox.ts';
+import type { CommandResult } from '../../sandbox/sandbox.ts';
 import { createRedactor } from '../../service/redaction.ts';
 import { loadConfig } from '../../service/settings/config.ts';
 import { readEnvironment } from '../../service/settings/environment.ts';
 import { findSandboxPrograms } from '../../worker/programs.ts';
-import type { Case, Edit } from './cases.ts';
-import { buildRepository, writeFiles } from './repository.ts';
+import type { Case } from './cases.ts';
+import type { History } from './history.ts';
 
-const PREPARE_TIMEOUT_MS = 30 * 60_000;
+const TIMEOUT_MS = 30 * 60_000;
 
 export interface HiddenTests {
-  run(one: Case, change: Edit | Uint8Array): Promise<CommandResult>;
-  /** Throws unless they fail on the case as it is given (or pass, if it has no defect), and pass on its solution. */
-  verify(one: Case): Promise<void>;
+  /** On a new checkout. A failure is run once more, since some projects time their tests and the machine may be busy. */
+  run(history: History, tree: string): Promise<CommandResult>;
+  /** Throws unless the tests pass and fail where the case says that they do. Gives the output of the failure. */
+  verify(one: Case, history: History): Promise<string>;
   close(): Promise<void>;
 }
 
-export async function openHiddenTests(): Promise<HiddenTests> {
+type Test = (tree: string) => Promise<CommandResult>;
+
+/** The cases share the download and build caches in `caches`, or Go would compile its standard library for each. */
+export async function openHiddenTests(caches: string): Promise<HiddenTests> {
   const environment = readEnvironment();
-  const { home, tools } = environment;
-  const programs = await findSandboxPrograms(tools);
-  const sandbox = createSandbox({ home, programs, config: loadConfig(environment), redact: createRedactor([]) });
-  const run = (one: Case, change: Edit | Uint8Array, home?: string) =>
-    inCheckout((sandboxPaths) => test(one, change, sandbox, { ...sandboxPaths, home: home ?? sandboxPaths.home }));
-  // Cases that install nothing are verified with one home, or Go would compile its standard library for each of them.
-  const sharedHome = await temporaryFolder();
+  const programs = await findSandboxPrograms(environment.tools);
+  const config = loadConfig(environment);
+  const sandbox = createSandbox({ home: environment.home, programs, config, redact: createRedactor([]) });
+  const folder = await realpath(await mkdtemp(join(tmpdir(), 'hubo-eval-')));
+  await mkdir(caches, { recursive: true });
+  const home = await realpath(caches);
 
-  async function verify(one: Case): Promise<void> {
-    if (!one.hidden) return;
-    const expect = async (passes: boolean, change: Edit, what: string) => {
-      const { exitCode, ending, output } = await run(one, change, one.setup ? undefined : sharedHome);
-      const cannotRun = exitCode === 126 || exitCode === 127;
-      if (!cannotRun && passes === (exitCode === 0)) return;
-      throw new Error(
-        `The hidden tests of ${one.id} should ${passes ? 'pass' : 'run and fail'} ${what}, but gave ${ending}. ` +
-          `Install what they need, fix the case, or leave it out with --only.\n${output}`,
-      );
-    };
-    await expect(one.mode === 'review' && one.defects.length === 0, {}, 'on the case as it is given');
-    if (one.solution) await expect(true, one.solution, 'on its solution');
+  /** The checkout is set up on the first tree that is tested. */
+  async function inCheckout<T>(history: History, use: (test: Test) => Promise<T>): Promise<T> {
+    const own = await mkdtemp(join(folder, 'case-'));
+    const sandboxPaths = { root: join(own, 'root'), temp: join(own, 'temp'), home, readable: [], hidden: [] };
+    const run = (command: string, registries: boolean): Promise<CommandResult> =>
+      sandbox.run({ command, sandboxPaths, registries, timeoutMs: TIMEOUT_MS, signal: new AbortController().signal });
+    try {
+      const { setup, checks } = await history.commands();
+      await Promise.all([history.makeRepository(sandboxPaths.root), mkdir(sandboxPaths.temp)]);
+      let [current, isSetUp] = [history.start, false];
+      return await use(async (tree) => {
+        await history.move(sandboxPaths.root, current, tree);
+        current = tree;
+        for (const command of isSetUp ? [] : setup) {
+          const result = await run(command, true);
+          if (result.exitCode !== 0) return result;
+        }
+        isSetUp = true;
+        return run(checks.map((command) => `(${command}\n)`).join(' && '), false);
+      });
+    } finally {
+      await rm(own, { recursive: true, force: true });
+    }
   }
-  return { run, verify, close: () => sandbox.close().then(() => rm(sharedHome, { recursive: true, force: true })) };
+
+  return {
+    run: (history, tree) =>
+      inCheckout(history, async (test) => {
+        const first = await test(tree);
+        return first.exitCode === 0 ? first : test(tree);
+      }),
+    verify: (one, history) => inCheckout(history, (test) => verify(one, history, test)),
+    close: () => sandbox.close().then(() => rm(folder, { recursive: true, force: true })),
+  };
 }
 
-async function test(
-  one: Case,
-  change: Edit | Uint8Array,
-  sandbox: Sandbox,
-  sandboxPaths: SandboxPaths,
-): Promise<CommandResult> {
-  if (!one.hidden) throw new Error(`${one.id} has no hidden tests.`);
-  const run = (command: string, registries: boolean, timeoutMs = PREPARE_TIMEOUT_MS) =>
-    sandbox.run({ command, sandboxPaths, registries, timeoutMs, signal: new AbortController().signal });
-  await buildRepository(one, sandboxPaths.root);
-  const applyChange = await stage(change, sandboxPaths.temp, 'change');
-  const addTests = await stage(one.hidden.files ?? {}, sandboxPaths.temp, 'hidden');
-
-  // A change that breaks the set-up, or keeps the tests from being added, has failed them.
-  for (const command of [applyChange, ...(one.setup ?? []), addTests]) {
-    const result = await run(command, one.setup?.includes(command) ?? false);
-    if (result.exitCode !== 0) return result;
+async function verify(one: Case, history: History, test: Test): Promise<string> {
+  async function expect(outcome: 'pass' | 'fail', tree: string, where: string): Promise<string> {
+    const { exitCode, ending, output } = await test(tree);
+    const hasRun = exitCode !== null && exitCode !== 126 && exitCode !== 127;
+    if (hasRun && (exitCode === 0) === (outcome === 'pass')) return output;
+    throw new Error(`The tests should ${outcome} ${where}, but gave ${ending}.\n${failureExcerpt(output)}`);
   }
-  return run(one.hidden.command, false, one.hidden.timeoutSeconds * 1000);
-}
 
-/** Puts an edit where the sandbox can read it, and gives the command that makes it. */
-async function stage(edit: Edit | Uint8Array, temp: string, name: string): Promise<string> {
-  if (typeof edit === 'string' || edit instanceof Uint8Array) {
-    await writeFile(join(temp, name), edit);
-    return edit.length > 0 ? `git apply "$TMPDIR/${name}"` : 'true';
+  await expect('pass', history.start, 'where the session starts');
+  if (one.mode === 'implement') {
+    const failure = await expect('fail', await history.withRealTests(history.start), 'before the real change');
+    await expect('pass', one.commit, 'after the real change');
+    return failure;
   }
-  await mkdir(join(temp, name));
-  await writeFiles(join(temp, name), edit);
-  return `cp -Rf "$TMPDIR/${name}/." .`;
-}
-
-async function inCheckout<T>(use: (sandboxPaths: SandboxPaths) => Promise<T>): Promise<T> {
-  const folder = await temporaryFolder();
-  const folders = { root: join(folder, 'root'), temp: join(folder, 'temp'), home: join(folder, 'home') };
-  try {
-    await Promise.all(Object.values(folders).map((path) => mkdir(path)));
-    return await use({ ...folders, readable: [], hidden: [] });
-  } finally {
-    await rm(folder, { recursive: true, force: true });
-  }
-}
-
-async function temporaryFolder(): Promise<string> {
-  return realpath(await mkdtemp(join(tmpdir(), 'hubo-eval-')));
+  if (!one.defect) return '';
+  const { probe } = one.defect;
+  const failure = await expect('fail', await history.withFiles(one.commit, probe), 'with the probe, at the commit');
+  await expect('pass', await history.withFiles(history.before, probe), "with the probe, at the commit's parent");
+  return failure;
 }

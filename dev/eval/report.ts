@@ -1,114 +1,124 @@
-// What a run will cost, and what it found, as Markdown.
-import type { Result, ReviewResult, TaskResult } from './score.ts';
+// What a run found, as Markdown.
+import { type Case, kindOf } from './cases.ts';
+import type { Label, LabelOf } from './judgements.ts';
+import { ARMS, type Arm, type Result, type Stage } from './results.ts';
+import type { Settings } from './run.ts';
 import { meanAndMargin, shareInterval, signTest, sum } from './statistics.ts';
 
-const STAGES = ['first', 'last'] as const;
+export type Scored = Result & { one: Case };
+/** One case in one arm. */
+type Attempt = Stage & { one: Case };
 
-export function costText(pending: number, usdEach: number, finished: Result[]): string {
-  const limit =
-    `Cases to run: ${pending}, each with a budget of ${usdEach.toFixed(2)} USD. That is up to ` +
-    `${(pending * usdEach).toFixed(2)} USD, and the model calls that are under way when a budget is reached.`;
-  if (finished.length === 0) return limit;
-  const likely = (pending * spent(finished)) / finished.length;
-  return `${limit} At the rate of the ${finished.length} that are done, it is about ${likely.toFixed(2)} USD.`;
-}
+const TITLES: Record<Arm, string> = { alone: 'Author alone', checked: "With Hubo's checks", loop: 'Whole loop' };
 
-export function reportText(results: Result[], planned: number): string {
-  const tasks = results.filter((result) => result.mode === 'implement');
-  const reviews = results.filter((result) => result.mode === 'review');
-  const rest = results.length < planned ? ' The others are in no figure: run the same command again for them.' : '';
+export function reportText(results: Scored[], planned: Case[], settings: Settings, labelOf: LabelOf): string {
+  const tasks = results.filter(({ one }) => one.mode === 'implement');
+  const reviews = results.filter(({ one }) => one.mode === 'review');
+  const { author = 'default', challenger = 'default', model = 'not named' } = settings;
+  const halves = [...new Set(planned.map(({ half }) => half))].join(' and ');
+  const rest = results.length < planned.length ? ' The others are unfinished or not judged, and in no figure.' : '';
   return [
     '# Evaluation',
-    `${results.length} of ${planned} cases are done, for ${spent(results).toFixed(2)} USD.${rest} Intervals are at 95%.`,
+    `${results.length} of ${planned.length} cases are done (${halves}).${rest} Engines: ${author} and ${challenger}. ` +
+      `Model: ${model}. Intervals are at 95%.`,
     ...(tasks.length > 0 ? taskSection(tasks) : []),
-    ...(reviews.length > 0 ? reviewSection(reviews) : []),
+    ...(reviews.length > 0 ? reviewSection(reviews, labelOf) : []),
   ].join('\n\n');
 }
 
-function taskSection(tasks: TaskResult[]): string[] {
+function taskSection(tasks: Scored[]): string[] {
+  const passes = ({ hiddenTests }: Stage): boolean => hiddenTests?.passed === true;
   const agreed = tasks.filter((task) => task.agreed);
-  const passing = STAGES.map((stage) => share(tasks.filter((task) => task[stage].passed).length, tasks.length));
-  const falselyAgreed = share(agreed.filter(({ last }) => !last.passed).length, agreed.length);
-  const stages = ['Worker alone', 'Whole loop'];
   return [
-    '## Implementing',
-    table(
-      ['', ...stages],
-      [['Hidden tests pass', ...passing], ['Agreed, but they fail', '', falselyAgreed], ...effort(tasks)],
-    ),
-    signTestText(tasks.map(({ first, last }) => Number(last.passed) - Number(first.passed))),
-    caseTable(stages, tasks, ({ passed }) => (passed ? 'pass' : 'fail')),
-  ];
-}
-
-function reviewSection(reviews: ReviewResult[]): string[] {
-  const foundOf = (whole: 'findings' | 'defects') =>
-    STAGES.map((stage) =>
-      share(sum(reviews.map((one) => one[stage].found)), sum(reviews.map((one) => one[stage][whole]))),
-    );
-  const mistakes = ({ findings, defects, found }: ReviewResult['last']) => findings + defects - 2 * found;
-  const stages = ['Before the critic', 'After the critic'];
-  return [
-    '## Reviewing',
-    table(
-      ['', ...stages],
-      [['Precision', ...foundOf('findings')], ['Recall', ...foundOf('defects')], ...effort(reviews)],
-    ),
-    signTestText(reviews.map(({ first, last }) => mistakes(first) - mistakes(last))),
-    caseTable(
-      stages,
-      reviews,
-      ({ found, defects, findings }) => `${found} of ${defects} found, ${findings - found} other`,
-    ),
-  ];
-}
-
-function effort(results: Result[]): string[][] {
-  return [
-    ['Agreed', '', share(results.filter(({ agreed }) => agreed).length, results.length)],
-    [
-      'USD a case',
-      ...STAGES.map((stage) =>
-        mean(
-          results.map((result) => result[stage].usd),
-          3,
-        ),
-      ),
-    ],
-    [
-      'Rounds',
-      '',
-      mean(
-        results.map(({ rounds }) => rounds),
-        1,
-      ),
-    ],
-  ];
-}
-
-/** Both columns come from the same sessions, so the cases that changed say more than the two intervals do. */
-function signTestText(gains: number[]): string {
-  const [better, worse] = [gains.filter((gain) => gain > 0).length, gains.filter((gain) => gain < 0).length];
-  return `The loop made ${better} better and ${worse} worse (sign test: p = ${signTest(better, worse).toPrecision(2)}).`;
-}
-
-function caseTable<R extends Result>(stages: string[], results: R[], cell: (score: R['last']) => string): string {
-  return table(
-    ['Case', ...stages, 'Agreed', 'Rounds', 'USD'],
-    results.map(({ id, link, first, last, agreed, rounds }) => [
-      `[${id.replace(/[|[\]<]/g, '\\$&')}](${link})`,
-      cell(first),
-      cell(last),
-      agreed ? 'yes' : 'no',
-      `${rounds}`,
-      last.usd.toFixed(3),
+    '## Tasks',
+    armsTable([
+      armsRow('Hidden tests pass', tasks, (attempts) => share(attempts, passes)),
+      ['Agreed, but they fail', '', '', share(agreed, ({ arms }) => !passes(arms.loop))],
+      ...effortRows(tasks),
     ]),
-  );
+    ...comparisons(tasks, (attempt) => Number(!passes(attempt))),
+    caseTable(tasks, (attempt) => (passes(attempt) ? 'pass' : 'fail')),
+  ];
 }
 
-const spent = (results: Result[]) => sum(results.map(({ last }) => last.usd));
+function reviewSection(reviews: Scored[], labelOf: LabelOf): string[] {
+  const labelsOf = ({ one, findings }: Attempt): (Label | undefined)[] =>
+    findings.map((finding) => labelOf(one, finding));
+  const count = (attempt: Attempt, label: Label): number => labelsOf(attempt).filter((other) => other === label).length;
+  const isMissed = (attempt: Attempt): boolean => kindOf(attempt.one) === 'regression' && !count(attempt, 'known');
+  const ofKind = (kind: string): Scored[] => reviews.filter(({ one }) => kindOf(one) === kind);
+  return [
+    '## Reviews',
+    "The findings' labels are model-labelled.",
+    armsTable([
+      armsRow('Known defect named', ofKind('regression'), (attempts) =>
+        share(attempts, (attempt) => !isMissed(attempt)),
+      ),
+      armsRow('Findings that are true', reviews, (attempts) =>
+        share(attempts.flatMap(labelsOf), (label) => label !== 'false'),
+      ),
+      armsRow('Stood, and has no false finding', ofKind('stood'), (attempts) =>
+        share(attempts, (attempt) => !count(attempt, 'false')),
+      ),
+      ...effortRows(reviews),
+    ]),
+    ...comparisons(reviews, (attempt) => Number(isMissed(attempt)) + count(attempt, 'false')),
+    caseTable(reviews, (attempt) => {
+      const outcome = isMissed(attempt) ? 'missed' : count(attempt, 'known') ? 'named' : 'stood';
+      return `${outcome}, ${count(attempt, 'true')} true, ${count(attempt, 'false')} false`;
+    }),
+  ];
+}
 
-function share(hits: number, total: number): string {
+function effortRows(results: Scored[]): string[][] {
+  const row = (name: string, measure: (stage: Stage) => number, digits: number): string[] =>
+    armsRow(name, results, (attempts) => mean(attempts.map(measure), digits));
+  return [
+    ['Agreed', '', '', share(results, ({ agreed }) => agreed)],
+    row('Calls a case', ({ calls }) => calls, 1),
+    row('KB a case', ({ bytes }) => bytes / 1000, 1),
+    ...(results.some(({ arms }) => arms.loop.usd) ? [row('USD a case', ({ usd }) => usd, 3)] : []),
+  ];
+}
+
+/** The arms have the same cases, so the cases that changed say more than the intervals do. */
+function comparisons(results: Scored[], mistakesOf: (attempt: Attempt) => number): string[] {
+  return (['alone', 'checked'] as const).flatMap((arm) => {
+    const gains = results.flatMap(({ one, arms }) => {
+      const stage = arms[arm];
+      return stage ? mistakesOf({ ...stage, one }) - mistakesOf({ ...arms.loop, one }) : [];
+    });
+    const [better, worse] = [gains.filter((gain) => gain > 0).length, gains.filter((gain) => gain < 0).length];
+    const chance = signTest(better, worse).toPrecision(2);
+    return gains.length
+      ? `Against "${TITLES[arm]}", the loop made ${better} better and ${worse} worse (sign test: p = ${chance}).`
+      : [];
+  });
+}
+
+function armsRow(name: string, results: Scored[], figure: (attempts: Attempt[]) => string): string[] {
+  const cells = ARMS.map((arm) => {
+    const attempts = results.flatMap(({ one, arms: { [arm]: stage } }) => (stage ? { ...stage, one } : []));
+    return attempts.length ? figure(attempts) : '';
+  });
+  return [name, ...cells];
+}
+
+function armsTable(rows: string[][]): string {
+  return table(['', ...Object.values(TITLES)], rows);
+}
+
+function caseTable(results: Scored[], cell: (attempt: Attempt) => string): string {
+  const rows = results.map((result) => {
+    const name = `[${result.one.id.replace(/[|[\]<]/g, '\\$&')}](${result.link})`;
+    const cells = armsRow(name, [result], (attempts) => attempts.map(cell).join());
+    return [...cells, result.agreed ? 'yes' : 'no', `${result.rounds}`];
+  });
+  return table(['Case', ...Object.values(TITLES), 'Agreed', 'Rounds'], rows);
+}
+
+function share<T>(all: T[], counts: (one: T) => boolean): string {
+  const [hits, total] = [sum(all.map((one) => Number(counts(one)))), all.length];
   if (total === 0) return '0 of 0';
   const [value, low, high] = [hits / total, ...shareInterval(hits, total)].map((part) => Math.round(part * 100));
   return `${hits} of ${total}, ${value}% (${low} to ${high})`;

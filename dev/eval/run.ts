@@ -2,67 +2,67 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
-import type { SessionRequest } from '../../protocol/api/request.ts';
+import { dirname, join } from 'node:path';
 import type { Case } from './cases.ts';
+import type { History } from './history.ts';
 import type { Options } from './options.ts';
-import { buildRepository } from './repository.ts';
-import type { Result } from './score.ts';
-import type { Stage } from './stage.ts';
+
+export type Settings = Pick<Options, 'author' | 'challenger' | 'model' | 'usd' | 'rounds' | 'solo'>;
 
 export interface Run {
-  settings: { usd: number; engines: SessionRequest['engines'] };
+  out: string;
+  settings: Settings;
   /** The same for as long as the run and the case are, so that starting a case again finds its session. */
   keyOf(one: Case): string;
-  repository(one: Case): Promise<string>;
-  firstStage(one: Case): Stage | undefined;
-  saveFirstStage(one: Case, stage: Stage): Promise<void>;
-  result(one: Case): Result | undefined;
-  saveResult(one: Case, result: Result): Promise<void>;
-  saveReport(text: string): Promise<string>;
+  /** The path of one of the case's files. */
+  at(one: Case, name: string): string;
+  repository(one: Case, history: History): Promise<string>;
 }
 
-export async function openRun({ out, usd, author, challenger }: Options): Promise<Run> {
-  const settings = { usd, engines: { author, challenger } };
+export function openRun({ out, author, challenger, model, usd, rounds, solo }: Options): Run {
+  const settings = { author, challenger, model, usd, rounds, solo };
   const file = join(out, 'run.json');
-  const saved = load<{ id: string; settings: object }>(file);
-  const record = saved ?? { id: randomUUID(), settings };
+  const record = load<{ id: string; settings: Settings }>(file) ?? { id: randomUUID(), settings };
   if (JSON.stringify(record.settings) !== JSON.stringify(settings)) {
     throw new Error(`The run in ${out} has ${JSON.stringify(record.settings)}. Use those options, or another --out.`);
   }
 
-  // A case that was edited is a new case.
-  const nameOf = (one: Case) => createHash('sha256').update(JSON.stringify(one)).digest('hex').slice(0, 12);
-  const at = (one: Case, name: string) => join(out, `${one.id}-${nameOf(one)}`, name);
-  let begun: Promise<void> | undefined;
-
+  const nameOf = (one: Case): string => `${one.id}-${digest(seenPartOf(one))}`;
+  const at = (one: Case, name: string): string => join(out, nameOf(one), name);
   return {
+    out,
     settings,
-    keyOf: (one) => `eval-${record.id}-${nameOf(one)}`,
-    async repository(one) {
+    at,
+    keyOf: (one) => `eval-${record.id}-${digest(nameOf(one))}`,
+    async repository(one, history) {
       // The run is saved only now, so that a user who declined the cost can still change the options.
-      begun ??= mkdir(out, { recursive: true }).then(() => save(file, record));
-      await begun;
+      await save(file, record);
       const [folder, draft] = [at(one, 'repository'), at(one, 'repository.new')];
       if (existsSync(folder)) return folder;
       await rm(draft, { recursive: true, force: true });
-      await buildRepository(one, draft);
+      await history.makeRepository(draft);
       await rename(draft, folder);
       return folder;
     },
-    firstStage: (one) => load(at(one, 'first.json')),
-    saveFirstStage: (one, stage) => save(at(one, 'first.json'), stage),
-    result: (one) => load(at(one, 'result.json')),
-    saveResult: (one, result) => save(at(one, 'result.json'), result),
-    saveReport: (text) => writeFile(join(out, 'report.md'), `${text}\n`).then(() => text),
   };
 }
 
-function load<T>(file: string): T | undefined {
+/** A case is a new one once that has been edited. The words for its defect may change freely. */
+function seenPartOf(one: Case): unknown[] {
+  return [one.commit, one.setup, one.checks, one.mode === 'implement' && [one.task, one.from]];
+}
+
+export function digest(value: unknown): string {
+  return createHash('sha256').update(JSON.stringify(value)).digest('hex').slice(0, 8);
+}
+
+export function load<T>(file: string): T | undefined {
   return existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')) : undefined;
 }
 
-async function save(file: string, value: object): Promise<void> {
-  await writeFile(`${file}.new`, JSON.stringify(value, null, 2), { flush: true });
-  await rename(`${file}.new`, file);
+export async function save(file: string, content: object | string): Promise<void> {
+  const draft = `${file}.${randomUUID()}`;
+  await mkdir(dirname(file), { recursive: true, mode: 0o700 });
+  await writeFile(draft, typeof content === 'string' ? content : JSON.stringify(content, null, 2), { flush: true });
+  await rename(draft, file);
 }

@@ -1,68 +1,114 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { afterAll, expect, test, vi } from 'vitest';
-import { loadCases } from '../../../dev/eval/cases.ts';
+import { kindOf, loadCases } from '../../../dev/eval/cases.ts';
 import { openHiddenTests } from '../../../dev/eval/hidden-tests.ts';
-import { buildRepository } from '../../../dev/eval/repository.ts';
-import { commit, git, makeRepo, put, scratch } from '../../support/repo.ts';
+import { withHistory } from '../../../dev/eval/history.ts';
+import { commit, filesOf, git, makeRepo, put, scratch } from '../../support/repo.ts';
+import { folderOf, regression, task } from './invented.ts';
 
 vi.stubEnv('HUBO_HOME', scratch('home'));
-const tests = await openHiddenTests();
+const tests = await openHiddenTests(scratch());
 afterAll(() => tests.close());
 
-const task = { task: 'Say two.', files: { 'a.txt': 'one\n' }, hidden: { command: 'grep -q two a.txt' } };
-const load = async (fields) =>
-  (await loadCases([put(scratch(), { 'case.json': `\uFEFF${JSON.stringify(fields)}` })]))[0];
-const patch = (name, line, mode = '100644') =>
-  `diff --git a/${name} b/${name}\nnew file mode ${mode}\n--- /dev/null\n+++ b/${name}\n@@ -0,0 +1 @@\n+${line}\n\\ No newline at end of file\n`;
+const load = async (fields) => (await loadCases([folderOf({ case: fields })]))[0];
+async function inHistory(fields, use, clones = undefined) {
+  const one = await load(fields);
+  return withHistory(one, clones, (history) => use(history, one));
+}
+const verify = (fields) => inHistory(fields, (history, one) => tests.verify(one, history));
 
-test('twenty tasks and twenty reviews come with Hubo, each with a trap, and each defect on lines that exist', async () => {
-  const [tasks, reviews] = [await loadCases(['dev/eval/tasks']), await loadCases(['dev/eval/reviews'])];
-  expect([tasks.length, reviews.length]).toEqual([20, 20]);
-  expect([...tasks, ...reviews].filter(({ trap, hidden }) => !trap || !hidden)).toEqual([]);
-  for (const { files, change, defects } of reviews) {
-    for (const { path, to } of defects.flatMap(({ places }) => places)) {
-      expect({ ...files, ...change }[path].split('\n').length).toBeGreaterThan(to);
-    }
+test("Hubo's own cases are public commits in four languages or more, and each kind is split evenly", async () => {
+  const cases = await loadCases(['dev/eval/cases']);
+  const count = (kind, half) => cases.filter((one) => kindOf(one) === kind && one.half === half).length;
+  for (const [half, regressions] of Object.entries({ tuning: 12, 'held-back': 11 })) {
+    expect(['task', 'regression', 'stood'].map((kind) => count(kind, half))).toEqual([8, regressions, 4]);
+    const languages = cases.filter((one) => one.half === half).map(({ id }) => id.split('-')[0]);
+    expect(new Set(languages).size).toBeGreaterThanOrEqual(4);
   }
+  expect(new Set(cases.map((one) => one.commit)).size).toBe(cases.length);
+  expect(cases.filter(({ repo }) => !repo.startsWith('https://github.com/'))).toEqual([]);
+});
+
+test("the halves follow the commits' ids, and not the names", async () => {
+  const stood = (digit) => ({ repo: '/a', commit: digit.repeat(40), defect: null });
+  const cases = await loadCases([folderOf({ a: stood('2'), b: stood('1'), c: stood('3') })]);
+  expect(cases.map(({ half }) => half)).toEqual(['held-back', 'tuning', 'tuning']);
 });
 
 test('a case that is malformed is refused with its file and field', async () => {
-  await expect(load({ ...task, hidden: undefined })).rejects.toThrow(/case\.json.*hidden/);
-  await expect(load({ ...task, files: { '../a.txt': '' } })).rejects.toThrow(/case\.json.*files/);
-  await expect(loadCases(['dev/eval/tasks'], 'cobol-*')).rejects.toThrow('cobol-*');
+  const { defect, ...review } = regression();
+  await expect(load(review)).rejects.toThrow(/case\.json.*defect/);
+  await expect(load({ ...review, defect, commit: 'main' })).rejects.toThrow(/case\.json.*commit/);
+  await expect(load({ ...review, defect: { ...defect, probe: { '../a.sh': '' } } })).rejects.toThrow('probe');
 });
 
-test('a case may start from one commit of a repository, whose later history stays out of sight', async () => {
-  const repo = makeRepo();
-  const ref = git(repo, 'rev-parse', 'HEAD');
-  const answer = git(commit(repo, { 'a.txt': 'two\n' }), 'rev-parse', 'HEAD');
-  const hidden = { command: 'sh test.sh', files: patch('test.sh', 'grep -q two a.txt') };
-  const one = await load({ task: 'Say two.', repo, ref, hidden, solution: `${git(repo, 'diff', ref)}\n` });
-  await tests.verify(one);
-
-  const folder = scratch();
-  await buildRepository(one, folder);
-  expect(git(folder, 'ls-files')).toBe('a.txt');
-  expect(() => git(folder, 'show', answer)).toThrow();
+test('a session starts from a repository that has nothing later, and does not name its source', async () => {
+  const [change, review] = [task(), regression()];
+  for (const [fields, later, files] of [
+    [change, change.commit, 'a.txt\ntests/one.sh'],
+    [review, review.defect.fixedBy, 'a.txt\nb.txt\ntests/one.sh'],
+  ]) {
+    const folder = scratch();
+    await inHistory(fields, (history) => history.makeRepository(folder));
+    expect(git(folder, 'ls-files')).toBe(files);
+    expect(() => git(folder, 'cat-file', '-e', later)).toThrow();
+    expect(JSON.stringify(filesOf(join(folder, '.git')))).not.toContain(basename(fields.repo));
+  }
 });
 
-test.each([
-  ['pass already', { hidden: { command: 'true' } }, 'should run and fail'],
-  ['need a missing program', { hidden: { command: 'no-such-program' } }, 'exit 127'],
-  ['fail on the solution', { solution: { 'a.txt': 'three\n' } }, 'should pass on its solution'],
-])('hidden tests that %s are refused', async (_, fields, message) => {
-  await expect(tests.verify(await load({ ...task, ...fields }))).rejects.toThrow(message);
+test("a case with no commands gets the project's usual ones, and may come from a local clone", async () => {
+  const clone = commit(makeRepo({ 'go.mod': 'module a\n' }), { 'a.go': 'package a\n' });
+  const fields = {
+    repo: `https://hub.invalid/owner/${basename(clone)}`,
+    commit: git(clone, 'rev-parse', 'HEAD'),
+    defect: null,
+  };
+  const commands = await inHistory(fields, (history) => history.commands(), join(dirname(clone), '{name}'));
+  expect(commands.checks).toEqual([expect.stringContaining('go test')]);
 });
 
-test('neither a change nor the hidden tests can write outside their checkout', async () => {
+test('sound cases are verified, and each that is not is refused with the reason', async () => {
+  const review = regression();
+  const withProbe = (script) => ({ ...review, defect: { ...review.defect, probe: { 'tests/probe.sh': script } } });
+  await verify(task());
+  await verify(review);
+  await expect(verify(task({ checks: ['true'] }))).rejects.toThrow('should fail before the real change');
+  await expect(verify(task({ checks: ['test ! -e tests/two.sh'] }))).rejects.toThrow('should pass after');
+  await expect(verify(task({ setup: ['exit 3'] }))).rejects.toThrow('should pass where the session starts');
+  await expect(verify(withProbe('true'))).rejects.toThrow('should fail with the probe');
+  await expect(verify(withProbe('no-such-program'))).rejects.toThrow('exit 127');
+  await expect(verify(withProbe('false'))).rejects.toThrow("at the commit's parent");
+});
+
+test("a worker's own tests neither help nor hinder", async () => {
+  const passes = (files) =>
+    inHistory(task(), async (history) => {
+      const tree = await history.withRealTests(await history.withFiles(history.start, files));
+      return (await tests.run(history, tree)).exitCode === 0;
+    });
+  expect(await passes({ 'tests/two.sh': 'true\n' })).toBe(false);
+  expect(await passes({ 'a.txt': 'one, two\n', 'tests/mine.sh': 'false\n' })).toBe(true);
+});
+
+test('a hidden test that fails only once is not held against the change, but a broken set-up is', async () => {
+  const exitCodeWith = (commands) =>
+    inHistory(task(commands), async (history) => (await tests.run(history, history.start)).exitCode);
+  expect(await exitCodeWith({ checks: ['test -e tried || { touch tried; false; }'] })).toBe(0);
+  expect(await exitCodeWith({ setup: ['exit 3'] })).toBe(3);
+});
+
+test('neither the tests nor the next tree can write outside their checkout', async () => {
   const outside = put(scratch(), { 'kept.txt': 'kept' });
-  const one = await load({
-    ...task,
-    hidden: { command: `touch ${outside}/new.txt`, files: { 'test.sh': 'replaced' } },
+  const fields = task({ checks: [`touch ${outside}/new.txt`] });
+  await inHistory(fields, async (history) => {
+    expect((await tests.run(history, history.start)).exitCode).not.toBe(0);
+    const folder = scratch();
+    await history.makeRepository(folder);
+    rmSync(join(folder, 'tests'), { recursive: true });
+    symlinkSync(outside, join(folder, 'tests'));
+    await history.move(folder, history.start, await history.withFiles(history.start, { 'tests/kept.txt': 'new' }));
   });
-  expect((await tests.run(one, {})).exitCode).not.toBe(0);
-  await tests.run(one, patch('test.sh', join(outside, 'kept.txt'), '120000'));
   expect([readFileSync(join(outside, 'kept.txt'), 'utf8'), existsSync(join(outside, 'new.txt'))]).toEqual([
     'kept',
     false,
