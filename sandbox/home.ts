@@ -38,7 +38,9 @@ export function planHomeSetup(user: User, settings: Record<string, string>): Hom
   const caches = cachesOf(user).filter(({ source }) => existsSync(source));
   const sites = pythonUserSites(user);
   const sitePointers = sites.map((site) => [join(site, 'user.pth'), fromHome(user, site)] as const);
-  const files = [...Object.entries(settings), ...defaultVersions(user), ...sitePointers];
+  // Yarn 1 gives a download up after 30 s of silence, which a busy machine and the proxy can cause between them.
+  const yarnrc = `${settings['.yarnrc'] ?? ''}\nnetwork-timeout 300000`;
+  const files = [...Object.entries({ ...settings, '.yarnrc': yarnrc }), ...defaultVersions(user), ...sitePointers];
   const names = [...new Set(caches.map(({ manifest }) => `-o -name '${manifest}*' -print`))];
   const script = [
     'set -e',

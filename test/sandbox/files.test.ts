@@ -127,6 +127,11 @@ test("a Gradle project gets the user's Gradle and packages, with locks that it c
   expect((await run(use)).output).toBe('xxx\ncaches\nwrapper\n');
 });
 
+test("Yarn 1 keeps the user's registry, and waits longer for a download", async () => {
+  const { run } = await setUp({ env: userWith({ '.yarnrc': 'registry "https://yarn.example"' }) });
+  expect((await run('cat ~/.yarnrc')).output).toBe('registry "https://yarn.example"\nnetwork-timeout 300000\n');
+});
+
 test("a link left in a checkout's home does not lead Hubo to write outside", async () => {
   const { run } = await setUp({ env: userWith({ '.npmrc': 'registry=https://npm.example/' }) });
   const outside = scratch();
