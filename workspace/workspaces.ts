@@ -15,10 +15,9 @@ import type { StartContext } from './baseline/start-types.ts';
 import { KeptCaches } from './caches/kept.ts';
 import { SharedCaches } from './caches/shared.ts';
 import { SessionCheckout } from './checkout/checkout.ts';
-import { type CheckoutContext, CheckoutFolder } from './checkout/checkout-folder.ts';
+import type { CheckoutContext } from './checkout/checkout-folder.ts';
 import { CheckoutRefs } from './checkout/checkout-refs.ts';
 import { forgetState } from './checkout/checkout-state.ts';
-import { setAside } from './checkout/set-aside.ts';
 import { withDestination } from './delivery/destination.ts';
 import { flushStore, GitStore } from './git/git-store.ts';
 import { SharedHistory } from './git/shared-history.ts';
@@ -152,8 +151,9 @@ export function createWorkspaces({ home: givenHome, sandbox, limits, mayUse = as
       CHECKOUT_NAMES.some((name) => existsSync(join(folderOf(sessionId), 'checkouts', name))),
     giveBackCheckouts: (sessionId, baseline) =>
       change(sessionId, async (folder) => {
-        const { signal } = new AbortController();
-        if (has(sessionId)) await setAside(new CheckoutFolder('author', contextOf(sessionId, baseline), signal));
+        const inUse = withCheckouts.get(sessionId)?.checkouts.get('author');
+        const author = has(sessionId) && (inUse ?? new SessionCheckout('author', contextOf(sessionId, baseline)));
+        if (author && !author.isLost()) await author.setAside();
         // The copy of the user's refs stays, since the worker's `.git` names them.
         await removeCheckouts(folder, [...CHECKOUT_NAMES, 'caches']);
       }),

@@ -1,6 +1,7 @@
 // How long a session's git work takes, from a small repository to a very large one.
 //   npx tsx dev/bench/repository-scale.ts [files…]      default: 20 10000 100000
 // Each repository has source files of 2 KB, ten of them edited, and 10 KB of dependencies for each of them.
+// The one with 10,000 files also has as many commits with a branch or a tag.
 import { execFileSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { appendFileSync, mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
@@ -14,6 +15,7 @@ import { idleSandbox } from './idle-sandbox.ts';
 const SOURCE_BYTES = 2048;
 const DEPENDENCY_BYTES = 20 * 1024;
 const REPEATS = 9;
+const MANY_REFS = 10_000;
 
 const { signal } = new AbortController();
 
@@ -60,11 +62,17 @@ async function measure(workspaces: Workspaces, repo: string): Promise<Record<str
   const workspace = workspaces.open('first', baseline);
   const [author, referee] = [workspace.checkout('author'), workspace.checkout('referee')];
   const preparation = (tree: string, keep: Preparation['keep']): Preparation => ({ tree, keep, setup: [], signal });
+  await time('a file for an early read', () => workspace.withCopies(baseline.tree, [sourcePath(11)], async () => {}));
   await time('first checkout', () => author.prepare(preparation(baseline.tree, 'ignored')));
   await referee.prepare(preparation(baseline.tree, 'nothing'));
 
   const trees: string[] = [];
   await median('snapshot after an edit', async () => {
+    const edited = sourcePath(12);
+    appendFileSync(join(author.sandboxPaths.root, edited), 'edit\n');
+    await author.sift({ edited, keeps: () => true, leftoversAmong: async () => [] });
+  });
+  await median('snapshot after a command that edits', async () => {
     appendFileSync(join(author.sandboxPaths.root, sourcePath(11)), 'edit\n');
     trees.push(await author.snapshot());
   });
@@ -103,9 +111,22 @@ function makeRepository(repo: string, files: number): string {
     '--quiet',
     '--message=Start',
   );
+  if (files === MANY_REFS) addRefs(repo);
   for (let file = 0; file < 10; file++) write(sourcePath(file), SOURCE_BYTES);
   execFileSync('sync');
   return repo;
+}
+
+function addRefs(repo: string): void {
+  const commits = Array.from({ length: MANY_REFS }, (_, at) =>
+    [
+      `commit refs/${at % 2 ? 'tags' : 'remotes/origin'}/ref-${at}`,
+      `committer A <a@example.test> ${1e9 + at} +0000\ndata 0\nfrom HEAD^0`,
+      `M 644 inline note.txt\ndata <<END\n${at}\nEND\n`,
+    ].join('\n'),
+  );
+  execFileSync('git', ['fast-import', '--quiet'], { cwd: repo, input: commits.join('') });
+  git(repo, 'pack-refs', '--all');
 }
 
 function sourcePath(file: number): string {

@@ -210,7 +210,11 @@ test('after a reboot, which may have lost writes, a checkout is rebuilt', async 
   await first.author.prepare();
   const folder = join(first.author.root, '..');
   const state = JSON.parse(readFileSync(join(folder, 'state.json'), 'utf8'));
-  put(folder, { 'state.json': JSON.stringify({ ...state, bootedAt: 0 }), index: '', 'work/node_modules/dep.js': '' });
+  put(folder, {
+    'state.json': JSON.stringify({ ...state, bootedAt: 0, bootId: 'earlier' }),
+    index: '',
+    'work/node_modules/dep.js': '',
+  });
 
   const { author } = resume(first.id, first.baseline);
   await author.prepare();

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { cpSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { megabytesIn } from '../../workspace/git/system/limits.ts';
 import { makeRepo, put } from '../support/repo.ts';
 import { begin, resume, setupOf, sharedHome } from './sessions.ts';
@@ -68,4 +68,15 @@ test('nothing is lost if a crash leaves a part of it set aside', async () => {
   const resumed = resume(id, baseline).author;
   await resumed.prepare({ tree });
   expect(await resumed.bash('cat a.txt a.log b.log')).toBe('two\nfirst\nsecond');
+});
+
+test('a clock that jumps during the wait, as after the sleep of a virtual machine, loses nothing', async () => {
+  const first = await begin(project());
+  const tree = await first.work('echo notes > notes.log');
+  const { now } = Date;
+  const clock = vi.spyOn(Date, 'now').mockImplementation(() => now() + 3_600_000);
+  onTestFinished(() => clock.mockRestore());
+  const { author } = await afterWait(process.platform === 'linux' ? resume(first.id, first.baseline) : first);
+  await author.prepare({ tree });
+  expect(await author.bash('cat notes.log')).toBe('notes');
 });

@@ -101,6 +101,17 @@ test("a URL's other branches are kept once too, and a follow-up has them", async
   expect(git(author.root, 'show', 'v2:b.txt')).toBe('later');
 });
 
+test("what only a deleted session's branch had is not kept for the others", async () => {
+  const [repo, home] = [project(), scratch('home')];
+  await ended(repo, 'two', home);
+  const onBranch = await ended(commit(repo, { 'other.bin': randomBytes(1024 * 1024) }), 'two', home);
+  git(repo, 'reset', '-q', '--hard', 'HEAD^');
+  const last = await ended(repo, 'two', home);
+  await onBranch.workspaces.remove(onBranch.id);
+  expectWhole(last, home);
+  expect(await megabytesIn(home)).toBeLessThan(2.5);
+});
+
 test('deleting the shared history harms no session, and the next one shares again', async () => {
   const [repo, home] = [project(), scratch('home')];
   const [first, running] = [await ended(repo, 'two', home), await begin(repo, { home })];

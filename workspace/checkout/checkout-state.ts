@@ -1,5 +1,5 @@
 // What a checkout remembers across a restart of the service.
-import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { uptime } from 'node:os';
 import { join } from 'node:path';
 import type { SetupCommand } from '../workspace.ts';
@@ -20,6 +20,10 @@ export interface CheckoutState {
 
 const CLOCK_TOLERANCE_SECONDS = 10;
 
+/** Only Linux has it. Unlike the time of the boot, it stays when the clock is set, as it is after a virtual machine's sleep. */
+const BOOT_ID_FILE = '/proc/sys/kernel/random/boot_id';
+const BOOT_ID = existsSync(BOOT_ID_FILE) ? readFileSync(BOOT_ID_FILE, 'utf8') : null;
+
 function bootedAtSeconds(): number {
   return Date.now() / 1000 - uptime();
 }
@@ -27,8 +31,9 @@ function bootedAtSeconds(): number {
 /** Null if the checkout is half made. A checkout is never flushed to disk, so none is trusted after a reboot. */
 export function loadState(folder: string): CheckoutState | null {
   try {
-    const { bootedAt, ...state } = JSON.parse(readFileSync(stateFile(folder), 'utf8'));
-    return Math.abs(bootedAt - bootedAtSeconds()) < CLOCK_TOLERANCE_SECONDS ? state : null;
+    const { bootedAt, bootId, ...state } = JSON.parse(readFileSync(stateFile(folder), 'utf8'));
+    const isSameBoot = bootId ? bootId === BOOT_ID : Math.abs(bootedAt - bootedAtSeconds()) < CLOCK_TOLERANCE_SECONDS;
+    return isSameBoot ? state : null;
   } catch {
     return null;
   }
@@ -36,7 +41,7 @@ export function loadState(folder: string): CheckoutState | null {
 
 export function saveState(folder: string, state: CheckoutState): void {
   const file = stateFile(folder);
-  writeFileSync(`${file}.new`, JSON.stringify({ ...state, bootedAt: bootedAtSeconds() }));
+  writeFileSync(`${file}.new`, JSON.stringify({ ...state, bootedAt: bootedAtSeconds(), bootId: BOOT_ID }));
   renameSync(`${file}.new`, file);
 }
 

@@ -20,6 +20,7 @@ import { findBuiltCaches } from './built-caches.ts';
 import { type CheckoutContext, CheckoutFolder } from './checkout-folder.ts';
 import { NewFiles } from './new-files.ts';
 import { restore } from './restore.ts';
+import { setAside } from './set-aside.ts';
 import { bringBack, isSetUp, runInstall, setUp, setUpAgain, stateUsableFor } from './setup.ts';
 import { withEffect } from './setup-effect.ts';
 import { takeSnapshot } from './snapshot.ts';
@@ -174,6 +175,12 @@ export class SessionCheckout implements Checkout {
     await this.mutex.waitForUnlock();
     await this.folder.caches.settled();
     await this.folder.stopServices();
+  }
+
+  /** Before it is removed in a long wait. No call may be running. */
+  setAside(): Promise<void> {
+    this.folder.signal = new AbortController().signal;
+    return setAside(this.folder);
   }
 
   private exclusively<T>(signal: AbortSignal | undefined, work: () => Promise<T>): Promise<T> {

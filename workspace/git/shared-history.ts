@@ -11,7 +11,6 @@ import { Mutex } from 'async-mutex';
 import type { Origin } from '../../protocol/repository/baseline.ts';
 import type { GitStore } from './git-store.ts';
 import {
-  borrowing,
   bytesOf,
   HISTORY,
   indexOf,
@@ -27,6 +26,8 @@ import { flushFolders, MEGABYTE, statOf } from './system/disk.ts';
 
 /** A smaller addition stays with its session, so that the shared packs stay few. */
 const LEAST_SHARED_GROWTH = 0.01;
+/** A session that would use less of a shared pack's objects does not keep that pack alive. */
+const LEAST_USED_PART = 0.1;
 /** A session starts with a quick copy, which may be far from tight. Up to this size, packing it anew takes seconds. */
 const MAX_TIGHTENED_BYTES = 32 * MEGABYTE;
 const PACK = ['pack-objects', '--quiet', '--non-empty', '--delta-base-offset', '--threads=1', '--compression=6'];
@@ -86,32 +87,48 @@ async function share(store: GitStore, history: string[], shared: string): Promis
 
   await store.withTemporary(async (held) => {
     // These links keep the packs, whatever happens to the shared folder meanwhile.
-    const common = linkPacks(shared, held, packsIn(shared));
-    const own = packsIn(objects).filter((name) => isHistory(name) && !common.includes(name));
-    const rest = own.length ? await packRest(store, history, own, held) : [];
+    const all = linkPacks(shared, held, packsIn(shared));
+    const present = packsIn(objects).filter(isHistory);
+    const own = present.filter((name) => !all.includes(name));
+    const lacking = new Set<string>();
+    for (const name of own) for (const id of await idsIn(store, objects, name)) lacking.add(id);
+    const common: string[] = [];
+    for (const name of all.toSorted((one, other) => bytesOf(held, [other]) - bytesOf(held, [one]))) {
+      const ids = lacking.size ? await idsIn(store, held, name) : [];
+      const used = ids.filter((id) => lacking.has(id));
+      if (!present.includes(name) && used.length <= LEAST_USED_PART * ids.length) continue;
+      common.push(name);
+      for (const id of used) lacking.delete(id);
+    }
+    const isSmall = bytesOf(objects, own) <= MAX_TIGHTENED_BYTES;
+    const rest = isSmall || common.length ? await pack(store, history, lacking, isSmall) : own;
     linkAllPacks(held, objects, common);
-    const kept = rest && bytesOf(objects, rest) < bytesOf(objects, own) ? rest : own;
+    const kept = bytesOf(objects, rest) < bytesOf(objects, own) ? rest : own;
     await flushFolders([join(objects, 'pack')]);
     removePacks(ofRefs, refPacks);
     removePacks(
       objects,
-      [...own, ...(rest ?? [])].filter((name) => !kept.includes(name) && !common.includes(name)),
+      [...own, ...rest].filter((name) => !kept.includes(name) && !common.includes(name)),
     );
     if (bytesOf(objects, kept) >= LEAST_SHARED_GROWTH * bytesOf(objects, common)) linkPacks(objects, shared, kept);
   });
 }
 
-/** Packs what the store's `own` packs have and those in `common` lack. Null if that would be only a slow copy. */
-async function packRest(store: GitStore, history: string[], own: string[], common: string): Promise<string[] | null> {
-  const isSmall = bytesOf(store.objects, own) <= MAX_TIGHTENED_BYTES;
-  if (!isSmall && !packsIn(common).length) return null;
-  // The paths in this listing tell git which objects are alike. The indexes say what must be kept.
-  const lists = [await store.git(['rev-list', '--objects', '--missing=allow-any', ...history, '--'])];
-  for (const name of own) {
-    const index = await store.git(['show-index'], { input: readFileSync(indexOf(store.objects, name)) });
-    lists.push(Buffer.from(index.toString().replace(/^\d+ (\w+).*/gm, '$1')));
-  }
-  const args = [...PACK, '--local', ...(isSmall ? ['--no-reuse-delta'] : []), join(store.objects, 'pack', HISTORY)];
-  const made = await store.line(args, { input: Buffer.concat(lists), env: borrowing(common) });
-  return made ? made.split('\n').map((digest) => `${HISTORY}-${digest}`) : [];
+async function idsIn(store: GitStore, objects: string, name: string): Promise<string[]> {
+  const index = await store.git(['show-index'], { input: readFileSync(indexOf(objects, name)) });
+  return index.toString().match(/\b[0-9a-f]{40,64}\b/g) ?? [];
+}
+
+/** Gives the names of the new packs. */
+async function pack(store: GitStore, history: string[], ids: Set<string>, tightly: boolean): Promise<string[]> {
+  if (!ids.size) return [];
+  // The paths in this listing tell git which objects are alike.
+  const listing = await store.git(['rev-list', '--objects', '--missing=allow-any', ...history, '--']);
+  const withPaths = listing
+    .toString()
+    .split('\n')
+    .filter((line) => ids.has(line.split(' ', 1)[0] ?? ''));
+  const args = [...PACK, ...(tightly ? ['--no-reuse-delta'] : []), join(store.objects, 'pack', HISTORY)];
+  const made = await store.line(args, { input: `${[...withPaths, ...ids].join('\n')}\n` });
+  return made.split('\n').map((digest) => `${HISTORY}-${digest}`);
 }
