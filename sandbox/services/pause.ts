@@ -1,10 +1,11 @@
 // Linux: stops the processes of services, so that none can swap a link while Hubo works in their checkout from outside.
-import { readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { pidsOf, type Servers } from '../launch.ts';
 
 /** A process stops only when its system call has ended, and a flush can take seconds. */
 const PATIENCE_MS = 30_000;
+const KERNEL_LISTS_CHILDREN = existsSync('/proc/thread-self/children');
 
 /**
  * Stops these processes and all below them. Gives the function that lets them go on, or null if they would not all stop.
@@ -44,13 +45,27 @@ function ifStopped(pid: number): { children: number[]; switches: string } | null
       const status = read('status');
       if (!/^State:\t[TtZ]/m.test(status)) return null;
       found.switches += status.match(/ctxt_switches:\t\d+$/gm);
-      found.children.push(...(read('children').match(/\d+/g) ?? []).map(Number));
+      if (KERNEL_LISTS_CHILDREN) found.children.push(...(read('children').match(/\d+/g) ?? []).map(Number));
     }
-    return found;
+    return KERNEL_LISTS_CHILDREN ? found : { ...found, children: searchForChildren(pid) };
   } catch {
     // It has just ended, and the next look will not have it.
     return null;
   }
+}
+
+/** Slower than asking the kernel, which is not always built to answer. */
+export function searchForChildren(parent: number): number[] {
+  const isChild = (name: string): boolean => {
+    try {
+      return readFileSync(`/proc/${name}/status`, 'latin1').includes(`\nPPid:\t${parent}\n`);
+    } catch {
+      return false;
+    }
+  };
+  return readdirSync('/proc')
+    .filter((name) => /^\d+$/.test(name) && isChild(name))
+    .map(Number);
 }
 
 function send(pid: number, signal: NodeJS.Signals): void {

@@ -80,3 +80,31 @@ test('a clock that jumps during the wait, as after the sleep of a virtual machin
   await author.prepare({ tree });
   expect(await author.bash('cat notes.log')).toBe('notes');
 });
+
+const REINSTALL = 'rm -rf node_modules; mkdir node_modules; head -c 2000000 /dev/urandom > node_modules/data';
+
+test('what a repeated set-up or a recorded install has made is given back too', async () => {
+  const session = await begin(project());
+  const setup = setupOf(REINSTALL);
+  await session.author.prepare({ setup });
+  await session.author.bash('echo mine > ~/h');
+  await session.author.install(setup);
+  await session.author.install(setup, REINSTALL);
+  const { author } = await afterWait(session);
+  await author.prepare({ setup: [...setup, { command: REINSTALL, byWorker: true }] });
+  expect(await author.bash('cat ~/h; ls node_modules')).toBe('mine\ndata');
+});
+
+test("a set-up that fails only after the wait blocks the session, and the worker's changes wait for it to pass", async () => {
+  const repo = project();
+  const setup = setupOf(`test ! -e node_modules/offline || exit; ${REINSTALL}`);
+  const first = await begin(repo);
+  await first.author.prepare({ setup });
+  await first.author.bash('echo mine > node_modules/patch');
+  const { author } = await afterWait(first);
+  put(repo, { 'node_modules/offline': '' });
+  await expect(author.prepare({ setup })).rejects.toMatchObject({ block: { kind: 'setup_failed' } });
+  rmSync(join(repo, 'node_modules/offline'));
+  await author.prepare({ setup });
+  expect(await author.bash('cat node_modules/patch')).toBe('mine');
+});

@@ -20,7 +20,7 @@ import { findBuiltCaches } from './built-caches.ts';
 import { type CheckoutContext, CheckoutFolder } from './checkout-folder.ts';
 import { NewFiles } from './new-files.ts';
 import { restore } from './restore.ts';
-import { setAside } from './set-aside.ts';
+import { beforeInstall, setAside } from './set-aside.ts';
 import { bringBack, isSetUp, runInstall, setUp, setUpAgain, stateUsableFor } from './setup.ts';
 import { withEffect } from './setup-effect.ts';
 import { takeSnapshot } from './snapshot.ts';
@@ -133,7 +133,9 @@ export class SessionCheckout implements Checkout {
       const wasSetUp = isDeepStrictEqual(folder.prepared.setup, setup);
       // Until the command has ended, a crash must lead to set-up running again.
       folder.update({ setup: null, freshFor: undefined });
+      const markAsMade = await beforeInstall(folder);
       const result = await runInstall(folder, command);
+      if (result.exitCode === 0 && !scratch) await markAsMade();
       const before = await takeSnapshot(folder);
       const done = result.exitCode === 0 && !scratch ? [...setup, { command, byWorker: true }] : setup;
       folder.update({ setup: wasSetUp ? done : null, effect: { before, after: folder.indexed ?? before } });

@@ -46,6 +46,13 @@ export async function markMade(folder: CheckoutFolder, own: RawPath[] = []): Pro
   while ((dependencies.length || setup?.length) && mark() === first) await sleep(1);
 }
 
+/** Gives a function to call afterwards, if what was installed meanwhile is something that set-up will make again. */
+export async function beforeInstall(folder: CheckoutFolder): Promise<() => Promise<void>> {
+  if (!statOf(markOf(folder))) return async () => {};
+  const own = await findChanged(folder);
+  return () => markMade(folder, own);
+}
+
 /** Until the next `markMade`, everything counts as the worker's. */
 export function forgetMade(folder: CheckoutFolder): void {
   rmSync(markOf(folder), { force: true });
@@ -97,22 +104,28 @@ export async function takeBack(folder: CheckoutFolder, { paths, state }: Aside):
   await remove(asideOf(folder));
 }
 
+const inWork = (path: RawPath): RawPath => `work/${path}`;
+const installedIn = ({ files }: CheckoutFolder): RawPath[] => ['home', ...files.dependencies.map(toRaw).map(inWork)];
+
 async function findOwn(folder: CheckoutFolder): Promise<RawPath[]> {
   const { files } = folder;
-  const inWork = (path: RawPath): RawPath => `work/${path}`;
-  const made = ['home', ...files.dependencies.map(toRaw).map(inWork)];
+  const installed = installedIn(folder);
   const extras = await withSafeCheckout(files, (unlisted) => listExtras(files, unlisted));
-  const own = ['temp', ...['.git', ...extras].map(inWork).filter((path) => !made.includes(path))];
-
-  const madeAtMs = statOf(markOf(folder))?.mtimeMs ?? 0;
-  if (madeAtMs) own.push(...JSON.parse(readFileSync(markOf(folder), 'utf8')));
-  await walk(folder.path, made, (path, stats) => {
-    const isOwn = isChangedSince(madeAtMs, stats);
-    if (isOwn) own.push(path);
-    return !isOwn;
-  });
+  const others = ['.git', ...extras].map(inWork).filter((path) => !installed.includes(path));
+  const own = new Set(['temp', ...others, ...(await findChanged(folder))]);
   const isWithinOwn = within(own);
-  return [...new Set(own)].filter((path) => !foldersAbove(path).some(isWithinOwn));
+  return [...own].filter((path) => !foldersAbove(path).some(isWithinOwn));
+}
+
+/** What the worker has added or changed in its dependencies and its home. */
+async function findChanged(folder: CheckoutFolder): Promise<RawPath[]> {
+  const madeAtMs = statOf(markOf(folder))?.mtimeMs ?? 0;
+  const changed = new Set<RawPath>(madeAtMs ? JSON.parse(readFileSync(markOf(folder), 'utf8')) : []);
+  await walk(folder.path, installedIn(folder), (path, stats) => {
+    if (isChangedSince(madeAtMs, stats)) changed.add(path);
+    return !changed.has(path);
+  });
+  return [...changed];
 }
 
 /** A folder counts as a whole if it is new, or was moved. One that only gained or lost entries is judged by those. */

@@ -15,7 +15,7 @@ import { copyDependencies } from './dependencies.ts';
 import { takeInventory } from './inventory.ts';
 import { placePythonEnvironments } from './python-environments.ts';
 import { restore } from './restore.ts';
-import { forgetMade, markMade, readAside, takeBack } from './set-aside.ts';
+import { beforeInstall, forgetMade, markMade, readAside, takeBack } from './set-aside.ts';
 import { needsSetupAgain, touchesDependencies } from './setup-effect.ts';
 
 const SETUP_TIMEOUT_MS = 30 * 60_000;
@@ -44,13 +44,19 @@ export async function isSetUp(
   return !setup.length || !(await needsSetupAgain(store, state.effect, tree));
 }
 
-/** Makes a checkout that was given back again, with what was set aside. Set-up that fails is left for the caller to repeat. */
+/** Makes a checkout that was given back again, with what was set aside. The caller repeats a set-up that was due anyway. */
 export async function bringBack(folder: CheckoutFolder, preparation: Preparation): Promise<void> {
   const aside = readAside(folder);
   if (!aside) return;
-  if (!folder.state) await setUp(folder, preparation, true).catch(resultOfFailed);
-  if (!(await isSetUp(folder.files.store, aside.state, preparation.setup, preparation.tree)))
-    folder.update({ setup: null });
+  const wasSetUp = await isSetUp(folder.files.store, aside.state, preparation.setup, preparation.tree);
+  if (!folder.state || (wasSetUp && !folder.state.setup)) {
+    await setUp(folder, preparation, true).catch((error) => {
+      const { ending, output } = resultOfFailed(error);
+      // It passed before the wait, and must pass before the worker's changes are put over what it installs.
+      if (wasSetUp) throw new Blocked({ kind: 'setup_failed', command: error.command, ending, output });
+    });
+  }
+  if (!wasSetUp) folder.update({ setup: null });
   await takeBack(folder, aside);
 }
 
@@ -64,8 +70,8 @@ export async function setUp(
   { tree, setup, keep }: Preparation,
   startsOver: boolean,
 ): Promise<void> {
-  await (startsOver ? startOver(folder, tree, setup) : resetForSetup(folder, tree));
-  await runSetup(folder, setup, tree);
+  if (startsOver) await startOver(folder, tree, setup);
+  await (startsOver ? runSetup(folder, setup, tree) : repeatSetup(folder, setup, tree));
   if (folder.prepared.dependencies.length || setup.length) await checkDiskLimit(folder);
   if (!startsOver) return;
   if (folder.name !== 'author' || keep !== 'ignored') await recordSetup(folder, setup);
@@ -74,9 +80,8 @@ export async function setUp(
 }
 
 /** Runs set-up over what is here. Gives the result of the command that failed, or else of the last. */
-export async function setUpAgain(folder: CheckoutFolder, setup: SetupCommand[], tree: string): Promise<CommandResult> {
-  await resetForSetup(folder, tree);
-  return runSetup(folder, setup, tree).catch(resultOfFailed);
+export function setUpAgain(folder: CheckoutFolder, setup: SetupCommand[], tree: string): Promise<CommandResult> {
+  return repeatSetup(folder, setup, tree).catch(resultOfFailed);
 }
 
 /** What the command installs is not part of a snapshot, even in a project that does not ignore it. */
@@ -123,11 +128,15 @@ async function startOver(folder: CheckoutFolder, tree: string, setup: SetupComma
   if (!readAside(folder)) await folder.fillCaches();
 }
 
-async function resetForSetup(folder: CheckoutFolder, tree: string): Promise<void> {
+async function repeatSetup(folder: CheckoutFolder, setup: SetupCommand[], tree: string): Promise<CommandResult> {
   rmSync(folder.inventory, { force: true });
   folder.update({ setup: null, freshFor: undefined });
   await restore(folder, tree, tree, 'ignored');
   folder.update({ effect: { before: tree, after: tree } });
+  const markAsMade = await beforeInstall(folder);
+  const result = await runSetup(folder, setup, tree);
+  await markAsMade();
+  return result;
 }
 
 /** The checkout must hold `tree`. Gives the last command's result. */
