@@ -11,7 +11,8 @@ import { setUpMachine } from './machine.ts';
 const MARKS = Array.from({ length: 1500 }, (_, index) => `mark-${index}`);
 const LONG_SUMMARY = MARKS.map((mark) => `${mark} a "quoted" C:\\path, 左右互搏 {x[0]}`).join('\n');
 
-describe.each(Object.entries(HOSTS))('%s', (_, host) => {
+describe.each(Object.entries(HOSTS))('%s', (_, keyless) => {
+  const host = { ...keyless, ...keyless.withKey };
   let machine: Awaited<ReturnType<typeof setUpMachine>>;
   beforeAll(async () => {
     machine = await setUpMachine(host);

@@ -2,6 +2,7 @@
 //
 // install   the commands of docs/hosts.md; $CLONE is this repository
 // settings  its files and variables, given the model's address
+// withKey   the fields that differ when Hubo has a key, and so needs no subagents
 // daemon    a command that must be running, and the address that answers once it is ready
 // command   runs one turn on $PROMPT, or on what is typed at its `terminal`
 // prepare   the calls that its model makes before it can use a tool of Hubo's
@@ -131,11 +132,15 @@ const copilot = {
   },
 };
 
+const OPENCLAW_INSTALL = 'openclaw plugins install hubo --marketplace "$CLONE" --force --accept-capabilities';
+
 const openClaw = {
-  install: [
-    'openclaw plugins install hubo --marketplace "$CLONE" --force --accept-capabilities',
-    documented('OpenClaw'),
-  ],
+  install: [OPENCLAW_INSTALL, documented('OpenClaw')],
+  withKey: {
+    install: [OPENCLAW_INSTALL],
+    daemon: undefined,
+    command: 'openclaw agent --local --session-id "$(cat /proc/sys/kernel/random/uuid)" --message "$PROMPT"',
+  },
   settings(baseUrl) {
     const models = [{ id: 'model', name: 'model' }];
     const settings = {
