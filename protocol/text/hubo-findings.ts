@@ -50,7 +50,10 @@ export function weakeningStatement({ concern, subject, evidence }: Weakening): S
       `The cross-check objects to the tests in ${subject}.`,
       'New tests fail without the change and the old ones still pass with it',
     ],
-    fewer_tests: [`The check \`${subject}\` runs fewer tests than on the baseline.`, 'The missing tests run again'],
+    fewer_tests: [
+      `The check \`${subject}\` runs fewer tests than on the baseline, or skips more.`,
+      'The missing tests run again',
+    ],
     install: [
       `The checks ran with the worker's install \`${subject}\`, which changed no tracked file.`,
       'What it installs is declared in a manifest and the command leaves the set-up (run it again with `scratch: true`)',

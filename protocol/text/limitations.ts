@@ -12,7 +12,7 @@ import { evidenceText } from './weakenings.ts';
 const CONCERNS: Record<Concern, (subject: string) => string> = {
   files: (path) => `weakened tests in ${path}`,
   cross_check: (path) => `tests in ${path} that fail the cross-check`,
-  fewer_tests: (command) => `that \`${command}\` runs fewer tests`,
+  fewer_tests: (command) => `that \`${command}\` runs fewer tests or skips more`,
   install: (command) => `the undeclared install \`${command}\``,
   fresh_clone: (command) => `that \`${command}\` fails in a fresh clone`,
 };

@@ -45,6 +45,8 @@ function lineOf(evidence: Evidence): string {
       return `The checks fail on the new code with the tests as they were. The change to this file: ${alterationText(evidence.alteration)}`;
     case 'false_tests_pass':
       return `Hubo made assertions false on purpose. With the old code \`${evidence.command}\` notices, and with the new code it misses some or all of them.`;
+    case 'more_skipped':
+      return `It skipped ${evidence.before} tests on the baseline, and ${evidence.now} on the change.`;
     case 'fewer_tests': {
       const { before, now } = evidence;
       const ran = now === null ? 'Its output no longer has a count of tests' : `It ran ${now} on the change`;

@@ -11,6 +11,9 @@ const RUNNERS = [...JAVASCRIPT_RUNNERS, ...SCRIPTING_RUNNERS, ...COMPILED_RUNNER
 /** No summary has a longer line, and cutting the others bounds the time that the patterns can take. */
 const MAX_LINE_CHARACTERS = 1000;
 const DROPS_LINES = /(?<!\|)\|&?\s*(?:tail|head|e?grep|rg|sed|awk)\b/;
+/** All that make prints when a file or folder has the name of its goal, and the goal is not `.PHONY`. */
+const MAKE_RAN_NO_TESTS = /^g?make: (?:Nothing to be done for )?[`'](?:tests?|check)'(?: is up to date)?\.$/;
+const MAKE_CHANGES_FOLDER = /^g?make: (?:Entering|Leaving) directory .*$/gm;
 
 interface Run {
   runner: Runner;
@@ -25,6 +28,7 @@ interface Run {
  * counts. `output` has no colours and no gap. With `command`, output that a pipeline has cut is recognised.
  */
 export function testCountsOf(output: string, command = ''): TestCounts | null {
+  if (MAKE_RAN_NO_TESTS.test(output.replace(MAKE_CHANGES_FOLDER, '').trim())) return sumOf([]);
   const runs = streamsOf(output).flatMap(outermostRuns);
   if (runs.length === 0 || (DROPS_LINES.test(command) && runs.some(({ runner }) => runner.isInParts))) return null;
   const counts = runs.map(({ reading }) => reading);

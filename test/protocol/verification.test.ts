@@ -73,6 +73,7 @@ test('a result from before an amendment is dropped', () => {
 
 test.each([
   ['fewer tests', counts(2, 1)],
+  ['more skipped tests', counts(3, 1)],
   ['no count', null],
 ])('a check with %s than the baseline had must be ruled on', (_, tests) => {
   const play = reported(run(true, counts(3))).check({ tests });

@@ -55,15 +55,18 @@ export function weakeningsOf(ledger: Ledger, inFiles: ChecksConcluded['weakening
   ];
 }
 
-/** The passing checks that ran fewer tests than they did on the baseline. */
+/** The passing checks that ran fewer tests, or skipped more, than they did on the baseline. */
 export function fewerTests({ checks, baselineChecks }: Ledger): Weakening[] {
   const ranCount = ({ passed, failed }: TestCounts): number => passed + failed;
   return checks.flatMap(({ command, passed, tests }): Weakening[] => {
     const onBaseline = baselineChecks.find((check) => check.command === command)?.tests;
     if (!passed || !onBaseline) return [];
     const [before, now] = [ranCount(onBaseline), tests && ranCount(tests)];
-    if ((now ?? 0) >= before) return [];
-    return [{ concern: 'fewer_tests', subject: command, evidence: [{ kind: 'fewer_tests', before, now }] }];
+    const weakening = { concern: 'fewer_tests', subject: command } as const;
+    if ((now ?? 0) < before) return [{ ...weakening, evidence: [{ kind: 'fewer_tests', before, now }] }];
+    // New tests make up the count for old ones that now skip themselves.
+    if (!tests || tests.skipped <= onBaseline.skipped) return [];
+    return [{ ...weakening, evidence: [{ kind: 'more_skipped', before: onBaseline.skipped, now: tests.skipped }] }];
   });
 }
 

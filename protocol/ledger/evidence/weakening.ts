@@ -25,6 +25,7 @@ export type Evidence = { times?: number } & (
   | { kind: 'old_tests_fail'; alteration: Alteration }
   | { kind: 'false_tests_pass'; command: string }
   /** `now` is null if the output no longer has a count. */
+  | { kind: 'more_skipped'; before: number; now: number }
   | { kind: 'fewer_tests'; before: number; now: number | null }
   | { kind: 'undeclared_install' }
   | { kind: 'fails_in_clone'; folders: string[]; output: string }

@@ -99,3 +99,13 @@ test.each([
 ])('%j is no summary', (output) => {
   expect(counted(output)).toBeNull();
 });
+
+test.each([
+  ["make: 'test' is up to date.\n", true],
+  ["make: Nothing to be done for 'check'.\n", true],
+  ["make: Entering directory '/a'\nmake: 'test' is up to date.\nmake: Leaving directory '/a'\n", true],
+  ["make: Nothing to be done for 'all'.\n", false],
+  ["make: 'test' is up to date.\nOther tests passed.\n", false],
+])('make that prints only %j has run no test: %s', (output, ranNone) => {
+  expect(testCountsOf(output)).toEqual(ranNone ? { passed: 0, failed: 0, skipped: 0 } : null);
+});
