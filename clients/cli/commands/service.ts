@@ -28,7 +28,7 @@ async function serve(...parts: Part[]): Promise<void> {
 
 async function mcp(tool?: string): Promise<void> {
   const { connect } = await import('../service/connect.ts');
-  if (!tool) return (await import('../../mcp/stdio.ts')).serveStdio(connect);
+  if (!tool) return (await import('../../mcp/stdio.ts')).serveStdio(() => connect(process.env, { asOrphan: true }));
   const json = process.stdin.isTTY ? '' : await (await import('../session/input.ts')).readText('-');
   console.log(await (await import('../../mcp/call.ts')).callTool(connect, tool, json));
 }

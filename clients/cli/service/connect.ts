@@ -5,14 +5,15 @@ import { CommandError } from '../exit.ts';
 import { healthOf, send } from './http.ts';
 
 /** A client of the service that the variables describe. If that one is local and does not answer, it is started. */
-export async function connect(variables = process.env): Promise<Client> {
+export async function connect(variables = process.env, { asOrphan = false } = {}): Promise<Client> {
   const { url } = readEnvironment(variables);
   if (!/^https?:$/.test(URL.parse(url)?.protocol ?? '')) {
     throw new CommandError(`"${url}" is no http or https URL. Correct HUBO_URL or HUBO_HOST.`);
   }
   if ((await healthOf(url)) === 'absent') {
     if (!isLocal(variables)) throw new Error(`Hubo does not answer at ${url}. Start it there, or unset HUBO_URL.`);
-    await (await import('./launch.ts')).startInBackground(variables);
+    const { startAsOrphan, startInBackground } = await import('./launch.ts');
+    await (asOrphan ? startAsOrphan : startInBackground)(variables);
   }
   return clientOf(variables);
 }

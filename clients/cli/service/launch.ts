@@ -1,9 +1,10 @@
 // Starts `hubo serve` as another process, and waits until a session can run.
-import { type ChildProcess, spawn } from 'node:child_process';
+import { type ChildProcess, execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, mkdirSync, openSync, readFileSync, renameSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { promisify } from 'node:util';
 import { readEnvironment } from '../../../service/settings/environment.ts';
 import { StatusLine } from '../terminal/status-line.ts';
 import { offerToAllowSandbox } from './allow-sandbox.ts';
@@ -13,6 +14,7 @@ import { serviceProcesses } from './processes.ts';
 /** A first start fetches Temporal and the sandbox's programs. */
 const START_TIMEOUT_MS = 600_000;
 const POLL_MS = 50;
+const MAIN = join(import.meta.dirname, '../main.js');
 const MAX_LOG_BYTES = 10_000_000;
 const SHOWN_LOG_BYTES = 2000;
 
@@ -21,6 +23,11 @@ export async function startInBackground(variables: NodeJS.ProcessEnv): Promise<v
   const { home, url } = readEnvironment(variables);
   console.error(`Starting Hubo at ${url}. It runs until \`hubo stop\`, and logs to ${logOf(home)}.`);
   await launch(variables);
+}
+
+/** Through a command that then exits, because OpenCode ends all descendants of an MCP server when it closes. */
+export async function startAsOrphan(variables: NodeJS.ProcessEnv): Promise<void> {
+  await promisify(execFile)(process.execPath, [MAIN, 'list'], { env: variables });
 }
 
 /** With a `signal`, the service ends when this process does, and the signal can abort its start. */
@@ -35,7 +42,7 @@ export async function launch(variables: NodeJS.ProcessEnv, signal?: AbortSignal)
   const logTail = (): string => readFileSync(log).subarray(logStart).subarray(-SHOWN_LOG_BYTES).toString().trim();
 
   const output = openSync(log, 'a', 0o600);
-  const child = spawn(process.execPath, [join(import.meta.dirname, '../main.js'), 'serve'], {
+  const child = spawn(process.execPath, [MAIN, 'serve'], {
     // The current folder may be deleted long before the service stops.
     cwd: home,
     env: { ...variables, HUBO_HOME: home, HUBO_TOOLS: tools },
