@@ -5,6 +5,8 @@ import { cut } from './text/shorten.ts';
 /** As many as a diff has around a change, so an excerpt that the baseline lacks is always in the diff. */
 const CONTEXT_LINES = 3;
 const MAX_LINE_CHARACTERS = 500;
+/** A line of this length, which was the only one of its kind, is known without its surroundings. */
+const TELLING_CHARACTERS = 30;
 
 /** Undefined if the file has no such line. */
 export function excerptOf(file: string, line: number, fileInBaseline: string): Excerpt | undefined {
@@ -25,28 +27,53 @@ export function excerptOf(file: string, line: number, fileInBaseline: string): E
 }
 
 /**
- * Which of these numbered lines the excerpt's line has become, if any. They need not be the whole file. A line that
- * has twins must still have half of its surroundings, so that a finding does not move to another `return null`.
+ * Which of these numbered lines the excerpt's line has become, if any. They need not be the whole file. Equal text is
+ * not enough, or a finding whose line was mended would move to another `return null`.
  */
 export function lineNow(excerpt: Excerpt, lines: Map<number, string>): number | undefined {
   const wanted = essenceOf(excerpt.text);
-  const candidates = [...lines].flatMap(([number, text]) => (essenceOf(text) === wanted ? number : []));
-  if (candidates.length === 1 && excerpt.isUnique && wanted) return candidates[0];
+  const fitOf = (number: number): Fit => fitAt(excerpt, lines, number);
+  const [best] = [...lines]
+    .filter(([, text]) => essenceOf(text) === wanted)
+    .map(([number]) => fitOf(number))
+    .sort(bestFirst);
+  if (!best) return undefined;
+  const whole = weightOf([...excerpt.before, ...excerpt.after]);
+  if (best.kept === whole && (excerpt.isUnique || !best.distance)) return best.number;
 
-  // Long lines weigh more, since a closing brace is found near anything.
-  const weightOf = (texts: string[]): number => texts.reduce((sum, text) => sum + essenceOf(text).length, 0);
-  const keptOf = (texts: string[], first: number): string[] => {
+  const needed = !excerpt.isUnique ? whole / 2 : wanted.length < TELLING_CHARACTERS ? whole / 4 : 0;
+  // Where its surroundings enclose another line, that is what it has become.
+  const isReplacement = (other: Fit): boolean =>
+    other.isEnclosed && Math.abs(other.number - best.number) > CONTEXT_LINES && bestFirst(other, best) < 0;
+  return best.kept < needed || [...lines.keys()].map(fitOf).some(isReplacement) ? undefined : best.number;
+}
+
+/** How well a line's surroundings match the excerpt's. */
+interface Fit {
+  number: number;
+  kept: number;
+  /** At least half of each side is there. */
+  isEnclosed: boolean;
+  distance: number;
+}
+
+function fitAt({ line, before, after }: Excerpt, lines: Map<number, string>, number: number): Fit {
+  const keptOf = (texts: string[], first: number): number => {
     const near = Array.from({ length: CONTEXT_LINES }, (_, at) => essenceOf(lines.get(first + at) ?? ''));
-    return texts.filter((text) => near.includes(essenceOf(text)));
+    return weightOf(texts.filter((text) => near.includes(essenceOf(text))));
   };
-  const [best] = candidates
-    .map((number) => ({
-      number,
-      kept: weightOf([...keptOf(excerpt.before, number - CONTEXT_LINES), ...keptOf(excerpt.after, number + 1)]),
-      distance: Math.abs(number - excerpt.line),
-    }))
-    .sort((one, other) => other.kept - one.kept || one.distance - other.distance);
-  return best && 2 * best.kept >= weightOf([...excerpt.before, ...excerpt.after]) ? best.number : undefined;
+  const [above, below] = [keptOf(before, number - CONTEXT_LINES), keptOf(after, number + 1)];
+  const isEnclosed = 2 * above >= weightOf(before) && 2 * below >= weightOf(after);
+  return { number, kept: above + below, isEnclosed, distance: Math.abs(number - line) };
+}
+
+function bestFirst(one: Fit, other: Fit): number {
+  return other.kept - one.kept || one.distance - other.distance;
+}
+
+/** Long lines weigh more, since a closing brace is found near anything. */
+function weightOf(texts: string[]): number {
+  return texts.reduce((sum, text) => sum + essenceOf(text).length, 0);
 }
 
 export function linesOf(text: string): string[] {

@@ -3,20 +3,28 @@ import { useLayoutEffect, useState } from 'preact/hooks';
 
 const PREFIX = 'hubo.draft.';
 const KEPT_MS = 30 * 86_400_000;
-const URL_WITH_CREDENTIALS = /^\s*https:\/\/[^/\s]*@/;
+const URL_WITH_CREDENTIALS = /https?:\/\/[^/\s]*@|:\/\/[^/\s:@]*:[^/\s@]+@/;
 
 type Fields = Record<string, string | undefined>;
 
 const drafts = new Map<string, Draft>();
+// Another tab has changed a draft, and this one must not write its older text over that.
+addEventListener('storage', ({ key }) => key?.startsWith(PREFIX) && drafts.get(key.slice(PREFIX.length))?.load());
 
 export class Draft extends EventTarget {
-  /** Whether it has changed since the page was loaded. */
-  wasEdited = false;
-  private fields: Fields;
+  /** The field that was last typed in, in this tab. */
+  lastTyped?: string;
+  private fields: Fields = {};
 
   private constructor(readonly key: string) {
     super();
+    this.load();
+  }
+
+  load(): void {
+    const { key } = this;
     this.fields = { ...read(localStorage, key)?.fields, ...read(sessionStorage, key)?.fields };
+    this.dispatchEvent(new Event('change'));
   }
 
   /** The drafts of a session have names that begin with its id. */
@@ -28,6 +36,16 @@ export class Draft extends EventTarget {
 
   get(field: string): string | undefined {
     return this.fields[field];
+  }
+
+  /** The fields that hold something. */
+  names(): string[] {
+    return Object.keys(this.fields).filter((field) => this.fields[field] !== undefined);
+  }
+
+  type(field: string, text: string): void {
+    this.lastTyped = field;
+    this.set({ [field]: text });
   }
 
   set(change: Fields): void {
@@ -46,7 +64,6 @@ export class Draft extends EventTarget {
 
   private replace(fields: Fields): void {
     this.fields = fields;
-    this.wasEdited = true;
     const entries = Object.entries(fields).filter(([, value]) => value !== undefined);
     // What may hold a secret is kept only for as long as this tab is open.
     const secret = entries.filter(([field, value = '']) => field === 'env' || URL_WITH_CREDENTIALS.test(value));

@@ -98,7 +98,7 @@ export function Field({ label, hint, isLabelHidden, options, isCode, ...given }:
     id,
     ...(isCode && { class: 'mono', spellcheck: false, autocapitalize: 'off' }),
     ...(draft &&
-      type !== 'file' && { value, onInput: (event: Event) => draft.set({ [name]: (event.target as Control).value }) }),
+      type !== 'file' && { value, onInput: (event: Event) => draft.type(name, (event.target as Control).value) }),
     'aria-invalid': !!error,
     'aria-describedby': error ? `${id}-problem` : hint ? `${id}-hint` : undefined,
   };

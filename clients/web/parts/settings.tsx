@@ -7,7 +7,7 @@ import { useLoaded } from '../live.ts';
 import { Field, useForm } from './form.tsx';
 import { serviceCount } from './terms.ts';
 
-export const LIMITS: Record<keyof Budget, string> = { usd: 'dollars', minutes: 'minutes', rounds: 'rounds' };
+const LIMITS: Record<keyof Budget, string> = { usd: 'dollars', minutes: 'minutes', rounds: 'rounds' };
 
 /** `ifBlank` has the limits that hold where nothing is typed. */
 export function BudgetFields({ ifBlank }: { ifBlank: Budget }): JSX.Element {

@@ -10,12 +10,12 @@ export interface History {
   /** For each round, the dollars that each role spent. */
   costs: (Record<string, number> | undefined)[];
   escalationIds: string[];
-  userTexts: string[];
+  userEntries: ExchangeEntry[];
 }
 
 /** A long session replays thousands of events at once, so they are drawn in batches. */
 export function useHistory(id: string, onChange: () => void): History {
-  const history = useMemo((): History => ({ entries: [], costs: [], escalationIds: [], userTexts: [] }), []);
+  const history = useMemo((): History => ({ entries: [], costs: [], escalationIds: [], userEntries: [] }), []);
   const stream = useMemo(() => ({ hasEnded: false, isDrawDue: false }), []);
   const [, redraw] = useState({});
 
@@ -36,7 +36,7 @@ export function useHistory(id: string, onChange: () => void): History {
 
 function add(history: History, { type, data }: SessionEvent): void {
   if (type === 'report' || type === 'decision' || type === 'note') history.entries.push(data);
-  if (type === 'decision' || type === 'note') history.userTexts.push(data.summary);
+  if (type === 'decision' || type === 'note') history.userEntries.push(data);
   if (type === 'escalation') history.escalationIds.push(data.id);
   // The reports and the decision tell of the other kinds.
   if (type === 'escalation' && (data.kind === 'blocked' || data.kind === 'budget')) history.entries.push(data);

@@ -37,7 +37,28 @@ function parsed(source: string, render: (lexer: Lexer, text: string) => Componen
 }
 
 function elementsOf(tokens: Token[], makesLinks: boolean): ComponentChildren {
-  return tokens.map((token) => elementOf(token as MarkedToken, makesLinks));
+  return (tokens as MarkedToken[]).map((token, at) =>
+    isMeantLiterally(token, tokens[at - 1]?.raw ?? '', tokens[at + 1]?.raw ?? '')
+      ? token.raw
+      : elementOf(token, makesLinks),
+  );
+}
+
+/** Markdown would take characters out of `src/__init__.py`, `2*3*4` or a Windows path, and nobody could tell. */
+function isMeantLiterally({ type, raw }: MarkedToken, before: string, after: string): boolean {
+  if (type === 'escape') return /\\\S*$/.test(before.slice(-100));
+  if (type !== 'em' && type !== 'strong') return false;
+  return /[\w/\\]/.test(before.slice(-1)) || /^[./]?\w/.test(after) || /^__\w+__$/.test(raw);
+}
+
+/** Markdown drops the cells past the heading's last, which a `||` in a cell makes. */
+function losesCells({ raw, header }: Tokens.Table): boolean {
+  const cellsOf = (row: string): string[] =>
+    row
+      .trim()
+      .replace(/^\||\|$/g, '')
+      .split(/(?<!\\)\|/);
+  return raw.split('\n').some((row) => cellsOf(row).length > header.length);
 }
 
 function elementOf(token: MarkedToken, makesLinks: boolean): ComponentChildren {
@@ -55,7 +76,7 @@ function elementOf(token: MarkedToken, makesLinks: boolean): ComponentChildren {
       return token.ordered ? <ol start={Number(token.start)}>{items}</ol> : <ul>{items}</ul>;
     }
     case 'table':
-      return <Table {...token} />;
+      return losesCells(token) ? <pre class="block">{token.raw.trim()}</pre> : <Table {...token} />;
     case 'code':
       return <CodeBlock code={token.text} language={token.lang?.split(/\s/, 1)[0] ?? ''} />;
     case 'hr':

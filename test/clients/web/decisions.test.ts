@@ -83,6 +83,18 @@ test('words that are typed while an answer is being sent are kept', async () => 
   await eventually(() => field(page, 'Your answer was not sent').inputValue()).toBe('And soon.');
 });
 
+test('what was typed in Amend outlasts the session, can be rewritten, and goes on into a follow-up', async () => {
+  const { page, id } = await openSession({ worker: [report()] }, { setup: ['exit 1'] });
+  await page.getByText('Also amend').click();
+  await field(page, 'Set-up').fill('x');
+  await hubo.service.client.cancel(id);
+  await field(page, 'Your set-up was not sent').waitFor();
+  await page.keyboard.press('Backspace');
+  await page.keyboard.type('npm install');
+  await button(page, 'Use it in a follow-up').click();
+  expect(await field(page, 'Set-up').inputValue()).toBe('npm install');
+});
+
 test('a stalemate shows both positions whole, on a phone too, and one click takes a side', async () => {
   const position = `${'A long argument.\n\n'.repeat(60)}So it is **fine**.`;
   const { page, id } = await openSession(stalemate(['R1.1'], [], [clear()], position));

@@ -86,6 +86,7 @@ test('the form outlasts a change of mode, the list and a reload, and sends all t
   const typed = {
     Task: script.tag,
     Checks: 'test "$API_TOKEN"',
+    'Set-up': 'true postgres://me:hunter2@db/shop',
     'Protected paths': 'b/**',
     Variables: 'API_TOKEN=hunter2hunter2',
     'Service 1': 'sleep 600',
@@ -121,6 +122,18 @@ test('the form outlasts a change of mode, the list and a reload, and sends all t
   expect(script.heard('worker')).toContain('Be brief.');
   await page.keyboard.press('n');
   expect(await field(page, 'Task').inputValue()).toBe('');
+});
+
+test("a second tab does not overwrite the first one's form", async () => {
+  const page = await openForm();
+  const second = await page.context().newPage();
+  await second.goto(page.url());
+  await field(second, 'Task').waitFor();
+  await field(page, 'Task').fill('From the first tab.');
+  await eventually(() => field(second, 'Task').inputValue()).toBe('From the first tab.');
+  await field(second, 'Repository').fill('/x');
+  await page.reload();
+  expect(await field(page, 'Task').inputValue()).toBe('From the first tab.');
 });
 
 test("the form refuses a mistake at its field and in the page's words, and takes ~ for the home", async () => {

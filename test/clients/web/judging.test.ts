@@ -113,8 +113,12 @@ test('a review of paths shows their code, and its findings are saved or dismisse
 test('reports, questions and options are Markdown, and a question says who asks', async () => {
   const summary =
     '## Plan\n\n- **bold** and `code`\n\n| Size |\n| - |\n| 3 |\n\n```js\nconst a = 1;\n```\n\n[The guide](https://docs.example/a) <b>raw</b>';
+  const literal = ['pkg/__init__.py, src/**/*.js and test/**/*.ts, 2*3*4', '| A |\n| - |\n| `a || b` is wrong |'];
   const question = { text: 'Which one?\n\n1. The *first*\n2. The second', options: ['Take `one`'] };
-  const { page } = await openSession({ worker: [report({ summary })], reviewer: [report({ question })] });
+  const { page } = await openSession({
+    worker: [report({ summary, limitations: literal })],
+    reviewer: [report({ question })],
+  });
   const decision = region(page, 'Decision');
   await seen(decision, 'The reviewer has a question');
   expect(await decision.locator('ol em, button code').allTextContents()).toEqual(['first', 'one']);
@@ -123,7 +127,7 @@ test('reports, questions and options are Markdown, and a question says who asks'
   await card.locator('.hljs-keyword').scrollIntoViewIfNeeded();
   const elements = card.locator('.markdown :is(h3, li strong, li code, td, .hljs-keyword, a, b)');
   expect(await elements.allTextContents()).toEqual(['Plan', 'bold', 'code', '3', 'const', 'https://docs.example/a']);
-  await seen(card, '<b>raw</b>');
+  for (const text of ['<b>raw</b>', ...literal]) await seen(card, text);
   await seen(card, 'No command was run');
 });
 

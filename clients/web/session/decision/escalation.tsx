@@ -41,7 +41,7 @@ export function Escalation({ session, escalation, onChange }: Props): JSX.Elemen
       amend: ifAny(termsOf(values, settings)),
     };
     requireAnswer(escalation, decision);
-    draft.set({ sent });
+    draft.set({ sent: sent ?? '' });
     await api().decide(session.id, decision);
     const typedMeanwhile = draft.without('text', sent);
     draft.clear();

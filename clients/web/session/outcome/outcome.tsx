@@ -13,12 +13,12 @@ import { canFollowUp } from '../unsent.tsx';
 export function Outcome({ session, onChange }: { session: Session; onChange: () => void }): JSX.Element {
   const { id, mode, status, repo, result, failure, findings, hasChange, applied } = session;
   const action = useAction(onChange);
-  const [applies, setApplies] = useState(0);
+  const [isRepeat, setRepeat] = useState(false);
   const { delivers } = MODES[mode];
   const apply = (): Promise<void> =>
     api()
       .apply(id)
-      .then(() => setApplies(applies + 1));
+      .then(() => setRepeat(applied));
   const saver = (label: string, extension: string, load: () => Promise<Uint8Array | string>): JSX.Element => (
     <button type="button" onClick={() => action.run(async () => save(`hubo-${id}.${extension}`, await load()))}>
       {label}
@@ -36,7 +36,7 @@ export function Outcome({ session, onChange }: { session: Session; onChange: () 
         </p>
       )}
       <p role="status">
-        {applied && !action.busy && `It is applied to the working tree${applies > 1 ? ' again' : ''}.`}
+        {applied && !action.busy && `It is applied to the working tree${isRepeat ? ' again' : ''}.`}
         {session.restoredEarlier && ' That also wrote earlier changes which had been undone.'}
       </p>
       <Problem error={action.error} />
