@@ -4,7 +4,9 @@ import { SEARCH_ATTRIBUTES } from '../protocol/workflow.ts';
 
 const { title, state, repository } = SEARCH_ATTRIBUTES;
 const COLUMNS = [state.name, title.name, repository.name, 'Workflow ID', 'Status', 'Start'].map((label) => ({ label }));
-const SESSIONS_ONLY = `?${new URLSearchParams({ query: '`WorkflowType`="huboSession"' })}`;
+/** A terminated run keeps its last state, and another run ends its session. */
+const QUERY = '`WorkflowType`="huboSession" AND `ExecutionStatus`!="Terminated"';
+const SESSIONS_ONLY = `?${new URLSearchParams({ query: QUERY })}`;
 
 /** The columns are set once in each browser, so the user's own choice stays. */
 const SCRIPT = `<script>

@@ -1,4 +1,5 @@
 // What the user has typed and not sent. It outlasts the page, a reload and the browser.
+import { del } from 'idb-keyval';
 import { useLayoutEffect, useState } from 'preact/hooks';
 
 const PREFIX = 'hubo.draft.';
@@ -52,6 +53,12 @@ export class Draft extends EventTarget {
     this.replace({ ...this.fields, ...change });
   }
 
+  /** Gives a function that tells which fields have changed since this call, with their new text. */
+  watch(): () => Fields {
+    const before = this.fields;
+    return () => Object.fromEntries(Object.entries(this.fields).filter(([field, text]) => text !== before[field]));
+  }
+
   clear(): void {
     this.replace({});
   }
@@ -87,18 +94,24 @@ export function useDraft(name: string): Draft {
 }
 
 export function forgetDraftsOf(sessionId: string): void {
-  for (const name of storedNames()) if (name.startsWith(sessionId)) Draft.named(name).clear();
+  for (const name of storedNames()) if (name.startsWith(sessionId)) forget(name);
 }
 
 export function forgetOldDrafts(): void {
   for (const name of storedNames()) {
-    if (Date.now() - (read(localStorage, PREFIX + name)?.at ?? 0) > KEPT_MS) Draft.named(name).clear();
+    if (Date.now() - (read(localStorage, PREFIX + name)?.at ?? 0) > KEPT_MS) forget(name);
   }
 }
 
 /** For an `Idempotency-Key`. `crypto.randomUUID` is missing on a page that is served without TLS. */
 export function newKey(): string {
   return crypto.getRandomValues(new Uint32Array(4)).join('-');
+}
+
+/** A form's attachments are in IndexedDB, under its draft's key. */
+function forget(name: string): void {
+  Draft.named(name).clear();
+  del(PREFIX + name).catch(() => {});
 }
 
 function storedNames(): string[] {

@@ -90,7 +90,7 @@ export function MoreSettings({ mode, earlier }: { mode: Mode; earlier?: Session 
         <Field
           name="pythonEnvironment"
           label="Python environment"
-          hint="The folder of a virtualenv or conda environment."
+          hint="The absolute path of a virtualenv or conda environment."
           isCode
         />
         <Field

@@ -46,9 +46,10 @@ function RequestForm({ earlier }: { earlier?: Session }): JSX.Element {
   useLayoutEffect(() => card.current?.querySelector('textarea')?.focus({ preventScroll: true }), []);
 
   const send = async (values: Values): Promise<void> => {
-    const id = await start({ values, draft, attachments, from: earlier?.id, onStarting: setStartingId });
-    // The user may have gone elsewhere meanwhile.
-    if (card.current) location.hash = sessionHref(id);
+    // The user may go elsewhere meanwhile.
+    const isShown = (): boolean => card.current !== null;
+    const id = await start({ values, draft, attachments, from: earlier?.id, onStarting: setStartingId, isShown });
+    if (isShown()) location.hash = sessionHref(id);
   };
   const clear = (): void => {
     if (!confirm('Clear all that you typed here?')) return;

@@ -22,6 +22,7 @@ interface Start {
   attachments: Attachments;
   from?: string;
   onStarting: (id: string) => void;
+  isShown: () => boolean;
 }
 
 export function startDraftName(from?: string): string {
@@ -29,7 +30,8 @@ export function startDraftName(from?: string): string {
 }
 
 /** Gives the session's id. */
-export async function start({ values, draft, attachments, from, onStarting }: Start): Promise<string> {
+export async function start({ values, draft, attachments, from, onStarting, isShown }: Start): Promise<string> {
+  const changes = draft.watch();
   const request = { ...requestOf(values), from, attachments: await encoded(attachments.files) };
   request.repo &&= await api().lookUpRepository(request.repo);
   let session = await startOnce(request, draft);
@@ -44,8 +46,14 @@ export async function start({ values, draft, attachments, from, onStarting }: St
     draft.set({ key: undefined });
     throw new Mistake(failure.message, FIELDS_AT_FAULT[failure.code]);
   }
-  const typedMeanwhile = draft.without('task', request.task);
-  if (typedMeanwhile) Draft.named(noteDraftName(id)).set({ text: typedMeanwhile });
+  const { key: _, task, ...others } = changes();
+  if (Object.keys(others).length || (task && !isShown())) {
+    // The form is being filled in for another session.
+    draft.set({ key: undefined, task });
+    return id;
+  }
+  const addedToTask = draft.without('task', request.task);
+  if (addedToTask) Draft.named(noteDraftName(id)).set({ text: addedToTask });
   draft.clear();
   attachments.set([]);
   return id;

@@ -23,7 +23,9 @@ export function Output({ text, passed = false }: { text: string; passed?: boolea
     <div class="output">
       {isWhole ? <Whole lines={lines} passed={passed} /> : <pre class="block">{excerpt}</pre>}
       <button type="button" class="quiet" aria-expanded={isWhole} onClick={() => setWhole(!isWhole)}>
-        {isWhole ? 'Show only the excerpt' : `This is an excerpt. Show all of ${counted(lines.length, 'line')}`}
+        {isWhole
+          ? 'Show only the excerpt'
+          : `This is an excerpt. Show all that was kept (${counted(lines.length, 'line')})`}
       </button>
     </div>
   );

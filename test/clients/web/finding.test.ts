@@ -1,6 +1,7 @@
 // Starting a session and finding it again: the form, the list, and the steps that docs/web.md gives for Temporal's Web UI.
 import { homedir } from 'node:os';
 import { basename, relative } from 'node:path';
+import type { Route } from 'playwright-core';
 import { expect, onTestFinished, test } from 'vitest';
 import { clear, report, write } from '../../../demo/replies.ts';
 import { makeRepo, scratch } from '../../support/repo.ts';
@@ -122,6 +123,27 @@ test('the form outlasts a change of mode, the list and a reload, and sends all t
   expect(script.heard('worker')).toContain('Be brief.');
   await page.keyboard.press('n');
   expect(await field(page, 'Task').inputValue()).toBe('');
+});
+
+test('a start that ends late leaves alone a form that is being filled in anew', async () => {
+  const { tag } = hubo.model.script(oneRound());
+  const page = await openForm();
+  await field(page, 'Task').fill(tag);
+  await field(page, 'Repository').fill(makeRepo());
+  let arrive: (route: Route) => void;
+  const held = new Promise<Route>((resolve) => {
+    arrive = resolve;
+  });
+  await page.route('**/sessions', (route) => arrive(route));
+  await button(page, 'Start').click();
+  const start = await held;
+  await field(page, 'Task').fill('Another task');
+  await field(page, 'Checks').fill('make second');
+  await start.continue();
+  await agreed(page);
+  await page.getByRole('link', { name: 'New session' }).click();
+  expect(await field(page, 'Task').inputValue()).toBe('Another task');
+  expect(await field(page, 'Checks').inputValue()).toBe('make second');
 });
 
 test("a second tab does not overwrite the first one's form", async () => {

@@ -42,10 +42,11 @@ export function Escalation({ session, escalation, onChange }: Props): JSX.Elemen
     };
     requireAnswer(escalation, decision);
     draft.set({ sent: sent ?? '' });
+    const changes = draft.watch();
     await api().decide(session.id, decision);
-    const typedMeanwhile = draft.without('text', sent);
+    const typedMeanwhile = { ...changes(), text: draft.without('text', sent) || undefined };
     draft.clear();
-    if (typedMeanwhile) draft.set({ text: typedMeanwhile });
+    draft.set(typedMeanwhile);
   };
 
   return (
