@@ -3,9 +3,10 @@
 import { SEARCH_ATTRIBUTES } from '../protocol/workflow.ts';
 
 const { title, state, repository } = SEARCH_ATTRIBUTES;
-const COLUMNS = [state.name, title.name, repository.name, 'Workflow ID', 'Status', 'Start'].map((label) => ({ label }));
-/** A terminated run keeps its last state, and another run ends its session. */
-const QUERY = '`WorkflowType`="huboSession" AND `ExecutionStatus`!="Terminated"';
+const COLUMNS = ['Workflow ID', state.name, title.name, repository.name, 'Status', 'Start'].map((label) => ({ label }));
+/** A run that was terminated or continued keeps its last state, while another run has its session. */
+const QUERY =
+  '`WorkflowType`="huboSession" AND `ExecutionStatus`!="Terminated" AND `ExecutionStatus`!="ContinuedAsNew"';
 const SESSIONS_ONLY = `?${new URLSearchParams({ query: QUERY })}`;
 
 /** The columns are set once in each browser, so the user's own choice stays. */
