@@ -33,9 +33,9 @@ export function excerptOf(file: string, line: number, fileInBaseline: string): E
 export function lineNow(excerpt: Excerpt, lines: Map<number, string>): number | undefined {
   const wanted = essenceOf(excerpt.text);
   const fitOf = (number: number): Fit => fitAt(excerpt, lines, number);
-  const [best] = [...lines]
-    .filter(([, text]) => essenceOf(text) === wanted)
-    .map(([number]) => fitOf(number))
+  const [best] = [...lines.keys()]
+    .filter((number) => essenceOf(lines.get(number) ?? '') === wanted)
+    .map(fitOf)
     .sort(bestFirst);
   if (!best) return undefined;
   const whole = weightOf([...excerpt.before, ...excerpt.after]);

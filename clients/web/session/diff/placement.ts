@@ -29,13 +29,25 @@ export function place(
   if (!excerpt) return { finding };
 
   const find = (side: 'before' | 'after'): DiffLine | undefined => {
-    const number = lineNow(excerpt, new Map(lines.flatMap((one) => (one[side] ? [[one[side], one.text]] : []))));
+    const number = lineNow(excerpt, textsOf(lines)[side]);
     return number ? lines.find((one) => one[side] === number) : undefined;
   };
   const inBaseline = excerpt.isInBaseline ? find('before') : undefined;
   if (excerpt.isInBaseline && !inBaseline) return { finding, apart: { why: 'outside', excerpt } };
   const line = inBaseline?.kind === 'same' || file?.isDeleted ? inBaseline : find('after');
   return line ? { finding, line } : { finding, apart: { why: 'outdated', excerpt } };
+}
+
+type Texts = Record<'before' | 'after', Map<number, string>>;
+/** A file can have hundreds of findings. */
+const knownTexts = new WeakMap<DiffLine[], Texts>();
+
+function textsOf(lines: DiffLine[]): Texts {
+  const numbered = (side: keyof Texts): Map<number, string> =>
+    new Map(lines.flatMap((one) => (one[side] ? [[one[side], one.text]] : [])));
+  const texts = knownTexts.get(lines) ?? { before: numbered('before'), after: numbered('after') };
+  knownTexts.set(lines, texts);
+  return texts;
 }
 
 export function excerptLines({ line, before, text, after }: Excerpt): DiffLine[] {
