@@ -21,8 +21,8 @@ const verify = (fields) => inHistory(fields, (history, one) => tests.verify(one,
 test("Hubo's own cases are public commits in four languages or more, and each kind is split evenly", async () => {
   const cases = await loadCases(['dev/eval/cases']);
   const count = (kind, half) => cases.filter((one) => kindOf(one) === kind && one.half === half).length;
-  for (const [half, regressions] of Object.entries({ tuning: 12, 'held-back': 11 })) {
-    expect(['task', 'regression', 'stood'].map((kind) => count(kind, half))).toEqual([8, regressions, 4]);
+  for (const half of ['tuning', 'held-back']) {
+    expect(['task', 'regression', 'stood'].map((kind) => count(kind, half))).toEqual([8, 12, 4]);
     const languages = cases.filter((one) => one.half === half).map(({ id }) => id.split('-')[0]);
     expect(new Set(languages).size).toBeGreaterThanOrEqual(4);
   }
