@@ -60,7 +60,7 @@ test('the result is the review that the critic has corrected, as text and as SAR
   const { id } = await hubo.service.client.start({ from: run.id });
   expect(await hubo.service.client.get(id, 60)).toMatchObject({
     status: 'agreed',
-    task: expect.stringMatching(/F2 \(high, a\.txt:1\): .*\nEvidence: .*\nRequired: /),
+    task: expect.stringMatching(/F2 \(high, a\.txt:1, proven\): .*\nEvidence: .*\nRequired: /),
   });
 });
 

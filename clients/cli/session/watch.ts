@@ -63,5 +63,6 @@ export async function watchSession(
 export async function printSessionLink(client: Client, { id, title, links }: Session): Promise<void> {
   // A link that signs in is for the person at the terminal, not for a log that others read.
   const link = process.stderr.isTTY ? await client.signInUrl(id).catch(() => links.web) : links.web;
-  console.error(`Session ${id}\n${asPlainText(link)}\n${asPlainText(title)}\n`);
+  console.error(`Session ${id}\n${asPlainText(link)}`);
+  print(process.stderr, `> ${asPlainText(title)}\n`);
 }
