@@ -6,11 +6,12 @@ import { canAsk, discardTypeAhead, prompter } from '../terminal/prompt.ts';
 
 const CAUSE =
   "Hubo's sandbox cannot start, because AppArmor lets only programs with a profile make a user namespace. " +
-  'These commands give bubblewrap such a profile, for all users of this machine. They need root:\n';
+  'It needs an installed bubblewrap with such a profile, for all users of this machine. This step needs root:\n';
 const LATER = 'Until the sandbox starts, sessions wait. `hubo doctor` asks again.';
 
 /** Tells whether it changed anything. */
-export async function offerToAllowSandbox({ tools }: Environment, signal?: AbortSignal): Promise<boolean> {
+export async function offerToAllowSandbox(environment: Environment, signal?: AbortSignal): Promise<boolean> {
+  const { tools } = environment;
   if (process.platform !== 'linux' || !canAsk()) return false;
   const { commandsForAppArmor } = await import('../../../worker/apparmor.ts');
   const commands = await commandsForAppArmor(tools);
@@ -26,7 +27,9 @@ export async function offerToAllowSandbox({ tools }: Environment, signal?: Abort
   }
   // Standard output may be a pipe that is meant for the command's result.
   const { status } = spawnSync('/bin/sh', ['-ec', commands.join('\n')], { stdio: [0, 2, 2] });
-  const works = status === 0 && !(await commandsForAppArmor(tools)).length;
+  const next = status === 0 ? await commandsForAppArmor(tools) : commands;
+  if (next.length && next[0] !== commands[0]) return offerToAllowSandbox(environment, signal);
+  const works = !next.length;
   print(process.stderr, works ? 'Done. AppArmor now allows the sandbox.' : `That did not work. ${LATER}`);
   return works;
 }

@@ -55,13 +55,27 @@ describe.runIf(process.platform === 'linux')('where AppArmor restricts user name
     },
   );
 
-  test("a fetched bubblewrap gets no profile, but Ubuntu's own does, and a refusal runs nothing", async () => {
+  test('a fetched bubblewrap gets no profile, and a refusal runs nothing', async () => {
     const { env, read } = await ubuntu({ bwrapAt: 'tools/bwrap/bin/bwrap' });
     const terminal = atTerminal(['doctor'], { env });
     await terminal.answer('Choose a or b', 'b');
     await terminal.exitCode();
-    expect(terminal.text()).toMatch(/sudo apt-get install --yes bubblewrap\n.*"\/usr\/bin\/bwrap".*asks again/s);
+    expect(terminal.text()).toMatch(/sudo apt-get install --yes bubblewrap\n.*asks again/s);
     expect(read('asked')).toBe('');
+  });
+
+  test.each([
+    ['24.04', ':', ['apt-get', 'tee', 'apparmor_parser']],
+    ['25.04', ': > "$HOME/allowed"', ['apt-get']],
+  ])("Ubuntu's own bubblewrap gets a profile only if it needs one: %s", async (_, shipped, asked) => {
+    const install = `if [ $1 = apt-get ]; then cp "$HOME/tools/bwrap/bin/bwrap" "$HOME/bin"; ${shipped}; fi`;
+    const { env, read } = await ubuntu({ bwrapAt: 'tools/bwrap/bin/bwrap', sudo: `${SUDO}\n${install}` });
+    const terminal = atTerminal(['doctor'], { env });
+    await terminal.answer('Choose a or b', 'a');
+    if (asked.length > 1) await terminal.answer('Choose a or b', 'a');
+    await terminal.waitFor('AppArmor now allows the sandbox');
+    await terminal.exitCode();
+    expect(read('asked').match(/^\S+/gm)).toEqual(asked);
   });
 
   test('a command that fails is the last', async () => {
