@@ -52,9 +52,10 @@ const STATUS_OF_TYPE = new Map([
 // Wording changes, so it only ever tells apart errors of one status that have no code.
 const SPENT_CODES = /^(enforced_spend_limit_reached|contract_spend_limit_reached|insufficient_quota)$/;
 const SPENT_WORDS = /credit balance|reached your specified .*usage limits/i;
+const SPENT_WORDS_OF_GEMINI = /spending cap|credits are depleted/i;
 const TOO_LONG_CODES = /^(request_json_values_limit_exceeded|context_length_exceeded|exceed_context_size_error)$/;
 const TOO_LONG_WORDS =
-  /(prompt|input) is too long|maximum context length|exceeds? (the )?(available )?context|input token count.* exceeds/i;
+  /(prompt|input) is too long|maximum context length|exceeds? (the )?(available )?context|input token count.* exceeds|longer than the context/i;
 /** OpenAI's answer to one request that is larger than the account's tokens per minute, so that waiting cannot help. */
 const OVER_RATE_WORDS = /^Request too large for/;
 const STALE_WORDS =
@@ -79,6 +80,7 @@ export function judge({ facts }: ApiFailure, endpoint: Endpoint): Error {
 
   if (status === undefined && [401, 403, 407].includes(proxyStatusIn(message) ?? 0)) return blocked('proxy_refused');
   if (status === 402 || coded(SPENT_CODES) || worded(SPENT_WORDS)) return blocked('no_credit');
+  if (status === 429 && SPENT_WORDS_OF_GEMINI.test(message)) return blocked('no_credit');
   const isOverRate = (status === 429 || code === 'rate_limit_exceeded') && OVER_RATE_WORDS.test(message);
   if (status === 413 || isOverRate || coded(TOO_LONG_CODES) || worded(TOO_LONG_WORDS)) {
     return new TooLong(describe('cannot take a request of this size'));
@@ -103,11 +105,10 @@ export function judge({ facts }: ApiFailure, endpoint: Endpoint): Error {
   return blocked(status < 400 ? 'redirected' : 'bad_request');
 }
 
-/** llama.cpp answers with a 500 when its model has no vision. */
+/** When the model has no vision, llama.cpp answers with a 500, and OpenRouter with a 404. */
 export function refusesImages(error: unknown): boolean {
-  return (
-    error instanceof ApiFailure && [400, 422, 500].includes(error.facts.status ?? 0) && /image/i.test(error.message)
-  );
+  if (!(error instanceof ApiFailure)) return false;
+  return [400, 404, 422, 500].includes(error.facts.status ?? 0) && /image|multimodal/i.test(error.message);
 }
 
 /** Some servers repeat the key that they were sent. */

@@ -45,8 +45,13 @@ export function usageOf(tokens: Tokens, given: Model, configured: Config['prices
   };
 }
 
-/** A cloud sells Claude at Anthropic's prices, under a name such as `us.anthropic.NAME-v1:0` or `NAME@20251001`. */
+/**
+ * A cloud sells Claude at Anthropic's prices, under a name such as `us.anthropic.NAME-v1:0` or `NAME@20251001`. So does
+ * OpenRouter, as `anthropic/NAME` with a dot in the version. The catalogue lacks its price for the one-hour cache.
+ */
 function asListed({ type, model, baseUrl, region }: Model): { model: string; baseUrl: string; factor: number } {
+  const routed = /^anthropic\/(claude-[a-z]+-[\d.]+)$/.exec(model)?.[1];
+  if (routed) return { model: routed.replace('.', '-'), baseUrl: ANTHROPIC_URL, factor: 1 };
   if (!CLOUD_OF[type]) return { model, baseUrl, factor: 1 };
   const isGlobal = region === 'global' || /(^|\/)global\./.test(model);
   return {

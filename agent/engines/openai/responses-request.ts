@@ -9,6 +9,7 @@ type Item = OpenAI.Responses.ResponseInputItem;
 export function responsesRequest(
   request: ModelRequest,
   { model, effort, maxOutputTokens }: Endpoint,
+  reasons: boolean,
 ): OpenAI.Responses.ResponseCreateParamsStreaming {
   // Strict mode, which is this API's default, has no optional parameters.
   const tools = request.tools.map(({ name, description, input }) => ({
@@ -23,7 +24,7 @@ export function responsesRequest(
     stream: true,
     // The conversation is stored here and not by the vendor, so the reasoning travels with it, encrypted.
     store: false,
-    include: ['reasoning.encrypted_content'],
+    ...(reasons && { include: ['reasoning.encrypted_content'] }),
     ...(maxOutputTokens && { max_output_tokens: maxOutputTokens }),
     ...(effort && { reasoning: { effort } }),
     ...(tools.length > 0 && { tools }),

@@ -15,21 +15,35 @@ type Item = OpenAI.Responses.ResponseOutputItem;
 
 /** A failure inside a stream has only a code. These say that the same request would fail again. */
 const REJECTION_CODES = /^(invalid_|unsupported_|data_residency_)|image|_policy/;
+/** The answer of a model that does not reason, such as gpt-4.1, when it is asked for its reasoning. */
+const NO_REASONING_WORDS = /encrypted content is not supported/i;
 
 export async function connect(endpoint: Endpoint): Promise<Api> {
   const client = await openAiClient(endpoint);
+  let reasons = true;
   return async (request) => {
-    const body = responsesRequest(request, endpoint);
-    const progress: Progress = { items: [], streamed: '' };
-    const response = await receive(client, body, request.signal, progress).catch((error) => {
-      const hasBegun = progress.streamed || progress.items.length;
-      throw Object.assign(failureOf(error), { tokens: hasBegun ? estimateTokens(body, progress.streamed) : undefined });
-    });
-    // Some servers do not repeat the items in the last event.
-    const output = response.output?.length ? response.output : progress.items;
-    const tokens = tokensOf(response.usage) ?? estimateTokens(body, output);
-    return { ...outcomeOf({ ...response, output }, request, endpoint), tokens };
+    const askedForReasoning = reasons;
+    try {
+      return await respond(client, request, endpoint, reasons);
+    } catch (error) {
+      if (!askedForReasoning || !(error instanceof ApiFailure && NO_REASONING_WORDS.test(error.message))) throw error;
+      reasons = false;
+      return respond(client, request, endpoint, reasons);
+    }
   };
+}
+
+async function respond(client: OpenAI, request: ModelRequest, endpoint: Endpoint, reasons: boolean): ReturnType<Api> {
+  const body = responsesRequest(request, endpoint, reasons);
+  const progress: Progress = { items: [], streamed: '' };
+  const response = await receive(client, body, request.signal, progress).catch((error) => {
+    const hasBegun = progress.streamed || progress.items.length;
+    throw Object.assign(failureOf(error), { tokens: hasBegun ? estimateTokens(body, progress.streamed) : undefined });
+  });
+  // Some servers do not repeat the items in the last event.
+  const output = response.output?.length ? response.output : progress.items;
+  const tokens = tokensOf(response.usage) ?? estimateTokens(body, output);
+  return { ...outcomeOf({ ...response, output }, request, endpoint), tokens };
 }
 
 interface Progress {

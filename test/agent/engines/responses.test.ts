@@ -46,6 +46,15 @@ test('a reply goes back with its encrypted reasoning, and the vendor stores noth
   });
 });
 
+test('a model that does not reason is asked for its reasoning only once', async () => {
+  const refusal = fails(400, { message: 'Encrypted content is not supported with this model.' });
+  const { engine, requests } = await serving((response, body) =>
+    (JSON.parse(body).include ? refusal : streams([completed([text])]))(response),
+  );
+  const replies = [await ask(engine), await ask(engine)];
+  expect([...replies.map(({ stop }) => stop), requests.length]).toEqual(['complete', 'complete', 3]);
+});
+
 test("another model's messages are rebuilt, and images follow the results", async () => {
   const { engine, lastBody } = await serving(streams([completed([text])]));
   const earlier = { role: 'model', text: 'Looking.', calls: [{ id: 'a', name: 'read', input: {} }] };

@@ -7,7 +7,7 @@ import { chatRequest } from '../../../agent/engines/openai/chat-request.ts';
 import { say } from '../../../demo/replies.ts';
 import { configSchema } from '../../../protocol/api/config.ts';
 import { engineBlockText } from '../../../protocol/text/engine-blocks.ts';
-import { Outage } from '../../../service/errors.ts';
+import { Blocked, Outage } from '../../../service/errors.ts';
 import { ask, engineAt, fails, rawServer, resultOf, scripted, streams, user } from './support.ts';
 
 const chunk = (delta, more) => ({ choices: [{ delta }], ...more });
@@ -102,6 +102,19 @@ test.each([
   await expect(ask(engineAt('openai', server.url), fromAnotherModel)).rejects.toMatchObject({ block: { problem } });
 });
 
+test.each([
+  ['OpenRouter', 404, 'No endpoints found that support image input'],
+  ['Ollama', 400, 'Multimodal data provided, but model does not support multimodal requests.'],
+])('a model on %s that sees no pictures gets the request without them', async (_, status, message) => {
+  const server = await rawServer((response, body) =>
+    (body.includes('image_url') ? fails(status, { message }) : streams([end()]))(response),
+  );
+  const earlier = { role: 'model', text: '', calls: [{ id: 'a', name: 'read', input: {} }] };
+  const picture = resultOf(earlier.calls[0], { image: { mediaType: 'image/png', base64: 'AAAA' } });
+  const { stop } = await ask(engineAt('openai', server.url), [user('Hello.'), earlier, picture]);
+  expect([stop, server.requests.length]).toEqual(['complete', 2]);
+});
+
 const longPrompt = 'Some plain words here. '.repeat(2000);
 
 async function counted(prompt_tokens, prompt, config) {
@@ -140,6 +153,8 @@ test.each([
   [fails(429, { code: 'rate_limit_exceeded', message: 'Request too large for gpt-5 on tokens per min.' }), TooLong],
   [fails(429, { code: 'rate_limit_exceeded', message: 'Rate limit reached for gpt-5 on tokens per min.' }), Outage],
   [fails(400, { message: 'input length and `max_tokens` exceed context limit: 9 + 2 > 10' }), TooLong],
+  [fails(400, { message: 'the prompt is longer than the context length currently available to the model' }), TooLong],
+  [fails(429, { message: 'Your billing account has exceeded its monthly spending cap.' }), Blocked],
   [fails(503, { message: 'The upstream /v1/responses is down.' }), Outage],
 ])("a vendor's own way to fail is understood: %#", async (respond, kind) => {
   await expect(ask(engineAt('openai', (await rawServer(respond)).url))).rejects.toBeInstanceOf(kind);
@@ -174,6 +189,8 @@ test.each([
   ['claude-haiku-4-5', { 'claude-haiku-4-5': { input: 0, output: 0 } }, 0],
   ['claude-opus-5-6', {}, 4 + 0.2 + 5 + 8 + 20],
   ['claude-opus-5-5', {}, 4 + 0.2 + 5 + 8 + 20],
+  ['anthropic/claude-opus-5.5', {}, 4 + 0.2 + 5 + 8 + 20],
+  ['anthropic/claude-opus-5.6', {}, 4 + 0.2 + 5 + 8 + 20],
   ['claude-sonnet-5-6', {}, 2 + 0.2 + 2.5 + 4 + 10],
   ['claude-fable-5-2', {}, 8 + 0.2 + 10 + 16 + 40],
   ['gpt-5', {}, 1.25 * 3 + 0.125 + 10],
