@@ -88,7 +88,9 @@ services:
       HUBO_STOP_GRACE_SECONDS: "120"
       HUBO_WORKER_PORT: "7433"
     stop_grace_period: 135s
-    # The sandbox makes namespaces and mounts a /proc, which Docker's defaults forbid. It needs no capability.
+    # With HUBO_UID=0, the sandbox needs this to map root into its namespace. Any other user gains nothing from it.
+    cap_add: [SETFCAP]
+    # The sandbox makes namespaces and mounts a /proc, which Docker's defaults forbid.
     # On Ubuntu 24.04 the host must allow that too (docs/operations.md), or this container is unhealthy.
     security_opt: [seccomp=unconfined, apparmor=unconfined, systempaths=unconfined, no-new-privileges]
     volumes:

@@ -39,6 +39,8 @@ export function seatbeltCommand({
     enableWeakerNetworkIsolation: proxyPort !== undefined,
     allowLocalBinding: settings.allowLocalBinding,
     allowUnixSockets: writable,
+    // File watchers ask this service.
+    allowMachLookup: ['com.apple.FSEvents'],
     allowGitConfig: true,
     readConfig: { denyOnly: [...OTHER_USERS_FOLDERS, ...hidden], allowWithinDeny: readable },
     writeConfig: {

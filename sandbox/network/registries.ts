@@ -10,7 +10,7 @@ const PUBLIC_HOSTS = [
   ...['proxy.golang.org', 'sum.golang.org', 'storage.googleapis.com'],
   ...['crates.io', 'index.crates.io', 'static.crates.io'],
   ...['repo.maven.apache.org', 'repo1.maven.org', 'plugins.gradle.org', 'plugins-artifacts.gradle.org'],
-  // Gradle's wrapper downloads Gradle itself from here.
+  // Gradle's wrapper asks here for Gradle itself. It is sent on to GitHub, which the user must allow.
   ...['services.gradle.org', 'downloads.gradle.org'],
   ...['rubygems.org', 'index.rubygems.org', 'api.nuget.org'],
 ];
@@ -61,16 +61,12 @@ function settingsFiles(user: User): Record<string, string> {
   const cargo = fromHome(user, env.CARGO_HOME || '.cargo');
   const globalNpmrc = join(dirname(process.execPath), '../etc/npmrc');
   const npm = [globalNpmrc, inHome(env.NPM_CONFIG_USERCONFIG || '.npmrc')].map(readSettings).join('\n');
-  const pip = readFirst([env.PIP_CONFIG_FILE, join(xdg, 'pip/pip.conf'), inHome('.pip/pip.conf'), '/etc/pip.conf']);
   return {
     '.npmrc': keepLines(npm, /^(?:(?:@[\w.-]+:)?registry|cafile|strict-ssl|legacy-peer-deps|ignore-scripts)\s*=/),
     '.yarnrc': keepLines(readSettings(inHome('.yarnrc')), /^"?(?:@[\w.-]+:)?registry"?\s/),
     '.bunfig.toml': keepTomlKeys(readFirst([join(xdg, '.bunfig.toml'), inHome('.bunfig.toml')]), /^registry$/),
     '.yarnrc.yml': keepLines(readSettings(inHome('.yarnrc.yml')), /^npmRegistryServer:/),
-    '.config/pip/pip.conf': keepLines(
-      pip.replace(/\n[ \t]+(?=\S)/g, ' '),
-      /^(?:\[|(?:(?:extra[-_])?index[-_]url|find[-_]links|trusted[-_]host|cert)\s*[=:])/,
-    ),
+    '.config/pip/pip.conf': pipSettings(user),
     '.config/uv/uv.toml': keepTomlKeys(
       readSettings(join(xdg, 'uv/uv.toml')),
       /^(?:(?:extra-)?index-url|url|name|default|explicit|native-tls)$/,
@@ -84,6 +80,24 @@ function settingsFiles(user: User): Record<string, string> {
       '',
     ),
   };
+}
+
+/** pip reads all its files, and a later one wins key by key. It refuses a file that has a section or a key twice. */
+function pipSettings(user: User): string {
+  const { PIP_CONFIG_FILE: named, XDG_CONFIG_HOME: xdg } = user.env;
+  const own = ['.pip', join(xdg || '.config', 'pip'), configFolder(user, 'pip')];
+  const files = readSettings(named) ? [named] : own.map((folder) => fromHome(user, folder, 'pip.conf'));
+  const text = ['/etc/xdg/pip/pip.conf', '/etc/pip.conf', ...files].map(readSettings).join('\n');
+  const entries = /^(?:(\[.*\])|((?:extra[-_])?index[-_]url|find[-_]links|trusted[-_]host|cert)\s*[=:].*)/gm;
+  const sections: Record<string, Record<string, string>> = {};
+  let section: Record<string, string> = {};
+  for (const [line, title, key = ''] of text.replace(/\n[ \t]+(?=\S)/g, ' ').matchAll(entries)) {
+    if (title) section = sections[title] ??= {};
+    else section[key.replaceAll('_', '-')] = line.trim();
+  }
+  return Object.entries(sections)
+    .flatMap(([title, lines]) => [title, ...Object.values(lines)])
+    .join('\n');
 }
 
 function keepLines(text: string, pattern: RegExp): string {

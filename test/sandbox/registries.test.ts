@@ -32,6 +32,19 @@ test("the registries in the user's settings are found, and no credential comes w
   expect(JSON.stringify(found)).not.toContain('canary');
 });
 
+test("pip's files are merged key by key, as pip does", () => {
+  const { files } = registriesOf({
+    '.pip/pip.conf': '[global]\nindex-url = https://company.example\ntrusted_host = old.example\n',
+    '.config/pip/pip.conf': '[global]\ntimeout = 60\ntrusted-host = new.example\n',
+  });
+  const lines = files['.config/pip/pip.conf'].split('\n');
+  expect(lines.filter((line) => /example|global/.test(line)).sort()).toEqual([
+    '[global]',
+    'index-url = https://company.example',
+    'trusted-host = new.example',
+  ]);
+});
+
 test('settings saved with a BOM and CRLF give the same', () => {
   const saved = Object.entries(settings).map(([path, text]) => [path, `\ufeff${text.replaceAll('\n', '\r\n')}`]);
   expect(registriesOf(Object.fromEntries(saved))).toEqual(registriesOf(settings));

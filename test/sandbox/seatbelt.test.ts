@@ -29,6 +29,10 @@ test("after the library's bans, every name inside a checkout may be written, but
   );
 });
 
+test('a command may watch files', () => {
+  expect(profileOf().profile).toContain('(allow mach-lookup (global-name "com.apple.FSEvents"))');
+});
+
 test("only the proxy and the operator's ports are in reach, and trustd only with a proxy", () => {
   const reach = ({ profile }) =>
     [...profile.matchAll(/remote ip "(.*?)"|(trustd)\.agent"/g)].map((it) => it[1] ?? it[2]);
