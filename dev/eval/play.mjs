@@ -1,11 +1,15 @@
-// The one command of a player who has only a shell: `node play.mjs URL KEY [STEP < calls.json]`.
+// The one command of a player who has only a shell: `node play.mjs URL KEY [STEP < calls.json | +OFFSET]`.
 // It is copied away from the cases before it is used, so it imports nothing of Hubo's.
 import { text } from 'node:stream/consumers';
 
 /** Agents' shells stop a command after ten minutes, and one more answer may be held for 45 seconds. */
 const PATIENCE_MS = 8 * 60_000;
 
-const [script, url, key, step] = process.argv.slice(1);
+/** Agents' shells cut the middle out of more than 30,000 characters, and Hubo would count it as seen. */
+const PAGE_CHARACTERS = 28_000;
+
+const [script, url, key, last] = process.argv.slice(1);
+const [step, offset] = last?.startsWith('+') ? [undefined, Number(last)] : [last, 0];
 const command = `node '${script}' ${url} ${key}`;
 
 try {
@@ -19,7 +23,9 @@ async function play(first) {
   const deadline = Date.now() + PATIENCE_MS;
   for (let body = first; Date.now() < deadline; body = {}) {
     const answer = await ask(body);
-    if (answer.text) console.log(`${answer.text}\n`);
+    const end = answer.state === 'move' ? offset + PAGE_CHARACTERS : Number.POSITIVE_INFINITY;
+    if (answer.text) console.log(`${answer.text.slice(offset, end)}\n`);
+    if (answer.text.length > end) return console.log(`[There is more. Run: ${command} +${end}]`);
     if (answer.state === 'ended') return console.log('[The session has ended.]');
     if (answer.state === 'move') return console.log(howToAnswer(answer.step));
   }

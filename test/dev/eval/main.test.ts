@@ -124,7 +124,11 @@ test('players need only their instructions, which hold when the run is resumed',
   expect(await play(worker)).toMatch(/^Hubo role: worker.*Say two as well.* 1 <<'CALLS'/s);
   expect(await play(worker, 7, say('one two'))).toContain('This is step 1');
   expect(await play(worker, 1, say('one two'))).toContain('The step is now 2');
-  const waiting = play(worker, 2, report());
+  const long = { name: 'bash', input: { command: 'seq 1000 3500' } };
+  const start = await play(worker, 2, { calls: [long, long, long] });
+  const rest = await play(worker, /There is more.* (\+\d+)\]$/.exec(start)[1]);
+  expect([start.length < 30_000, (start + rest).match(/^2000$/gm).length]).toEqual([true, 3]);
+  const waiting = play(worker, 3, report());
   expect(await play(reviewer)).toMatch(/^Hubo role: reviewer.*\+one two/s);
   expect(await play(reviewer, 1, clear())).toContain('The session has ended');
   expect(await waiting).toMatch(/recorded.*The session has ended/s);
@@ -133,7 +137,7 @@ test('players need only their instructions, which hold when the run is resumed',
   expect(stderr).toContain(worker);
   expect([row(stdout, 'Hidden tests'), row(stdout, 'Calls'), files()]).toEqual([
     ['1 of 1', '1 of 1', '1 of 1'],
-    ['2.0', '2.0', '3.0'],
+    ['3.0', '3.0', '4.0'],
     [],
   ]);
 });
