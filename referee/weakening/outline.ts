@@ -9,6 +9,8 @@ export interface Case {
   body: string;
   /** All of it, without comments. */
   code: string;
+  /** Whether its code, and not merely one of its strings, has a word for asserting. */
+  asserts: boolean;
 }
 
 export interface Marker {
@@ -28,7 +30,7 @@ export interface Outline {
   script: Case | undefined;
 }
 
-export const assertion = /assert|expect|should|require\.|\bt\.(?:Error|Fatal|Fail)/i;
+const assertion = /assert|expect|should|require\.|\bt\.(?:Error|Fatal|Fail)/i;
 
 export function outline(file: string, text: string, language: Language): Outline {
   const { code, restore, unmask } = mask(text, language);
@@ -42,7 +44,14 @@ export function outline(file: string, text: string, language: Language): Outline
     const bodyStart = head.index + head[0].length;
     const end = bodyStart + blockLength(code.slice(bodyStart, heads[index + 1]?.index), indentAt(code, head.index));
     const name = restore(head.groups?.name ?? '').replace(/\s+/g, ' ');
-    const test = { file, name: name.trim(), body: wordsIn(bodyStart, end), code: unmask(code.slice(head.index, end)) };
+    const asserts = assertion.test(code.slice(bodyStart, end));
+    const test = {
+      file,
+      name: name.trim(),
+      body: wordsIn(bodyStart, end),
+      code: unmask(code.slice(head.index, end)),
+      asserts,
+    };
     return { start: head.index, end, test };
   });
 
@@ -64,7 +73,9 @@ export function outline(file: string, text: string, language: Language): Outline
     frame,
     cases: spans.map(({ test }) => test),
     markers: marks(language.markers, false).concat(marks(language.existingTestMarkers, true)),
-    script: isScript ? { file, name: '', body: wordsIn(0, code.length), code: frame } : undefined,
+    script: isScript
+      ? { file, name: '', body: wordsIn(0, code.length), code: frame, asserts: assertion.test(code) }
+      : undefined,
   };
 }
 

@@ -4,7 +4,7 @@ import type { Evidence } from '../../protocol/ledger/evidence/weakening.ts';
 import type { Change } from '../../workspace/workspace.ts';
 import { quote, type Sighting } from './evidence.ts';
 import { languageOf } from './languages.ts';
-import { assertion, type Case, type Marker, type Outline, outline } from './outline.ts';
+import { type Case, type Marker, type Outline, outline } from './outline.ts';
 import { type Pairing, pairUp } from './pairing.ts';
 import { pairCases, wordsOf } from './renames.ts';
 import type { Versions } from './versions.ts';
@@ -66,7 +66,7 @@ function removals(files: TestFile[], pairing: Pairing<Case>): Sighting[] {
 /** Cases that lost every assertion and gained nothing, such as a call to a helper, in its place. */
 function lostAssertions({ pairs }: Pairing<Case>): Sighting[] {
   return pairs
-    .filter(([before, after]) => assertion.test(before.body) && !assertion.test(after.body))
+    .filter(([before, after]) => before.asserts && !after.asserts)
     .filter(([before, after]) => {
       const had = wordsOf(before.body);
       return [...wordsOf(after.body)].every((word) => had.has(word));

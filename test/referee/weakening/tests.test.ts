@@ -189,6 +189,11 @@ test('evidence stays the same when lines shift, and changes with each further we
   expect(await evidence(cases[57] + cases[59])).not.toBe(first);
 });
 
+test('a word in a string is no assertion that a case could lose', async () => {
+  const file = (value) => ({ 'a_test.go': `func TestParse(t *testing.T) {\n\tisEqual(t, parse("${value}"), 1)\n}\n` });
+  expect(await detect(file('SHOULD_BE_ONE'), file('ONE'))).toEqual({});
+});
+
 // Each of these would time out if the work were quadratic.
 test.each([
   ['a.test.js', ['it.each(', 'test(a', '`', '/* ', '(/[', ' ', "it('a',{", "'\\"]],
