@@ -16,7 +16,7 @@ const GIT_STASH = /\bgit\s(?:[^\n;&|]{0,200}\s)?stash\b/;
 const command = z.string().refine((text) => text.trim() && !text.includes('\0'), 'must be a command, with no NUL');
 
 export const bash: SessionTool<{ command: string; timeoutSeconds?: number; baseline?: boolean }> = {
-  description: `Run a command in a fresh shell at the checkout's root, with no input. Directory changes, exports and background jobs end with it. Default timeout: ${DEFAULT_SECONDS} s. With baseline: true it runs on the files before the change, and changes nothing.`,
+  description: `Run a command in a fresh shell at the checkout's root, with no input. Directory changes, exports and background jobs end with it. Default timeout: ${DEFAULT_SECONDS} s. With baseline: true it runs on the files before the change, without your $TMPDIR, and changes nothing.`,
   input: z.object({ command, timeoutSeconds: z.number().positive().optional(), baseline: z.boolean().optional() }),
   async run({ command, timeoutSeconds = DEFAULT_SECONDS, baseline }, { attempt, checkout, signal }) {
     // A role must be able to run what Hubo will run as a check.
