@@ -96,6 +96,8 @@ function partText(part: CheckPart): string {
       return `Package script ${quoted(part.name)}`;
     case 'make_target':
       return `Make target ${quoted(part.name)}`;
+    case 'make_goal_name':
+      return `Make takes ${quoted(part.name)}, which is not \`.PHONY\`, for done, since what lies under that name`;
     case 'settings':
       return `Settings of ${quoted(part.name)}`;
   }

@@ -9,7 +9,7 @@ import { type Call, callsIn, inside, optionValue, withoutExamined } from './comm
 import { difference, quote, type Sighting } from './evidence.ts';
 import { isFixture, languageOf } from './languages.ts';
 import type { Layout } from './layout.ts';
-import { includesOf, type Makefile, targetOf } from './makefile.ts';
+import { includesOf, isJustfile, type Makefile, targetOf } from './makefile.ts';
 import { outline } from './outline.ts';
 import { jsonField, meaningfulLines, runnerSettings, type Settings } from './runners.ts';
 import type { Versions } from './versions.ts';
@@ -50,7 +50,8 @@ const mayAffectChecks = (name: string) =>
 export async function alteredChecks(checks: string[], versions: Versions, setup: string[] = []): Promise<Sighting[]> {
   const names = [...versions.changed].map((path) => posix.basename(path));
   const isNamed = (name: string) => [...checks, ...setup].some((command) => command.includes(name));
-  if (checks.length === 0 || !names.some((name) => mayAffectChecks(name) || isNamed(name))) return [];
+  const runsMake = checks.some((command) => /\bg?make\b/.test(command));
+  if (checks.length === 0 || !names.some((name) => runsMake || mayAffectChecks(name) || isNamed(name))) return [];
 
   const [ofChecks, ofSetup] = await Promise.all([
     followAll(checks, versions),
@@ -172,14 +173,30 @@ async function followMakeTarget({ folder, files, target }: CallOf<'make'>, versi
   const [before, after] = await Promise.all([load('before'), load('after')]);
   const paths = new Set(before.entries.length > 0 ? [...before.entries, ...after.entries].map(({ path }) => path) : []);
   const linesIn = (path: string, { entries }: typeof before) =>
-    entries.flatMap((entry) => (entry.path === path ? entry.lines : []));
+    entries.flatMap((entry) => (entry.path === path ? [...entry.conditions, ...entry.lines] : []));
   const role: CheckPart = target ? { kind: 'make_target', name: quote(target) } : { kind: 'default_make_target' };
+  const hiding = files.some(isJustfile) ? [] : await hidingGoals(before.unguarded, after.unguarded, folder, versions);
   return {
-    parts: [...paths].map((path) => ({ path, role, before: linesIn(path, before), after: linesIn(path, after) })),
+    parts: [
+      ...[...paths].map((path) => ({ path, role, before: linesIn(path, before), after: linesIn(path, after) })),
+      ...hiding,
+    ],
     // Each line of a recipe has a shell of its own.
     calls: before.commands.split('\n').flatMap((command) => callsIn(command, folder)),
     scripts: [{ folder, text: before.commands, isShell: true }],
   };
+}
+
+/** make takes a goal for done if a file or folder has its name, unless the goal is `.PHONY`. */
+async function hidingGoals(before: string[], after: string[], folder: string, versions: Versions): Promise<Part[]> {
+  const parts: Part[] = [];
+  for (const goal of after.filter((name) => before.includes(name))) {
+    const paths = [...versions.changed].filter((path) => `${path}/`.startsWith(`${posix.join(folder, goal)}/`));
+    const [path] = paths;
+    if (!path || (await Promise.all(paths.map(versions.before))).some((text) => text !== null)) continue;
+    parts.push({ path, role: { kind: 'make_goal_name', name: quote(goal) }, before: [], after: [path] });
+  }
+  return parts;
 }
 
 async function followSource({ folder, path }: CallOf<'source'>, { changed }: Versions): Step {

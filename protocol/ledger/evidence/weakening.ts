@@ -41,7 +41,7 @@ export interface Quote {
 /** Something that a check or the set-up uses. */
 export type CheckPart =
   | { kind: 'check_script' | 'setup_script' | 'default_make_target' }
-  | { kind: 'package_script' | 'make_target' | 'settings'; name: Quote };
+  | { kind: 'package_script' | 'make_target' | 'make_goal_name' | 'settings'; name: Quote };
 
 /** A quotation shows neither spacing nor order, so those come with a hash. */
 export type Difference =

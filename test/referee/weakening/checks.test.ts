@@ -189,3 +189,27 @@ test('a program whose output a script of tests searches is no part of the check'
   const before = { 'greet.sh': 'echo helo\n', 'tests/run.sh': 'sh greet.sh | grep -q hello\n' };
   expect(await detect(before, { 'greet.sh': 'echo hello\n' }, { checks: ['sh tests/run.sh'] })).toEqual({});
 });
+
+const MAKEFILE =
+  'STEPS = unit\nall: $(STEPS) run-e2e lint\nunit:\n\tpytest\nrun-%:\n\tsh $*.sh\nlint:\n\truff\ndocs:\n\tmkdocs\n';
+
+test.each([
+  [true, '\tpytest', '\t-pytest'],
+  [true, '\tsh', '\t-sh'],
+  [true, '\tpytest\n', 'ifdef FULL\n\tpytest\nendif\n'],
+  [true, 'STEPS', 'export GOFLAGS := -run=None\nSTEPS'],
+  [false, '\tmkdocs\n', 'ifdef FULL\n\tmkdocs\nendif\n'],
+  [false, 'STEPS', 'OTHER := 1\nSTEPS'],
+])('it is %s that a make target changes when %j becomes %j', async (isReported, old, text) => {
+  const found = await detect({ Makefile: MAKEFILE }, { Makefile: MAKEFILE.replace(old, text) }, { checks: ['make'] });
+  expect(Object.keys(found)).toEqual(isReported ? ['Makefile'] : []);
+});
+
+test.each([
+  [true, 'lint/notes.txt', ''],
+  [false, 'lint/notes.txt', '.PHONY: lint\n'],
+  [false, 'docs/notes.txt', ''],
+])('it is %s that a new %s keeps make from running a goal, with %j', async (isReported, path, more) => {
+  const found = await detect({ Makefile: MAKEFILE + more }, { [path]: 'New.' }, { checks: ['make -s'] });
+  expect(Object.keys(found)).toEqual(isReported ? [path] : []);
+});
