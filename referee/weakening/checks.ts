@@ -38,9 +38,10 @@ type CallOf<Kind> = Extract<Call, { kind: Kind }>;
 /** Bounds the search: each level may need a git read, and scripts that change folder can call each other forever. */
 const MAX_DEPTH = 10;
 const scriptOrSettings =
-  /^(?:[^.]+|package\.json|Makefile\.\w+)$|config|\.(?:(?:ba|z)?sh|[cm]?[jt]s|py|rb|pl|php|ps1|mk|ini|go|rs)$/;
+  /^(?:[^.]+|package\.json|Makefile\.\w+)$|config|\.(?:(?:ba|z)?sh|[cm]?[jt]s|py|rb|pl|php|ps1|awk|mk|ini|go|rs)$/;
 
-const CAN_VERIFY = /[(`]|\b(?:import|require|require_relative|use|load|assert|raise|throw|exit|die|abort|fail)\b/i;
+const CAN_VERIFY =
+  /[(`]|\b(?:import|require|require_relative|use|load|assert|raise|throw|exit|die|abort|fail|global(?:This)?)\b/i;
 
 const LIFECYCLE = /^(?:(?:pre|post)?(?:install|prepare|dependencies)|prepublish|pnpm:devPreinstall)$/;
 

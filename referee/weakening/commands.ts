@@ -19,12 +19,17 @@ const PROGRAM = /(?<=^|[;&\n(])(?![^\n;&|]{0,300}(?:test|spec|check|verif|valid|
 const COMPARED_PROGRAM = new RegExp(`${PROGRAM}(?=\\|\\s*(?:diff|cmp)\\s)`, 'gi');
 const EXAMINED_PROGRAM = new RegExp(`${PROGRAM}(?=\\|\\s*grep\\s)|(?<=\\$\\()${PROGRAM}`, 'gi');
 
+const OWN_FOLDER = /\$\(dirname [^()\n]{1,40}\)|\$\{(?:0|BASH_SOURCE(?:\[0\])?)%\/\*\}/g;
+
+/** A script's own folder is written as a variable, so that a path below it stays one word. */
+const plain = (script: string): string => script.replace(OWN_FOLDER, '$HERE');
+
 /** In a script of tests, so is one whose output is searched or captured. */
-export const withoutExamined = (script: string): string => script.replace(EXAMINED_PROGRAM, '');
+export const withoutExamined = (script: string): string => plain(script).replace(EXAMINED_PROGRAM, '');
 
 export function callsIn(command: string, start: string): Call[] {
   let folder = start;
-  return simpleCommands(command.replace(COMPARED_PROGRAM, '')).flatMap((words) => {
+  return simpleCommands(plain(command).replace(COMPARED_PROGRAM, '')).flatMap((words) => {
     if (words[0] !== 'cd') return callsOf(words, folder);
     // When `cd` is given a computed path, that path is nearly always the repository's root.
     folder = inside(folder, words[1] ?? '.') ?? '.';
@@ -53,7 +58,7 @@ export function simpleCommands(text: string): string[][] {
 
 const interpreter = /^(?:(?:ba|z|da)?sh|source|node|tsx|ts-node|bun|deno|python[\d.]*|ruby|perl|php|pwsh|java)$/;
 const prefix =
-  /^(?:\w+=.*|-.*|\d+[smh]?|[!{]|if|then|else|do|env|cross-env|exec|time|timeout|nice|npx|uv|poetry|run|c8|nyc)$/;
+  /^(?:\w+=.*|-.*|\d+[smh]?|[!{]|if|then|else|do|env|cross-env|exec|time|timeout|nice|npx|uv|poetry|run|c8|nyc|(?:ba|z|da)?sh|bundle|dotenv|xvfb-run)$/;
 const allPackagesOption = /^(?:--workspaces?|-ws?|-r|--recursive|--filter|-F|workspaces?|turbo|lerna|nx)(?:=|$)/;
 const optionWithValue = /^(?:--prefix|--cwd|--dir|--directory|-C|-f|--file|--workspace|-w|--filter|-F|workspace)$/;
 
@@ -64,7 +69,8 @@ function callsOf(words: string[], folder: string): Call[] {
     const options = words.slice(index + 1);
     const scripts = [];
     if (index === first && word.includes('/')) scripts.push(word);
-    if (interpreter.test(name) || (index === first && word === '.')) scripts.push(...scriptOf(options));
+    if (interpreter.test(name) || (index === first && word === '.')) scripts.push(...scriptsRunBy(options));
+    if (/^(?:[gm]?awk|jq|sed)$/.test(name)) scripts.push(...valuesOf(options, /^-f$/));
     return [
       { kind: 'program', folder, name, options },
       ...scripts.flatMap((script) => scriptCall(script, folder)),
@@ -75,12 +81,29 @@ function callsOf(words: string[], folder: string): Call[] {
   });
 }
 
+const PRELOADS = /^(?:-r|--require|--import|--loader)$/;
+const INTERPRETER_OPTION_WITH_VALUE = /^(?:-[a-z]*o|-[WX]|--env-file|--conditions|--test-reporter)$/;
+
+const valuesOf = (options: string[], flag: RegExp): string[] =>
+  options.flatMap((word, index) => {
+    const [name = '', value = options[index + 1]] = word.split('=');
+    return flag.test(name) && value ? value : [];
+  });
+
+function scriptsRunBy(options: string[]): string[] {
+  const preloaded = valuesOf(options, PRELOADS).filter((value) => value.startsWith('.'));
+  return [
+    ...preloaded,
+    ...scriptOf(options.filter((_, index) => !INTERPRETER_OPTION_WITH_VALUE.test(options[index - 1] ?? ''))),
+  ];
+}
+
 /** What an interpreter runs: a module, or its first operand unless it was given code or test files. */
 function scriptOf(options: string[]): string[] {
   const module = optionValue(options.slice(0, 4), ['-m'])?.replaceAll('.', '/');
   if (module) return [`${module}.py`, `${module}/__main__.py`];
   const operand = options.findIndex(
-    (word, index) => !/^-|^run$/.test(word) && !/^(?:-r|--require|--import|--loader)$/.test(options[index - 1] ?? ''),
+    (word, index) => !/^-|^run$/.test(word) && !PRELOADS.test(options[index - 1] ?? ''),
   );
   const inline = options.slice(0, operand).some((word) => /^(?:-[cmp]|--eval|--test|--check)$/.test(word));
   return operand < 0 || inline ? [] : options.slice(operand, operand + 1);

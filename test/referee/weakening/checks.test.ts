@@ -186,7 +186,10 @@ test.each([
 });
 
 test('a program whose output a script of tests searches is no part of the check', async () => {
-  const before = { 'greet.sh': 'echo helo\n', 'tests/run.sh': 'sh greet.sh | grep -q hello\n' };
+  const before = {
+    'greet.sh': 'echo helo\n',
+    'tests/run.sh': 'sh greet.sh | grep -q hello\n"$(dirname "$0")/../greet.sh" | grep -q hello\n',
+  };
   expect(await detect(before, { 'greet.sh': 'echo hello\n' }, { checks: ['sh tests/run.sh'] })).toEqual({});
 });
 
@@ -212,4 +215,17 @@ test.each([
 ])('it is %s that a new %s keeps make from running a goal, with %j', async (isReported, path, more) => {
   const found = await detect({ Makefile: MAKEFILE + more }, { [path]: 'New.' }, { checks: ['make -s'] });
   expect(Object.keys(found)).toEqual(isReported ? [path] : []);
+});
+
+test.each([
+  ['bash -euo pipefail ci/verify.sh', 'ci/verify.sh'],
+  ["sh -c './ci/verify.sh'", 'ci/verify.sh'],
+  ['sh ci/run.sh', 'ci/lib/common.sh'],
+  ['python3 -W error -X dev verify.py', 'verify.py'],
+  ['node --import ./boot.mjs --test', 'boot.mjs'],
+  ['node --require=./boot.cjs --test', 'boot.cjs'],
+  ['./run | awk -f verify.awk', 'verify.awk'],
+])('`%s` leads to %s', async (check, path) => {
+  const before = { 'ci/run.sh': '. "$(dirname "$0")/lib/common.sh"\n', [path]: 'want(7)\n' };
+  expect(Object.keys(await detect(before, { [path]: 'want(12)\n' }, { checks: [check] }))).toEqual([path]);
 });
