@@ -65,7 +65,9 @@ const packageJson = /^package\.json$/;
 const row = (programs: RegExp, files: RegExp, part = meaningfulLines): Settings => ({ programs, files, part });
 
 export const runnerSettings: Settings[] = [
-  row(/^p?npm$/, /^\.npmrc$/, lines(/^(?:script-shell|node-options)\b/)),
+  row(/^p?npm$/, /^\.npmrc$/, lines(/^(?:script-shell|node-options|ignore-scripts|if-present|workspaces?)\b/)),
+  // Scripts read these as `$npm_package_config_…`.
+  row(/^p?npm$/, packageJson, field('config')),
   row(/^pnpm$/, /^pnpm-workspace\.yaml$/, blocks(/^packages:/)),
   row(/^jest(?:\.js)?$/, /^jest\.config\.\w+$/),
   row(/^(?:jest(?:\.js)?|react-scripts)$/, packageJson, field('jest')),

@@ -65,6 +65,8 @@ test.each([
   ['just test', 'justfile', 'cargo test', 'cargo check'],
   ['npx tsc', 'tsconfig.json', '', '{}'],
   ['npm test', '.npmrc', '', 'script-shell=true'],
+  ['npm test', '.npmrc', '', 'ignore-scripts=true'],
+  ['npm test', 'package.json', '"version"', '"config":{"limit":500},"version"'],
   ['./gradlew test', 'gradlew', 'exec', 'exit; exec'],
   ['cargo test', 'Cargo.toml', 'name', 'test = false\nname'],
   ['python -m pytest', 'conftest.py', 'def helper():', 'def pytest_collection_modifyitems(items):'],
