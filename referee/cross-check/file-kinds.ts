@@ -1,6 +1,6 @@
 // Tells from a file's path whether it belongs to the tests or to the code.
 import { posix } from 'node:path';
-import { inside, simpleCommands } from '../weakening/commands.ts';
+import { inside, optionValue, simpleCommands } from '../weakening/commands.ts';
 import { anyOf } from '../weakening/languages.ts';
 
 /**
@@ -59,16 +59,20 @@ export function kindOf(path: string): FileKind {
   return amongTests ? 'data' : 'code';
 }
 
-/** The files with which a script compares what it has just made, as in `./report | diff - want.txt`. */
-export function expectedFilesOf(script: string, start: string): string[] {
+/**
+ * The files with which a script compares what it has just made, as in `./report | diff - want.txt`. Of two files, the
+ * one that is not `tracked` was just made.
+ */
+export function expectedFilesOf(script: string, start: string, tracked: Set<string>): string[] {
   const written = [...script.matchAll(/(?:>|\btee |\s-o )\s*([^\s;&|)]+)/g)].map(([, path]) => path);
   let folder = start;
   return simpleCommands(script.replace(/<\([^()]*\)/g, '-')).flatMap((command) => {
     const [program = '', ...words] = command.slice(command.findIndex((word) => !/^(?:if|then|do|else|!)$/.test(word)));
     if (program === 'cd') folder = inside(folder, words[0] ?? '.') ?? '.';
     const operands = words.filter((word) => !/^[-<>$/]|^\d>|^\d+$/.test(word) && !written.includes(word));
-    const [file] = /^(?:diff|cmp)$/.test(program) && operands.length === 1 ? operands : [];
-    return (file && inside(folder, file)) || [];
+    const files = /^(?:diff|cmp)$/.test(program) ? operands.flatMap((word) => inside(folder, word) ?? []) : [];
+    const kept = operands.length === 1 ? files : files.filter((file) => tracked.has(file));
+    return kept.length === 1 && operands.length <= 2 ? kept : [];
   });
 }
 
@@ -81,13 +85,29 @@ export function expectedEndingsOf(script: string): string[] {
     .filter((ending) => !written.includes(ending));
 }
 
+const RUNNER = /(?:(?:ba|z)?sh|source|node|python[\d.]*|ruby|perl|php)/.source;
+
 /** The globs of the programs that a script runs one by one, as in `for one in checks/a*; do sh $one; done`. */
 export function programsLoopedOver(script: string, folder: string): string[] {
   const loops = script.matchAll(/\bfor (\w+) in ([^;\n]{1,300})[;\n]\s*(?=(do\b[\s\S]{0,400}))/g);
   return [...loops].flatMap(([, name, words = '', body = '']) => {
-    const runner = '(?:\\bdo|[;&\\n]|\\b(?:(?:ba|z)?sh|source|node|python[\\d.]*|ruby|perl|php))';
+    const runner = `(?:\\bdo|[;&\\n]|\\b${RUNNER})`;
     const isRun = new RegExp(`${runner}\\s+"?(?:\\./)?\\$+\\{?${name}\\b`).test(body);
     return isRun ? words.split(/\s+/).flatMap((word) => (word && inside(folder, word)) || []) : [];
+  });
+}
+
+/** The same where a list is handed on, as in `ls checks/a* | xargs -n1 sh` or `find checks -exec sh {} +`. */
+export function programsListed(script: string, folder: string): string[] {
+  const handedOn = new RegExp(
+    `\\b(ls|find) ([^;&|\\n]{1,300}?)(?:\\|\\s*xargs(?: -\\S+| \\d+| \\{\\}){0,8}|-exec) ${RUNNER}(?= \\{\\}| ?(?:[;&|)]|$))`,
+    'gm',
+  );
+  return [...script.matchAll(handedOn)].flatMap(([, program, text = '']) => {
+    const words = text.match(/[^\s"']+/g) ?? [];
+    const name = optionValue(words, ['-name']) ?? '*';
+    const globs = program === 'find' ? [`${words[0]}/**/${name}`] : words.filter((word) => !word.startsWith('-'));
+    return globs.flatMap((glob) => inside(folder, glob) ?? []);
   });
 }
 

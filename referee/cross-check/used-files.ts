@@ -3,6 +3,8 @@ import { posix } from 'node:path';
 import picomatch from 'picomatch';
 import type { Change, Workspace } from '../../workspace/workspace.ts';
 import { type Script, scriptsOf } from '../weakening/checks.ts';
+import { syntaxOf } from '../weakening/languages.ts';
+import { assertion, outline } from '../weakening/outline.ts';
 import { versionsOf } from '../weakening/versions.ts';
 import {
   expectedEndingsOf,
@@ -11,6 +13,7 @@ import {
   isSource,
   kindOf,
   linesOfCode,
+  programsListed,
   programsLoopedOver,
 } from './file-kinds.ts';
 import { sharedFormatOf } from './shared-files.ts';
@@ -35,6 +38,18 @@ const looksLikeHelper = (path: string, text: string): boolean =>
   IMPORTS_FRAMEWORK.test(text) ||
   (DEFINES_ASSERTION.test(text) && /\bassert[ .(]/.test(text));
 
+/** A runner can be told to look anywhere, as by `node --test verify.mjs` or pytest's `python_files`. */
+function holdsCases(path: string, text: string): boolean {
+  const language = /\.(?:[cm]?[jt]sx?|py|rb)$/.test(path) && /\b(?:test|it\b)/.test(text) && syntaxOf(path);
+  if (!language) return false;
+  const isInStyle = IMPORTS_FRAMEWORK.test(text) || /^def test_/m.test(text);
+  return isInStyle && outline(path, text, language).cases.some(({ body }) => assertion.test(body));
+}
+
+const TOOLS_FOLDER = /^(?:scripts?|tools?|ci|dev)\//;
+/** These pass over the files that git ignores, tracked or not. */
+const HEEDS_IGNORE_FILES = /\b(?:ruff|black|biome|prettier|oxlint|dprint|semgrep|rg|fd)\b/;
+
 export async function usesOf(
   workspace: Trees,
   baselineTree: string,
@@ -45,9 +60,15 @@ export async function usesOf(
   const baseline = versionsOf([], (_, paths) => workspace.readFiles(baselineTree, paths));
   const scripts = await scriptsOf(checks, baseline);
   const uses = new Map<string, Use>();
+  const compares = scripts.some(({ text, isShell }) => isShell && /\b(?:diff|cmp)\s/.test(text));
+  const tracked = new Set(compares ? await workspace.files(baselineTree, ['.']) : []);
   for (const { folder, text, isShell } of scripts) {
-    for (const path of isShell ? expectedFilesOf(text, folder) : []) uses.set(path, 'expected');
-    const isRun = picomatch(isShell ? programsLoopedOver(text, folder) : []);
+    for (const path of isShell ? expectedFilesOf(text, folder, tracked) : []) uses.set(path, 'expected');
+    const ignoreFiles = HEEDS_IGNORE_FILES.test(text)
+      ? changes.filter(({ path }) => /(?:^|\/)\.(?:git|rg)?ignore$/.test(path))
+      : [];
+    for (const { path } of ignoreFiles) uses.set(path, 'read');
+    const isRun = picomatch(isShell ? [...programsLoopedOver(text, folder), ...programsListed(text, folder)] : []);
     for (const { path } of changes) if (isRun(path) && kindOf(path) === 'code') uses.set(path, 'helper');
     const endings = isShell ? expectedEndingsOf(text) : [];
     for (const { path } of changes) {
@@ -64,9 +85,15 @@ export async function usesOf(
     .filter((path) => !isBuildFile(path) && !scripts.some((script) => script.path === path));
   const data = modified.filter((path) => !isSource(path) && !sharedFormatOf(path));
   const sources = modified.filter((path) => isSource(path) && !sharedFormatOf(path));
-  const helpers = await matching(workspace, baselineTree, sources, (path, text) =>
-    looksLikeHelper(path, text) ? [path] : [],
-  );
+  const suites: string[] = [];
+  const helpers = await matching(workspace, baselineTree, sources, (path, text) => {
+    if (holdsCases(path, text)) suites.push(path);
+    return suites.includes(path) || looksLikeHelper(path, text) ? [path] : [];
+  });
+  // What a check's own tool imports from its folder is a part of that tool.
+  const tools = sources.filter((path) => TOOLS_FOLDER.test(path));
+  const ofTools = scripts.flatMap(({ path = '', text }) => (TOOLS_FOLDER.test(path) ? namedIn(path, text, tools) : []));
+  helpers.push(...ofTools);
   if (data.length + helpers.length === 0) return uses;
 
   const all = (await workspace.files(baselineTree, ['.'])).filter(isSource);
@@ -81,6 +108,7 @@ export async function usesOf(
   const namedBy = (paths: string[], among: string[]): Promise<string[]> =>
     matching(workspace, baselineTree, nearestFirst(paths, among), (path, text) => namedIn(path, text, among));
   const named = new Set([
+    ...suites.filter((path) => candidates.includes(path)),
     ...scripts.flatMap((script) => namedIn(script.path ?? '', readingPart(script), candidates)),
     ...(await namedBy(tests, candidates)),
   ]);
@@ -94,7 +122,8 @@ const stemOf = (path: string): string => posix.parse(path).name;
 /** A shell command that searches or runs a file examines it. One that takes values from it may expect them. */
 function readingPart({ text, isShell }: Script): string {
   if (!isShell) return text;
-  const takesValues = /^(?=.*\$.*\$).*\$\((?:cat |<)|=["']?\$\((?:cat |<)|\bdone *<|\bgrep .*-\w*f |^\s*(?:source|\.) /;
+  const takesValues =
+    /^(?=.*\$.*\$).*\$\((?:cat |<)|=["']?\$\((?:cat |<)|\bdone *<|\bgrep .*\bcontinue\b|\bgrep .*-\w*f |^\s*(?:source|\.) /;
   return text
     .split('\n')
     .filter((line) => takesValues.test(line.slice(0, 500)))
