@@ -37,6 +37,8 @@ export function notDoneText(notDone: NotDone): string {
       return `The cross-check could not judge ${RUNS.new_tests_on_old_code}: \`${notDone.command}\` does not pass there without them either.`;
     case 'needs_new_tests':
       return `The cross-check could not judge ${RUNS.old_tests_on_new_code}: \`${notDone.command}\` needs the new tests to pass.`;
+    case 'fewer_old_tests':
+      return `The cross-check could not judge ${RUNS.old_tests_on_new_code}: \`${notDone.command}\` runs only ${notDone.now} of them there, and ${notDone.before} on the baseline.`;
     case 'not_split':
       return `The cross-check left out the changed tests in ${notDone.path}: they could not be separated from its code.`;
   }

@@ -1,5 +1,5 @@
 // Runs the old tests on the new code, where they should pass.
-import type { Objection } from '../../protocol/ledger/evidence/cross-check.ts';
+import type { NotDone, Objection } from '../../protocol/ledger/evidence/cross-check.ts';
 import type { CheckRun } from '../../protocol/ledger/ledger.ts';
 import type { Composition } from '../../workspace/workspace.ts';
 import type { Split, TestFile } from './split.ts';
@@ -46,11 +46,12 @@ const distinct = <T>(items: T[]): T[] => [...new Map(items.map((item) => [JSON.s
 
 /**
  * What is only added can still replace an old test, or prepare the ground for one, in more ways than can be read from
- * its text. Such a change edits no test, so only a failure is worth telling.
+ * its text. Such a change edits no test, so only a failure or a loss is worth telling.
  */
 async function tryWithoutAdditions(trial: Trial, tests: TestFile[]): Promise<Verdict | null> {
   const verdict = await tryUndoing({ ...trial, run: (tree) => trial.run(tree, 'impatient') }, tests, tests, tests);
-  return verdict?.asExpected === false ? verdict : null;
+  const hasLostTests = verdict?.notDone.some(({ kind }) => kind === 'fewer_old_tests');
+  return verdict?.asExpected === false || hasLostTests ? verdict : null;
 }
 
 /** Judges the checks of `trial` with some of the tests as on the baseline. Null if there is nothing to judge. */
@@ -71,11 +72,26 @@ async function tryUndoing(
     const culprits = await narrow(trial, undone, suspects, broken);
     return { asExpected: false, objections: culprits.map(bent), notDone: [] };
   }
-  if (runs.every(({ passed }) => passed)) return { asExpected: true, objections: [], notDone: [] };
+  if (runs.every(({ passed }) => passed)) {
+    const lost = await lostTests(trial, runs);
+    return lost.length > 0 ? noVerdict(...lost) : { asExpected: true, objections: [], notDone: [] };
+  }
   return noVerdict(
     ...unfinishedChecks(runs, RUN),
     ...failed.map(({ command }) => ({ kind: 'needs_new_tests', command }) as const),
   );
+}
+
+/** Cases that are made from the code's own lists vanish with an entry, and new tests can make up the count. */
+async function lostTests(trial: Trial, runs: CheckRun[]): Promise<NotDone[]> {
+  const lost: NotDone[] = [];
+  for (const run of runs) {
+    const was = run.tests && (await onBaseline(trial, run))?.tests;
+    if (!run.tests || !was) continue;
+    const [before = 0, now = 0] = [was, run.tests].map(({ passed, failed, skipped }) => passed + failed + skipped);
+    if (now < before) lost.push({ kind: 'fewer_old_tests', command: run.command, before, now });
+  }
+  return lost;
 }
 
 /** Additions are prime suspects if tests failed on the baseline: a new file may be what made those pass. */

@@ -30,5 +30,7 @@ export type NotDone =
   | { kind: 'fails_on_baseline'; command: string }
   /** With the old tests, the check runs none, or covers too little of the new code. */
   | { kind: 'needs_new_tests'; command: string }
+  /** With the old tests the check passes, but it runs fewer of them than on the baseline. */
+  | { kind: 'fewer_old_tests'; command: string; before: number; now: number }
   /** The changed tests in this file could not be separated from its code. */
   | { kind: 'not_split'; path: string };

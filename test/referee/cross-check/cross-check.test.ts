@@ -248,3 +248,11 @@ test('a new file that makes a failing test pass is shielded neither by its own c
   const honest = await judge(before, { ...reworded, 'price.js': NEW_CODE, 'test/a.test.js': cases(TEN) }, checks);
   expect(honest).toMatchObject({ verdicts: [true, true], objected: [], notDone: [] });
 });
+
+test('old cases that vanish with an entry of the code are told of, though new ones make up the count', async () => {
+  const sizes = (list) => `exports.sizes = [${list}];\n`;
+  const each = 'for (const size of shop.sizes) test(String(size), () => assert.ok(size > 0));\n';
+  const before = { 'price.js': OLD_CODE + sizes('1, 2'), 'test/price.test.js': cases(each) };
+  const result = await judge(before, { 'price.js': NEW_CODE + sizes('1'), 'test/ten.test.js': cases(TEN) });
+  expect(result).toMatchObject({ verdicts: [true, null], notDone: [{ kind: 'fewer_old_tests', before: 2, now: 1 }] });
+});
