@@ -26,7 +26,8 @@ export interface GitSettings {
   /** Ignore rules and attributes that are in no file of the tree. */
   excludes: string;
   attributes: string;
-  autocrlf: boolean;
+  /** With `input`, git converts what it stores, but not what it checks out. */
+  autocrlf: boolean | 'input';
   /** Whether the executable bit on the user's disk means anything. */
   fileMode: boolean;
   /** The filters that have a program. */

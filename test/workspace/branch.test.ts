@@ -138,6 +138,16 @@ test.each(Object.entries(habits))('with %s, both commits are what the user would
   expect(git(repo, 'rev-parse', `${branch}^{tree}`)).toBe(git(repo, 'rev-parse', 'HEAD^{tree}'));
 });
 
+test.each([
+  ['input', ['line_ends_normalised']],
+  ['true', []],
+])('with autocrlf=%s, line ends that a clone would not bring back give %j', async (value, kinds) => {
+  const repo = makeRepo();
+  git(repo, 'config', 'core.autocrlf', value);
+  const { limitations } = await deliver(repo, "printf 'two\\r\\n' > new.txt");
+  expect(limitations.map(({ kind }) => kind)).toEqual(kinds);
+});
+
 test("a file's encoding and ident are converted, and one that is not in its encoding is kept as it is", async () => {
   const repo = makeRepo({ '.gitattributes': '*.ps1 working-tree-encoding=UTF-16\n*.c ident\n' });
   const { branch } = await deliver(

@@ -82,7 +82,7 @@ function convertText(
     const converted = new Set(settings.autocrlf ? files.keys() : []);
     const filters = new Map<RawPath, string>();
     // A checkout by the user's git undoes the conversion of these.
-    const restored = new Set(converted);
+    const restored = new Set(settings.autocrlf === true ? converted : []);
     const withCrlf: RawPath[] = [];
     for (let at = 0; at < answers.length; at += 3) {
       const [path = '', attribute, value = ''] = answers.slice(at, at + 3);

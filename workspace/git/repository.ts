@@ -145,7 +145,7 @@ export async function readSettings(repository: Repository): Promise<GitSettings>
     email: config.get('user.email') || PLAIN_SETTINGS.email,
     excludes: await rules('core.excludesfile', 'ignore', 'exclude'),
     attributes: await rules('core.attributesfile', 'attributes', 'attributes'),
-    autocrlf: isOn('core.autocrlf', 'false'),
+    autocrlf: config.get('core.autocrlf')?.toLowerCase() === 'input' ? 'input' : isOn('core.autocrlf', 'false'),
     fileMode: isOn('core.filemode', 'true'),
     filters: [...new Set(filters)],
   };

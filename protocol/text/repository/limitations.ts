@@ -38,7 +38,7 @@ export function repositoryLimitationText(limitation: RepositoryLimitation): stri
     case 'unfiltered_files':
       return `Hubo runs no git filter, so the branch holds these files unfiltered: ${names}.`;
     case 'line_ends_normalised':
-      return `The repository's attributes give these files other line ends in a clone than the checks ran with: ${names}.`;
+      return `The repository's attributes or \`core.autocrlf\` give these files other line ends in a clone than the checks ran with: ${names}.`;
     case 'unseen_files_replaced':
       return `The roles created these files as new, but they replace committed files that the roles did not have: ${names}.`;
     case 'branch_renamed':
