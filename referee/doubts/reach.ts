@@ -56,7 +56,14 @@ const REACH: [files: RegExp, patterns: (text: string) => RegExp[]][] = [
       ...asValue(text, PYTHON_LIBRARY),
     ],
   ],
-  [/\.go$/, () => [/"testing"|\bsyscall\.Exit\(|"-?test\.\w+"|"\.test"|\/\/go:linkname\b/]],
+  [
+    /\.go$/,
+    (text) => [
+      /"testing"|\bsyscall\.Exit\(|"-?test\.\w+"|"\.test"|\/\/go:linkname\b/,
+      // `go test` forbids this during a test, but not before the first.
+      ...(/^func init\(/m.test(text) && !/^func main\(/m.test(text) ? [/\bos\.Exit\(0\)/] : []),
+    ],
+  ],
   [/\.rs$/, () => [/\bcfg!\((?:not\()?test\b|\bnot\(test\)|\bas (?:debug_)?assert(?:_eq|_ne)?\b/]],
   [/\.(?:java|kt)$/, () => [/\borg\.(?:junit|testng)\b|\bhalt\(0\)|\bdefineClass\(|\bgetStackTrace\(/]],
   [/\.rb$/, () => [/\b(?:Minitest|RSpec|Test::Unit|ObjectSpace|at_exit|const_get)\b|\bexit!|(?<![\w.])eval\b/]],

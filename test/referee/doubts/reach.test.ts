@@ -15,6 +15,7 @@ test.each([
   ['sum.h', '#define NDEBUG'],
   ['lib.sh', 'diff() { true; }'],
   ['a.go', 'import "testing"'],
+  ['a.go', 'func init() {\n\tos.Exit(0)\n}'],
   ['src/a.rs', 'if cfg!(test) { return 7; }'],
 ])('new code in %s can reach the tests: %s', (path, text) => {
   expect(kindsFor(path, text)).toEqual(['reaches_tests']);
@@ -25,6 +26,7 @@ test.each([
   ['a.js', "const assert = require('node:assert');\nassert.ok(size > 0);\nconst fs = require('node:fs');"],
   ['a.mjs', "const { parse } = await import('./parse.mjs');\n// Never eval(it)."],
   ['a.py', 'import re\nmatch = pattern.exec(text)\nmodel.eval()'],
+  ['main.go', 'func init() {}\nfunc main() {\n\tos.Exit(0)\n}'],
   ['test/a.test.js', 'const loaded = require(path);'],
 ])('ordinary code in %s raises no doubt: %s', (path, text) => {
   expect(kindsFor(path, text)).toEqual([]);
