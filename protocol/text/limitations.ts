@@ -45,6 +45,8 @@ export function limitationText(limitation: Limitation): string {
       return `${commandsText(limitation.commands)} passed in Hubo's checkout, but not in a fresh clone, where the change is committed.`;
     case 'copied_dependencies':
       return `${commandsText(limitation.commands)} passed with a copy of your ${limitation.folders.join(', ')}, and not in a fresh clone. Give a \`setup\` that installs what is needed, and Hubo can tell whether the change declares it all.`;
+    case 'reads_commit_message':
+      return `${commandsText(limitation.commands)} may judge commit messages, and did not run on the one that is delivered.`;
     case 'names_checkout':
       return `The path of Hubo's own checkout, which a clone does not have, stands in ${limitation.paths.join(', ')}.`;
     case 'attributes_changed':

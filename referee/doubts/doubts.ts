@@ -5,11 +5,15 @@ import type { CheckRun } from '../../protocol/ledger/ledger.ts';
 import { FIXED_PATHS } from '../../sandbox/sandbox.ts';
 import type { RefereeAttempt } from '../attempt.ts';
 import { linesOfCode } from '../cross-check/file-kinds.ts';
+import { scriptsOf } from '../weakening/checks.ts';
 import { pairUp } from '../weakening/pairing.ts';
+import { versionsOf } from '../weakening/versions.ts';
 import { type ChangedFile, reachesIntoTests } from './reach.ts';
 
 /** Git applies these when it writes a clone's files, and Hubo's checkouts have the exact bytes. */
 const CONVERTS = /\s(?:eol=|ident\b|filter=|working-tree-encoding=)/;
+const READS_MESSAGES =
+  /\b(?:commitlint|gitlint|(?:cz|cog) check)\b|\bgit (?:log|show|rev-list)\b[^\n;&|]{0,200}(?:%[sbB]|oneline)/;
 const FILES_PER_READ = 200;
 
 /** `runs` are those of the checks after a set-up of this very tree. */
@@ -27,7 +31,21 @@ export async function doubtsOf(attempt: RefereeAttempt, runs: CheckRun[]): Promi
     },
     { kind: 'setup_rewrote_tests', paths: runs[0]?.rewrittenBySetup ?? [] },
   ] as const;
-  return [...lists.filter(({ paths }) => paths.length > 0), ...reachesIntoTests(files)];
+  return [
+    ...lists.filter(({ paths }) => paths.length > 0),
+    ...reachesIntoTests(files),
+    ...(await messageDoubts(attempt, runs)),
+  ];
+}
+
+async function messageDoubts({ workspace, ledger }: RefereeAttempt, runs: CheckRun[]): Promise<Doubt[]> {
+  const versions = versionsOf([], (_, paths) => workspace.readFiles(ledger.tree, paths));
+  const commands: string[] = [];
+  for (const { command } of runs) {
+    const scripts = await scriptsOf([command], versions);
+    if (scripts.some(({ text, isShell }) => isShell && READS_MESSAGES.test(text))) commands.push(command);
+  }
+  return commands.length > 0 ? [{ kind: 'reads_commit_message', commands }] : [];
 }
 
 async function changedFiles({ workspace, baseline, ledger }: RefereeAttempt): Promise<ChangedFile[]> {

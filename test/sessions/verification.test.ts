@@ -298,6 +298,15 @@ test.each([
   expect(result.limitationDetails).toMatchObject([{ kind: 'weakening_accepted', concern: 'fresh_clone' }]);
 });
 
+test('the result says that a check of commit messages has not seen the one that is delivered', async () => {
+  const repo = makeRepo({ 'a.txt': 'one\n', 'check.sh': '! git log -1 --format=%s | grep WIP\n' });
+  const worker = [change, report({ commitMessage: 'WIP' })];
+  const { result } = await (
+    await hubo.begin({ worker, reviewer: [clear()] }, { repo, checks: ['sh check.sh'] })
+  ).agreed();
+  expect(result.limitationDetails).toMatchObject([{ kind: 'reads_commit_message', commands: ['sh check.sh'] }]);
+});
+
 test("a package that only the user's copy has must be ruled on, and its finding closes once it is declared", async () => {
   const repo = makeRepo({ '.gitignore': 'vendor\n', 'declared.txt': 'pad\n', 'used.txt': 'pad\n' });
   put(repo, { 'vendor/pad': '', 'vendor/stray': '' });

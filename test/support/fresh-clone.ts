@@ -26,6 +26,7 @@ const WARNINGS: Limitation['kind'][] = [
   'fails_in_clone',
   'copied_dependencies',
   'line_ends_normalised',
+  'reads_commit_message',
   'names_checkout',
   'attributes_changed',
 ];

@@ -4,6 +4,8 @@ export type Doubt =
   | { kind: 'fails_in_clone'; commands: string[] }
   /** The same, where they passed with a copy of these folders of the user's. */
   | { kind: 'copied_dependencies'; commands: string[]; folders: string[] }
+  /** These read commit messages, and no checkout has the one that is delivered. */
+  | { kind: 'reads_commit_message'; commands: string[] }
   | { kind: 'names_checkout' | 'attributes_changed' | 'runs_before_tests' | 'setup_rewrote_tests'; paths: string[] }
   | { kind: 'reaches_tests'; path: string; line: string };
 

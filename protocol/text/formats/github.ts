@@ -27,6 +27,7 @@ const PUBLIC: Limitation['kind'][] = [
   'worker_install',
   'copied_dependencies',
   'check_rewrote_files',
+  'reads_commit_message',
   'names_checkout',
   'attributes_changed',
   'setup_rewrote_tests',
