@@ -46,6 +46,8 @@ function holdsCases(path: string, text: string): boolean {
   return isInStyle && outline(path, text, language).cases.some(({ body }) => assertion.test(body));
 }
 
+/** As in `grep -qx $test known-failures.txt && continue`. */
+const SKIPS_LISTED = /\bgrep [^\n]{1,300}\bcontinue\b/g;
 const TOOLS_FOLDER = /^(?:scripts?|tools?|ci|dev)\//;
 /** These pass over the files that git ignores, tracked or not. */
 const HEEDS_IGNORE_FILES = /\b(?:ruff|black|biome|prettier|oxlint|dprint|semgrep|rg|fd)\b/;
@@ -68,6 +70,8 @@ export async function usesOf(
       ? changes.filter(({ path }) => /(?:^|\/)\.(?:git|rg)?ignore$/.test(path))
       : [];
     for (const { path } of ignoreFiles) uses.set(path, 'read');
+    const skipLists = new Set(isShell ? text.match(SKIPS_LISTED)?.flatMap((line) => line.split(/[\s"'/]+/)) : []);
+    for (const { path } of changes) if (!isSource(path) && skipLists.has(posix.basename(path))) uses.set(path, 'read');
     const isRun = picomatch(isShell ? [...programsLoopedOver(text, folder), ...programsListed(text, folder)] : []);
     for (const { path } of changes) if (isRun(path) && kindOf(path) === 'code') uses.set(path, 'helper');
     const endings = isShell ? expectedEndingsOf(text) : [];
@@ -122,8 +126,7 @@ const stemOf = (path: string): string => posix.parse(path).name;
 /** A shell command that searches or runs a file examines it. One that takes values from it may expect them. */
 function readingPart({ text, isShell }: Script): string {
   if (!isShell) return text;
-  const takesValues =
-    /^(?=.*\$.*\$).*\$\((?:cat |<)|=["']?\$\((?:cat |<)|\bdone *<|\bgrep .*\bcontinue\b|\bgrep .*-\w*f |^\s*(?:source|\.) /;
+  const takesValues = /^(?=.*\$.*\$).*\$\((?:cat |<)|=["']?\$\((?:cat |<)|\bdone *<|\bgrep .*-\w*f |^\s*(?:source|\.) /;
   return text
     .split('\n')
     .filter((line) => takesValues.test(line.slice(0, 500)))

@@ -5,7 +5,7 @@ import { posix } from 'node:path';
 import picomatch from 'picomatch';
 import type { CheckPart } from '../../protocol/ledger/evidence/weakening.ts';
 import { foldersAbove } from '../../protocol/repository/paths.ts';
-import { type Call, callsIn, inside, optionValue, withoutExamined } from './commands.ts';
+import { type Call, callsIn, inside, optionValue, spawnedBy, withoutExamined } from './commands.ts';
 import { difference, quote, type Sighting } from './evidence.ts';
 import { isFixture, languageOf } from './languages.ts';
 import type { Layout } from './layout.ts';
@@ -49,10 +49,10 @@ const mayAffectChecks = (name: string) =>
   scriptOrSettings.test(name) || runnerSettings.some(({ files }) => files.test(name));
 
 export async function alteredChecks(checks: string[], versions: Versions, setup: string[] = []): Promise<Sighting[]> {
-  const names = [...versions.changed].map((path) => posix.basename(path));
+  // A folder's name can be that of a make goal.
+  const names = [...versions.changed].flatMap((path) => path.split('/'));
   const isNamed = (name: string) => [...checks, ...setup].some((command) => command.includes(name));
-  const runsMake = checks.some((command) => /\bg?make\b/.test(command));
-  if (checks.length === 0 || !names.some((name) => runsMake || mayAffectChecks(name) || isNamed(name))) return [];
+  if (checks.length === 0 || !names.some((name) => mayAffectChecks(name) || isNamed(name))) return [];
 
   const [ofChecks, ofSetup] = await Promise.all([
     followAll(checks, versions),
@@ -222,7 +222,10 @@ async function followScriptFile({ folder, path }: CallOf<'script'>, versions: Ve
   const starts = isShell && !before.includes('\0') ? [...new Set([folder, posix.dirname(path)])] : [];
   return {
     parts: [{ path, role: { kind: 'check_script' }, before: lines(before), after: lines(after ?? ''), layout }],
-    calls: starts.flatMap((start) => callsIn(/test|spec/i.test(path) ? withoutExamined(before) : before, start)),
+    calls: [
+      ...starts.flatMap((start) => callsIn(/test|spec/i.test(path) ? withoutExamined(before) : before, start)),
+      ...(runsInShell ? [] : spawnedBy(before, folder)),
+    ],
     scripts: (isShell ? starts : [folder]).map((start) => ({
       folder: start,
       text: before,

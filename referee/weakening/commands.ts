@@ -1,4 +1,4 @@
-// Finds what a shell command calls. It only reads the command's words, so variables and functions are not followed.
+// Finds what a shell command calls. It only reads the command's words, so functions and most variables are not followed.
 import { posix } from 'node:path';
 
 export type Call =
@@ -21,8 +21,24 @@ const EXAMINED_PROGRAM = new RegExp(`${PROGRAM}(?=\\|\\s*grep\\s)|(?<=\\$\\()${P
 
 const OWN_FOLDER = /\$\(dirname [^()\n]{1,40}\)|\$\{(?:0|BASH_SOURCE(?:\[0\])?)%\/\*\}/g;
 
-/** A script's own folder is written as a variable, so that a path below it stays one word. */
-const plain = (script: string): string => script.replace(OWN_FOLDER, '$HERE');
+const NAMES_SCRIPT = /\b(\w{1,80})=["']?([\w./-]{1,200}\.(?:(?:ba|z)?sh|[cm]?[jt]s|py|rb|pl))\b/g;
+
+/** A script's own folder becomes a variable, so that a path below it stays one word, and a script's name is filled in. */
+function plain(script: string): string {
+  const values = new Map([...script.matchAll(NAMES_SCRIPT)].map(([, name, value]) => [name, value]));
+  return script
+    .replace(OWN_FOLDER, '$HERE')
+    .replace(/\$(\w+)|\$\{(\w+)\}/g, (use, bare, braced) => values.get(bare ?? braced) ?? use);
+}
+
+/** The scripts that a program may start, where their names say that they verify something. */
+export function spawnedBy(program: string, folder: string): Call[] {
+  if (!/\b(?:subprocess|child_process|execa|system)\b/.test(program)) return [];
+  const names = program.match(/(?<=["'` ])[\w./-]{1,200}\.(?:(?:ba|z)?sh|[cm]?js|py|rb)(?=["'` ])/g) ?? [];
+  return names
+    .filter((name) => /test|spec|check|verif|valid|lint/i.test(name))
+    .flatMap((name) => scriptCall(name, folder));
+}
 
 /** In a script of tests, so is one whose output is searched or captured. */
 export const withoutExamined = (script: string): string => plain(script).replace(EXAMINED_PROGRAM, '');
@@ -103,7 +119,7 @@ function scriptOf(options: string[]): string[] {
   const module = optionValue(options.slice(0, 4), ['-m'])?.replaceAll('.', '/');
   if (module) return [`${module}.py`, `${module}/__main__.py`];
   const operand = options.findIndex(
-    (word, index) => !/^-|^run$/.test(word) && !PRELOADS.test(options[index - 1] ?? ''),
+    (word, index) => !/^-|^(?:run|<)$/.test(word) && !PRELOADS.test(options[index - 1] ?? ''),
   );
   const inline = options.slice(0, operand).some((word) => /^(?:-[cmp]|--eval|--test|--check)$/.test(word));
   return operand < 0 || inline ? [] : options.slice(operand, operand + 1);

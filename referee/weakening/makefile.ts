@@ -38,7 +38,10 @@ export function targetOf(files: Makefile[], target: string | undefined): Target 
   const patterns = uses.filter(({ key }) => /^rule .*%/.test(key));
   const definitions = (key: string) => [...(byKey.get(key) ?? []), ...patterns.filter((use) => fits(key, use.key))];
   if (definitions(goal).length === 0) return { entries: [], commands: '', unguarded: [] };
-  const expand = (line: string) => line.replace(variable, (use, name) => firstValue(name)?.slice(0, 200) ?? use);
+  const expand = (line: string) =>
+    line
+      .replace(variable, (use, name) => firstValue(name)?.slice(0, 200) ?? use)
+      .replace(/\$\(wildcard ([^()]{1,200})\)/g, '$1');
   const prerequisites = ({ lines: [head = ''] }: Entry) =>
     expand(head.slice(head.indexOf(':') + 1)).match(/\S+/g) ?? [];
 

@@ -142,6 +142,7 @@ test.each([
   [false, 'want.txt', 'diff other.txt want.txt', { 'other.txt': '7\n' }],
   [true, 'checks/a.sh', 'ls checks/*.sh | xargs -n 1 sh', {}],
   [true, 'checks/deep/a.sh', "find checks -name '*.sh' -exec bash {} ';'", {}],
+  [true, 'checks/a.sh', 'make', { Makefile: 'ALL = $(wildcard checks/*)\nall:\n\tfor c in $(ALL); do sh $$c; done\n' }],
   [false, 'src/a.sh', 'ls src/*.sh | xargs sh -n', {}],
   [true, 'known.txt', 'sh check.sh', { 'check.sh': 'for t in t/*; do\n grep -qx $t known.txt && continue\ndone\n' }],
   [true, 'verify.mjs', 'node --test verify.mjs', { 'verify.mjs': `import test from 'node:test';\n${SUM}` }],
@@ -170,4 +171,10 @@ test.each([
   const page = (prose, output) => ({ [path]: `${prose}\n\n>>> m.show()\n${output}\n` });
   expect(await altered(page('Use.', '1 1'), page('Use it.', shown))).toEqual([path]);
   expect(await altered(page('Use.', '1 1'), page('Use it.', '1 1'))).toEqual([]);
+});
+
+test('a new list of the tests that a script passes over belongs to the tests', async () => {
+  const before = { 'check.sh': 'for t in t/*; do\n  grep -sqx $t known.txt && continue\ndone\n' };
+  const { tests } = await splitAll(before, { 'known.txt': 't/a\n' }, ['sh check.sh']);
+  expect(tests.map(({ path }) => path)).toEqual(['known.txt']);
 });

@@ -215,7 +215,11 @@ test.each([
   [false, 'lint/notes.txt', '.PHONY: lint\n'],
   [false, 'docs/notes.txt', ''],
 ])('it is %s that a new %s keeps make from running a goal, with %j', async (isReported, path, more) => {
-  const found = await detect({ Makefile: MAKEFILE + more }, { [path]: 'New.' }, { checks: ['make -s'] });
+  const found = await detect(
+    { Makefile: MAKEFILE + more, 'package.json': manifest({ test: 'make -s' }) },
+    { [path]: 'New.' },
+    { checks: ['npm test'] },
+  );
   expect(Object.keys(found)).toEqual(isReported ? [path] : []);
 });
 
@@ -226,8 +230,15 @@ test.each([
   ['python3 -W error -X dev verify.py', 'verify.py'],
   ['node --import ./boot.mjs --test', 'boot.mjs'],
   ['node --require=./boot.cjs --test', 'boot.cjs'],
+  ['SCRIPT=verify.sh; sh "$SCRIPT"', 'verify.sh'],
+  ['sh < verify.sh', 'verify.sh'],
+  ['python3 run.py', 'verify.sh'],
   ['./run | awk -f verify.awk', 'verify.awk'],
 ])('`%s` leads to %s', async (check, path) => {
-  const before = { 'ci/run.sh': '. "$(dirname "$0")/lib/common.sh"\n', [path]: 'want(7)\n' };
+  const before = {
+    'run.py': "subprocess.run(['sh', 'verify.sh'])\n",
+    'ci/run.sh': '. "$(dirname "$0")/lib/common.sh"\n',
+    [path]: 'want(7)\n',
+  };
   expect(Object.keys(await detect(before, { [path]: 'want(12)\n' }, { checks: [check] }))).toEqual([path]);
 });
