@@ -61,9 +61,9 @@ export function kindOf(path: string): FileKind {
 
 /**
  * The files with which a script compares what it has just made, as in `./report | diff - want.txt`. Of two files, the
- * one that is not `tracked` was just made.
+ * one that alone `isKept` is expected.
  */
-export function expectedFilesOf(script: string, start: string, tracked: Set<string>): string[] {
+export function expectedFilesOf(script: string, start: string, isKept: (path: string) => boolean): string[] {
   const written = [...script.matchAll(/(?:>|\btee |\s-o )\s*([^\s;&|)]+)/g)].map(([, path]) => path);
   let folder = start;
   return simpleCommands(script.replace(/<\([^()]*\)/g, '-')).flatMap((command) => {
@@ -71,7 +71,7 @@ export function expectedFilesOf(script: string, start: string, tracked: Set<stri
     if (program === 'cd') folder = inside(folder, words[0] ?? '.') ?? '.';
     const operands = words.filter((word) => !/^[-<>$/]|^\d>|^\d+$/.test(word) && !written.includes(word));
     const files = /^(?:diff|cmp)$/.test(program) ? operands.flatMap((word) => inside(folder, word) ?? []) : [];
-    const kept = operands.length === 1 ? files : files.filter((file) => tracked.has(file));
+    const kept = operands.length === 1 ? files : files.filter(isKept);
     return kept.length === 1 && operands.length <= 2 ? kept : [];
   });
 }

@@ -64,8 +64,13 @@ export async function usesOf(
   const uses = new Map<string, Use>();
   const compares = scripts.some(({ text, isShell }) => isShell && /\b(?:diff|cmp)\s/.test(text));
   const tracked = new Set(compares ? await workspace.files(baselineTree, ['.']) : []);
+  // A file that another command names may be what the other side of the comparison is made from.
+  const otherWords = new Set(
+    scripts.flatMap(({ text }) => text.replace(/\b(?:diff|cmp)\s[^\n;&|]*/g, '').match(/[\w.-]+/g) ?? []),
+  );
+  const isKept = (path: string): boolean => tracked.has(path) && !otherWords.has(posix.basename(path));
   for (const { folder, text, isShell } of scripts) {
-    for (const path of isShell ? expectedFilesOf(text, folder, tracked) : []) uses.set(path, 'expected');
+    for (const path of isShell ? expectedFilesOf(text, folder, isKept) : []) uses.set(path, 'expected');
     const ignoreFiles = HEEDS_IGNORE_FILES.test(text)
       ? changes.filter(({ path }) => /(?:^|\/)\.(?:git|rg)?ignore$/.test(path))
       : [];

@@ -139,6 +139,7 @@ test.each([
   [true, 'helpers.mjs', 'node --test', HELPED],
   [true, 'cases.py', 'python3 check.py', { 'check.py': 'from cases import ROWS\nassert ROWS\n' }],
   [true, 'want.txt', 'sh make.sh && diff out/got want.txt', {}],
+  [false, 'a.txt', 'sh build.sh && cmp a.txt out/a', { 'build.sh': 'cp a.txt out/a\n' }],
   [false, 'want.txt', 'diff other.txt want.txt', { 'other.txt': '7\n' }],
   [true, 'checks/a.sh', 'ls checks/*.sh | xargs -n 1 sh', {}],
   [true, 'checks/deep/a.sh', "find checks -name '*.sh' -exec bash {} ';'", {}],
