@@ -47,7 +47,7 @@ const PROJECTS: Record<string, Project> = {
     },
   },
   typescript: typescript({ noEmit: true }),
-  'typescript-emit': typescript({ outDir: 'target' }),
+  'typescript-emit': typescript({ outDir: 'dist' }),
   go: {
     check: 'go test .',
     files: {
@@ -156,7 +156,7 @@ function cpuOf(output: string): number {
 }
 
 function makeRepository(repo: string, { files, packages = [] }: Project): string {
-  const ignored = 'target\nnode_modules\nCargo.lock\n*.tsbuildinfo\n';
+  const ignored = 'target\ndist\nnode_modules\nCargo.lock\n*.tsbuildinfo\n';
   for (const [path, text] of Object.entries({ ...files, '.gitignore': ignored })) {
     mkdirSync(dirname(join(repo, path)), { recursive: true });
     writeFileSync(join(repo, path), text);

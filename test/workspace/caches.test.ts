@@ -1,6 +1,7 @@
-// The caches here are made by hand in the layout of their tools. `dev/bench/warm-builds.ts` uses the real ones.
-import { readdirSync } from 'node:fs';
-import { join } from 'node:path';
+// The caches here are made by hand in the layout of their tools, except what `tsc` emits.
+// `dev/bench/warm-builds.ts` uses the real ones.
+import { cpSync, existsSync, readdirSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { SharedCaches } from '../../workspace/caches/shared.ts';
@@ -143,6 +144,114 @@ test("TypeScript's record is kept only if it is ignored and has emitted nothing"
       './out/types.tsbuildinfo',
     );
   }
+});
+
+const TSC = 'node node_modules/typescript/bin/tsc';
+const emitted = 'echo $(find dist -name "*.js" 2>/dev/null | sort)';
+const ALL_EMITTED = 'dist/a.js dist/all.js dist/main.js';
+const tsconfig = (options = {}, more = {}) =>
+  JSON.stringify({
+    compilerOptions: {
+      ...{ incremental: true, declaration: true, rootDir: 'src', outDir: 'dist' },
+      ...{ module: 'nodenext', lib: ['es5'], types: [], skipLibCheck: true, ...options },
+    },
+    include: ['src'],
+    ...more,
+  });
+
+function typescriptProject(files: Record<string, string> = {}) {
+  const repo = makeRepo({
+    '.gitignore': 'node_modules\ndist\n*.tsbuildinfo\n',
+    'tsconfig.json': tsconfig(),
+    'src/a.ts': 'export class A {}\n',
+    'src/all.ts': "export * from './a';\n",
+    'src/main.ts': "export { A } from './all';\n",
+    ...files,
+  });
+  for (const name of ['typescript', '@typescript']) {
+    const installed = resolve(import.meta.dirname, '../../node_modules', name);
+    if (existsSync(installed))
+      cpSync(installed, join(repo, 'node_modules', name), { recursive: true, dereference: true });
+  }
+  return repo;
+}
+
+test.each([
+  ['tsc', '', {}],
+  ['tsc --build', '--build', { composite: true, sourceMap: true, tsBuildInfoFile: 'dist/info/a.tsbuildinfo' }],
+])("%s emits just what an edit bears on, and ends with a full build's output", async (_, flag, options) => {
+  const build = `${TSC} ${flag}`;
+  const { referee, work } = await warmed(typescriptProject({ 'tsconfig.json': tsconfig(options) }), build);
+  const output = 'find dist -type f ! -name "*.tsbuildinfo" | sort | xargs tail -n +1';
+  /** Gives the files that were emitted again. */
+  const rebuilt = async (first = 'true') => {
+    const written = await referee.bash(`${first}; ${build}; echo $(find dist -name "*.js" -mtime -1 | sort)`);
+    expect(await referee.bash(output)).toBe(await referee.bash(`rm -rf dist *.tsbuildinfo; ${build}; ${output}`));
+    return written;
+  };
+  const tree = await work('echo // >> src/a.ts');
+  for (const first of ['true', 'git checkout -q src/a.ts']) {
+    await referee.prepare({ tree });
+    expect(await referee.bash(`${emitted} $(find dist -name "a.[dj]*")`)).toBe('dist/all.js dist/main.js');
+    expect(await rebuilt(first)).toBe('dist/a.js');
+  }
+  await referee.prepare({ tree: await work('echo "export const b = 1;" > src/b.ts; touch README.md') });
+  expect(await rebuilt()).toBe('dist/b.js');
+  await referee.prepare({ tree: await work('echo "export interface A {}" > src/a.ts') });
+  expect(await rebuilt()).toBe(ALL_EMITTED);
+  await referee.prepare({ tree: await work('echo "export class B {}" > src/a.ts') });
+  await expect(referee.bash(build)).rejects.toThrow('main.ts');
+});
+
+test("a checkout gets none of tsc's output after any other change, or over what set-up has made", async () => {
+  const files = { 'src/global.ts': 'export {};\ndeclare global { var g: 1 }\n', 'tools/make.ts': '', 'a.test.ts': '' };
+  const { author, referee, work, workspace } = await warmed(typescriptProject(files), `${TSC}; touch dist/bundle.js`);
+  const all = 'dist/a.js dist/all.js dist/global.js dist/main.js';
+  const given = `${emitted} $(find . -maxdepth 1 -name "*.tsbuildinfo")`;
+  await workspace.checkout('author').warmUp();
+  expect(await author.bash(emitted)).toBe(all);
+  await referee.prepare({ tree: await work('echo // >> a.test.ts; echo worker > dist/a.js') });
+  expect(await referee.bash(`${given}; grep -c worker dist/a.js || true`)).toBe(`${all} ./tsconfig.tsbuildinfo\n0`);
+  const edits = ['tsconfig.json', 'src/global.ts', 'tools/make.ts', 'build.ts', 'src/a.tsx', 'src/new.d.ts'];
+  for (const change of ['rm src/main.ts', ...edits.map((path) => `echo >> ${path}`)]) {
+    await referee.prepare({ tree: await work(change) });
+    expect(await referee.bash(given), change).toBe('');
+  }
+  await referee.prepare({ setup: setupOf('mkdir dist; touch dist/own.js') });
+  expect(await referee.bash(given)).toBe('dist/own.js');
+  await referee.prepare({ setup: setupOf('rm -rf dist') });
+  expect(await referee.bash(given)).toBe(`${all} ./tsconfig.tsbuildinfo`);
+});
+
+test.each([
+  ['is rewritten by another program', {}, `${TSC}; sleep 0.1; echo // >> dist/a.js`],
+  ['has a const enum', { 'src/b.ts': 'export const enum B { one }\n' }, TSC],
+  ['has a file that only an import brings in', { 'tsconfig.json': tsconfig({}, { include: ['src/main.ts'] }) }, TSC],
+  ['has an untracked source', {}, `echo "export {}" > src/made.ts; ${TSC}`],
+  ['has errors', { 'src/b.ts': 'export const b: 1 = 2;\n' }, `! ${TSC}`],
+  ['has a record that git does not ignore', { '.gitignore': 'node_modules\ndist\n' }, TSC],
+])('nothing is kept of a tsc build that %s', async (_, files, build) => {
+  const { referee } = await warmed(typescriptProject(files), `${build}; test -f dist/a.js`);
+  await referee.prepare();
+  expect(await referee.bash(`${emitted} $(find . -maxdepth 1 -name "*.tsbuildinfo")`)).toBe('');
+});
+
+test('a project is built again when one that it refers to has changed, also in a later session', async () => {
+  const repo = typescriptProject({
+    'tsconfig.json': tsconfig({ composite: true }),
+    'app/tsconfig.json': tsconfig({ composite: true }, { references: [{ path: '..' }] }),
+    'app/src/app.ts': "export { A } from '../../src/all';\n",
+  });
+  const build = `${TSC} --build app`;
+  await warmed(repo, build, { share: true });
+  put(repo, { 'src/main.ts': 'export {};\n' });
+  const { referee, work } = await warmed(repo, `test -f app/dist/app.js && ${build}`);
+  await referee.prepare({ tree: await work('echo // >> src/a.ts') });
+  expect(await referee.bash(`${build}; find dist app/dist -name "*.js" -mtime -1`)).toBe('dist/a.js');
+  await referee.prepare({ tree: await work('echo "export interface A {}" > src/a.ts') });
+  expect(await referee.bash(`${build}; grep -c require app/dist/app.js || true`)).toBe('0');
+  await referee.prepare({ tree: await work('echo "export class B {}" > src/a.ts') });
+  await expect(referee.bash(build)).rejects.toThrow('app.ts');
 });
 
 test('shared caches are removed when they are old, or too large in all', async () => {

@@ -8,7 +8,7 @@ import type { RawPath } from '../../protocol/repository/git.ts';
 import { foldersAbove } from '../../protocol/repository/paths.ts';
 import { MEGABYTE, remove } from '../git/system/disk.ts';
 import { CacheCopy, type Listed, list } from './copy.ts';
-import { type Cache, isKept, type Layout } from './kinds.ts';
+import { type Cache, keptOf, type Layout } from './kinds.ts';
 import type { SharedCaches } from './shared.ts';
 
 /** A session has a copy in each checkout besides this one. */
@@ -68,7 +68,7 @@ export class KeptCaches {
       // As `go clean -testcache` does. Go would reuse a result although a program that the test runs has changed.
       if (kind === 'go') writeFileSync(join(copy.top, 'testexpire.txt'), `${Date.now() + 1}000000\n`);
     }
-    const caches = found.map(({ kind, path }) => ({ kind, path }));
+    const caches = found.map(({ top: _, ...cache }) => cache);
     const kept = await withListings(folder, { ...built, caches, bytes: 0, keptAtMs: Date.now() });
     const manifest: Manifest = { ...built, caches, bytes: kept.bytes, keptAtMs: kept.keptAtMs };
     writeFileSync(join(folder, MANIFEST), JSON.stringify(manifest), { flush: true });
@@ -104,7 +104,7 @@ async function withListings(folder: string, manifest: Manifest): Promise<Kept> {
 }
 
 function keptPart(cache: Cache, listing: Listed[]): Listed[] {
-  const wanted = listing.filter(({ path }) => isKept(cache, path)).map(({ path }) => path);
+  const wanted = listing.map(({ path }) => path).filter(keptOf(cache));
   const paths = new Set(['', ...wanted, ...wanted.flatMap(foldersAbove)]);
   // The referee's own record of expired results is replaced, and a link in its place must not be followed.
   return listing.filter(({ path }) => paths.has(path) && !(cache.kind === 'go' && path.startsWith('testexpire.txt')));

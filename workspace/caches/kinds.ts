@@ -4,14 +4,18 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { posix } from 'node:path';
 import type { RawPath } from '../../protocol/repository/git.ts';
-import { onDisk } from '../git/paths.ts';
+import { onDisk, within } from '../git/paths.ts';
 import { MEGABYTE, statsBelow } from '../git/system/disk.ts';
+import type { Drift } from './drift.ts';
 import { MAVEN_OUTPUT, MAVEN_TEST_OUTPUT, type MavenModule, mavenModules, outdatedOutput } from './maven.ts';
+import { currentOutputs, readTscBuild, type TscBuild, tscSeesAll } from './tsc.ts';
 
 export interface Cache {
   /** `sources` are packages that a tool has unpacked. They and `go` lie in the home, the others in the checkout. */
-  kind: 'go' | 'sources' | 'cargo' | 'maven' | 'typescript';
+  kind: 'go' | 'sources' | 'cargo' | 'maven' | 'typescript' | 'emitted';
   path: RawPath;
+  /** What `tsc` has `emitted`. A `typescript` cache is only a record, of a run that emitted nothing. */
+  build?: TscBuild;
 }
 
 /** Cargo and Maven know a file by its path and time, so their caches fit another checkout only at the same path. */
@@ -53,13 +57,21 @@ export function cachesInCheckout(root: string, sources: RawPath[], buildInfos: R
       .map((path) => ({ kind, path: posix.join(path, '../target') }))
       .filter(({ path }) => stat(`${path}/${sign}`));
   const cargo = targets('cargo', 'Cargo.toml', '.rustc_info.json');
-  return [
+  const records = buildInfos.filter((path) => (stat(path)?.size ?? Infinity) < MAX_BUILD_INFO_BYTES);
+  const tracked = new Set(sources);
+  const all: Cache[] = [
     ...cargo,
     ...targets('maven', 'pom.xml', 'maven-status').filter(({ path }) => !cargo.some((other) => other.path === path)),
-    ...buildInfos
-      .filter((path) => (stat(path)?.size ?? Infinity) < MAX_BUILD_INFO_BYTES && hasEmittedNothing(onDisk(root, path)))
+    ...records
+      .filter((path) => hasEmittedNothing(onDisk(root, path)))
       .map((path) => ({ kind: 'typescript', path }) as const),
+    ...records
+      .flatMap((path) => readTscBuild(root, path, tracked) ?? [])
+      .map((build) => ({ kind: 'emitted', path: build.outDir, build }) as const),
   ];
+  // Each cache is put in place as a whole, so none may lie in another.
+  const overlap = (one: Cache, other: Cache) => within([one.path])(other.path) || within([other.path])(one.path);
+  return all.filter((cache) => !cache.build || !all.some((other) => other !== cache && overlap(cache, other)));
 }
 
 /** `tsc` trusts this file about what it has emitted, and would not emit that again in a checkout that lacks it. */
@@ -95,15 +107,14 @@ export function layoutOf(root: string, sources: RawPath[]): Layout {
 const CARGO_WORK = /^(?:[^/]+\/){1,2}(?:(?:\.fingerprint|build|deps|incremental)\/|examples\/[^/]+-[0-9a-f]{16}\b)/;
 
 /** Cargo links the finished programs into place on each build. One that was kept could be run without a build. */
-export function isKept({ kind }: Cache, path: RawPath): boolean {
-  if (kind === 'maven') return MAVEN_OUTPUT.test(path);
-  return kind !== 'cargo' || CARGO_WORK.test(path) || path === '.rustc_info.json' || path === 'CACHEDIR.TAG';
+export function keptOf({ kind, build }: Cache): (path: RawPath) => boolean {
+  if (build) return isIn(currentOutputs(build));
+  if (kind === 'maven') return (path) => MAVEN_OUTPUT.test(path);
+  return (path) => kind !== 'cargo' || CARGO_WORK.test(path) || path === '.rustc_info.json' || path === 'CACHEDIR.TAG';
 }
 
-/** How a checkout's files differ from those that the caches were built from. */
-export interface Drift {
-  edited: RawPath[];
-  addedOrRemoved: RawPath[];
+function isIn(paths: Set<RawPath>): (path: RawPath) => boolean {
+  return (path) => paths.has(path);
 }
 
 /** Go does not notice a change to C code that lies outside the package which uses it. */
@@ -117,18 +128,23 @@ interface Fit {
 }
 
 /** Gives null for a cache of which no part fits. */
-export function fitting(layout: Layout, drift: Drift): (cache: Cache) => Fit | null {
-  const changed = [...drift.edited, ...drift.addedOrRemoved];
+export function fitting(layout: Layout & { caches: Cache[] }, drift: Drift): (cache: Cache) => Fit | null {
+  const addedOrRemoved = [...drift.added, ...drift.removed];
+  const changed = [...drift.edited, ...addedOrRemoved];
   const changesC = changed.some((path) => C_CODE.test(path));
   const changesIgnoreRules = filesNamed('.gitignore', changed).length > 0;
   const doubted = new Set(cargoSeesAll(drift) ? [] : layout.cargoPackages);
   // Prose gets into a build only as a resource, which Maven copies again when it was edited.
   const isCode = (path: RawPath): boolean => !path.endsWith('.md') || /(^|\/)src\//.test(path);
-  const outdated = outdatedOutput(layout.mavenModules, [...drift.edited.filter(isCode), ...drift.addedOrRemoved]);
+  const outdated = outdatedOutput(layout.mavenModules, [...drift.edited.filter(isCode), ...addedOrRemoved]);
+  const builds = layout.caches.flatMap(({ build }) => build ?? []);
+  const buildsFit = tscSeesAll(builds, drift);
   return (cache) => {
     if (cache.kind === 'go' && changesC) return null;
     // With other ignore rules, the cache could become a part of the change.
     if (!isInHome(cache) && changesIgnoreRules) return null;
+    if (cache.build)
+      return buildsFit ? { has: isIn(currentOutputs(cache.build, drift.edited)), goesByTimes: false } : null;
     if (cache.kind === 'cargo') return { has: (path) => !isRecordOf(doubted, path), goesByTimes: !doubted.size };
     if (cache.kind !== 'maven') return { has: () => true, goesByTimes: false };
     const part = outdated.get(posix.dirname(`/${cache.path}`).slice(1));
@@ -137,9 +153,11 @@ export function fitting(layout: Layout, drift: Drift): (cache: Cache) => Fit | n
 }
 
 /** Cargo sees every edit of a Rust file, but may miss a file that a build script or a macro reads, or one that is gone. */
-function cargoSeesAll({ edited, addedOrRemoved }: Drift): boolean {
+function cargoSeesAll({ edited, added, removed }: Drift): boolean {
   return (
-    !addedOrRemoved.length && edited.every((path) => path.endsWith('.rs') && !/(^|\/)build[^/]*(\.rs|\/)/.test(path))
+    !added.length &&
+    !removed.length &&
+    edited.every((path) => path.endsWith('.rs') && !/(^|\/)build[^/]*(\.rs|\/)/.test(path))
   );
 }
 

@@ -37,7 +37,10 @@ export async function findBuiltCaches(
     root,
     paths,
     buildInfos.map((path) => path.slice('./'.length)),
-  ).filter(({ kind, path }) => !seenByGit.some(within([path])) && (kind === 'typescript' || !isCopied(path)));
+  ).filter(
+    ({ kind, path, build }) =>
+      !seenByGit.some(within([path, build?.recordPath ?? path])) && (kind === 'typescript' || !isCopied(path)),
+  );
 
   const stat = statsBelow(root);
   const isTouched = new Set(touched);

@@ -1,28 +1,35 @@
 // A checkout's own copies of the kept build caches. Each is made exact while it is out of every command's reach, and
 // then moved into place, so a clean checkout costs only what the last command changed.
 
-import { lutimesSync, mkdirSync, renameSync } from 'node:fs';
+import { lutimesSync, mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { Mutex } from 'async-mutex';
 import type { RawPath } from '../../protocol/repository/git.ts';
 import { foldersAbove } from '../../protocol/repository/paths.ts';
 import type { SandboxPaths } from '../../sandbox/sandbox.ts';
 import { CacheCopy, type Listed } from '../caches/copy.ts';
+import { driftOf } from '../caches/drift.ts';
 import type { Kept, KeptCaches } from '../caches/kept.ts';
-import { type Cache, cachesInHome, type Drift, fitting, isInHome } from '../caches/kinds.ts';
+import { type Cache, cachesInHome, fitting, isInHome } from '../caches/kinds.ts';
+import { recordAfter } from '../caches/tsc.ts';
 import { onDisk, toText } from '../git/paths.ts';
 import { isAccessibleFolder, makeEmpty, moveFolderOrFile, remove, statOf, statsBelow } from '../git/system/disk.ts';
 import { listTree } from '../git/trees.ts';
 import { type CheckoutFiles, gitIn, withSafeCheckout } from './checkout-files.ts';
 
 type KeptCache = Kept['caches'][number];
+/** What `tsc` has emitted comes after set-up, which must neither build on it nor remove it from under its record. */
+export type Stage = 'before set-up' | 'after set-up';
+
+/** `tsc --build` compares the contents only of files that are newer than its record. */
+const TSC_RECORD_TIME_MS = 1000;
 
 export class CheckoutCaches {
   private readonly copies = new Map<KeptCache, CacheCopy>();
   /** Those that are in the checkout. */
   private readonly placed = new Set<KeptCache>();
   private readonly copying = new Mutex();
-  private hasFilled = false;
+  private readonly filled = new Set<Stage>();
 
   constructor(
     private readonly kept: KeptCaches,
@@ -51,25 +58,28 @@ export class CheckoutCaches {
       if (copy && this.statAt(cache)?.isDirectory()) moveFolderOrFile(this.placeOf(cache), copy.top);
     }
     this.placed.clear();
-    this.hasFilled = false;
+    this.filled.clear();
   }
 
   /** Puts exact copies into a checkout that holds `tree`, unless it has been given some since they were taken out. */
-  async fill(files: CheckoutFiles, tree: string, signal: AbortSignal): Promise<void> {
-    const kept = this.hasFilled ? null : await this.kept.current();
+  async fill(files: CheckoutFiles, tree: string, stage: Stage, signal: AbortSignal): Promise<void> {
+    const kept = this.filled.has(stage) ? null : await this.kept.current();
     if (!kept) return;
+    const due = kept.caches.filter(({ build }) => stage === (build ? 'after set-up' : 'before set-up'));
+    if (!due.length && stage === 'after set-up') return;
     const sources = new Map((await listTree(files.store, tree)).map(({ path, id }) => [path, id]));
     const drift = driftOf(new Map(kept.sources), sources);
     await this.copying.runExclusive(async () => {
       await this.dropAllBut(kept);
       const fitOf = fitting(kept, drift);
       // What set-up or a role has built in the checkout is its own. It must not be made to look newer than the files.
-      const own = kept.caches.filter((cache) => !isInHome(cache) && this.statAt(cache));
+      const own = due.filter((cache) => !isInHome(cache) && partsOf(cache).some((part) => this.statAt(part)));
       const hasOwnBuild = own.some((cache) => cache.kind !== 'typescript');
       let goesByTimes = false;
-      for (const cache of kept.caches) {
+      for (const cache of due) {
         const fit = fitOf(cache);
-        if (!fit || own.includes(cache) || (fit.goesByTimes && hasOwnBuild) || !this.makeParents(cache)) continue;
+        if (!fit || own.includes(cache) || (fit.goesByTimes && hasOwnBuild)) continue;
+        if (!partsOf(cache).every((part) => this.makeParents(part))) continue;
         const listing = cache.listing.filter(({ path }) => fit.has(path));
         const copy = await this.update(cache, listing, signal);
         if (fit.goesByTimes && !goesByTimes) await setTimes(files, sources, kept);
@@ -77,9 +87,14 @@ export class CheckoutCaches {
         await remove(this.placeOf(cache));
         renameSync(copy.top, this.placeOf(cache));
         this.placed.add(cache);
+        if (!cache.build) continue;
+        const record = { ...cache, path: cache.build.recordPath };
+        this.makeParents(record);
+        writeFileSync(this.placeOf(record), recordAfter(cache.build, drift), { flag: 'wx' });
+        lutimesSync(this.placeOf(record), TSC_RECORD_TIME_MS / 1000, TSC_RECORD_TIME_MS / 1000);
       }
     });
-    this.hasFilled = true;
+    this.filled.add(stage);
   }
 
   /** Runs `record`, which notes what set-up has made, with the caches out of its sight. */
@@ -137,19 +152,15 @@ export class CheckoutCaches {
   }
 }
 
+/** `tsc`'s record may lie outside its output. */
+function partsOf(cache: Cache): Cache[] {
+  return cache.build ? [cache, { ...cache, path: cache.build.recordPath }] : [cache];
+}
+
 function timeOf({ kind }: Cache, { mtimeMs }: Listed): number | undefined {
   // Go touches each old entry that it uses, which would then have to be copied again.
   if (kind === 'go') return undefined;
-  // `tsc --build` compares the contents only of files that are newer than its record.
-  return kind === 'typescript' ? 1000 : mtimeMs;
-}
-
-function driftOf(built: Map<RawPath, string>, present: Map<RawPath, string>): Drift {
-  const drift: Drift = { edited: [], addedOrRemoved: [...built.keys()].filter((path) => !present.has(path)) };
-  for (const [path, id] of present) {
-    if (built.get(path) !== id) (built.has(path) ? drift.edited : drift.addedOrRemoved).push(path);
-  }
-  return drift;
+  return kind === 'typescript' || kind === 'emitted' ? TSC_RECORD_TIME_MS : mtimeMs;
 }
 
 /** Makes each file newer than the caches if its content differs from what they were built from, and else older. */

@@ -13,7 +13,7 @@ import type { GitStore } from '../git/git-store.ts';
 import { statOf } from '../git/system/disk.ts';
 import type { DiskMeter } from '../git/system/limits.ts';
 import type { CheckoutName } from '../workspace.ts';
-import { CheckoutCaches } from './checkout-caches.ts';
+import { CheckoutCaches, type Stage } from './checkout-caches.ts';
 import type { CheckoutFiles } from './checkout-files.ts';
 import { CheckoutGit } from './checkout-git.ts';
 import type { CheckoutRefs } from './checkout-refs.ts';
@@ -106,8 +106,8 @@ export class CheckoutFolder {
     return toolchains.some((name) => this.context.baseline.origin.toolchains?.includes(name));
   }
 
-  async fillCaches(): Promise<void> {
-    if (this.indexed) await this.caches.fill(this.files, this.indexed, this.signal);
+  async fillCaches(stages: Stage[] = ['before set-up', 'after set-up']): Promise<void> {
+    for (const stage of stages) if (this.indexed) await this.caches.fill(this.files, this.indexed, stage, this.signal);
   }
 
   stopServices(): Promise<void> {

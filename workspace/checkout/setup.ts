@@ -76,6 +76,7 @@ export async function setUp(
   if (!startsOver) return;
   if (folder.name !== 'author' || keep !== 'ignored') await recordSetup(folder, setup);
   else await markMade(folder);
+  if (!readAside(folder)) await folder.fillCaches(['after set-up']);
   folder.update({ freshFor: tree });
 }
 
@@ -125,7 +126,7 @@ async function startOver(folder: CheckoutFolder, tree: string, setup: SetupComma
   await folder.git.showNewFiles(files, tree, tree);
   folder.state = { dependencies, copied: dependencies, displaced, setup: null, effect: { before: tree, after: tree } };
   // The kept caches set the times of source files, which would mislead the worker's own when those come back.
-  if (!readAside(folder)) await folder.fillCaches();
+  if (!readAside(folder)) await folder.fillCaches(['before set-up']);
 }
 
 async function repeatSetup(folder: CheckoutFolder, setup: SetupCommand[], tree: string): Promise<CommandResult> {
