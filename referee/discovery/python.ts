@@ -22,6 +22,7 @@ const PYTEST_FILES = ['pytest.ini', 'conftest.py', 'tests/conftest.py'];
 /** The usual names of the extra or dependency group that tests need, the narrowest first. */
 const TEST_GROUPS = ['test', 'tests', 'testing', 'dev'];
 const TEST_FILE = /(?:^|\/)(?:test[^/]*|[^/]*_test)\.py$/;
+const TEST_PACKAGE = /(?:^|\/)tests?\/__init__\.py$/;
 const SAMPLED_TEST_FILES = 5;
 
 type Toml = (folder: Folder, ...keys: string[]) => unknown;
@@ -55,7 +56,12 @@ async function runnerOf(project: Project): Promise<string | null> {
   if (has(project, 'manage.py')) return 'manage.py test';
   const files = await project.list(['.']);
   const tests = files.filter((path) => TEST_FILE.test(path));
-  if (tests.length === 0) return null;
+  if (tests.length === 0) {
+    // unittest also runs the tests that a package's `__init__.py` defines or imports, whatever their files are called.
+    const packages = files.filter((path) => TEST_PACKAGE.test(path)).slice(0, SAMPLED_TEST_FILES);
+    const texts = packages.length ? await project.readMore(packages) : [];
+    return texts.some((text) => /\bunittest\b|^from \S+ import \*/m.test(text)) ? '-m unittest' : null;
+  }
   const samples = await project.readMore(tests.slice(0, SAMPLED_TEST_FILES));
   if (samples.some((text) => /^(?:(?:import|from) pytest\b|(?:async )?def test)/m.test(text))) return '-m pytest';
   // unittest looks only in folders that are packages.

@@ -98,6 +98,13 @@ test.each<[string, Files, string[], string]>([
     '.venv/bin/python -m unittest discover -s tests',
   ],
   [
+    'tests that a package gathers',
+    { 'setup.py': '', 'a/tests/__init__.py': 'from a.tests.cache import *\n', 'a/tests/cache.py': '' },
+    [`${VENV} -e .`],
+    '.venv/bin/python -m unittest',
+  ],
+  ['an empty package of tests', { 'setup.py': '', 'tests/__init__.py': '', Makefile: 'test:\n' }, [], 'make test'],
+  [
     'plain test functions',
     { 'setup.cfg': '', 'test_a.py': 'def test_a(): pass\n' },
     [`${VENV} pytest`],
