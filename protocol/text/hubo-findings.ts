@@ -64,11 +64,15 @@ export function weakeningStatement({ concern, subject, evidence }: Weakening): S
     ],
   };
   const [claim, remedy] = statements[concern];
+  // The reviewer needs it to tell a flaky test from a bent one. A limitation, which may be published, goes without.
+  const failures = evidence.flatMap((one) =>
+    one.kind === 'old_tests_fail' ? `That run's output:\n${one.output}` : [],
+  );
   return {
     severity: 'high',
     location: concern === 'files' || concern === 'cross_check' ? { path: subject, line: 1 } : null,
     claim,
-    evidence: evidenceText(evidence),
+    evidence: [evidenceText(evidence), ...failures].join('\n'),
     requiredOutcome: `${remedy}, or the reviewer accepts that the task calls for it.`,
   };
 }

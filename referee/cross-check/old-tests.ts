@@ -1,6 +1,7 @@
 // Runs the old tests on the new code, where they should pass.
 import type { NotDone, Objection } from '../../protocol/ledger/evidence/cross-check.ts';
 import type { CheckRun } from '../../protocol/ledger/ledger.ts';
+import { failureExcerpt } from '../../protocol/text/failure-excerpt.ts';
 import type { Composition } from '../../workspace/workspace.ts';
 import type { Split, TestFile } from './split.ts';
 import {
@@ -70,7 +71,7 @@ async function tryUndoing(
   for (const run of failed) if (!(await needsNewTests(trial, run, tests, suspects))) broken.push(run);
   if (broken.length > 0) {
     const culprits = await narrow(trial, undone, suspects, broken);
-    return { asExpected: false, objections: culprits.map(bent), notDone: [] };
+    return { asExpected: false, objections: culprits.map((file) => bent(file, broken)), notDone: [] };
   }
   if (runs.every(({ passed }) => passed)) {
     const lost = await lostTests(trial, runs);
@@ -129,7 +130,8 @@ async function narrow(trial: Trial, undone: TestFile[], suspects: TestFile[], br
   return runs?.every(({ passed }) => passed) ? named : suspects;
 }
 
-function bent({ path, alteration, isAdded }: TestFile): Objection {
+function bent({ path, alteration, isAdded }: TestFile, broken: CheckRun[]): Objection {
   const what = alteration ?? { kind: isAdded ? 'added' : 'gained_tests' };
-  return { kind: 'bent', path, evidence: { kind: 'old_tests_fail', alteration: what } };
+  const output = failureExcerpt(broken[0]?.output ?? '');
+  return { kind: 'bent', path, evidence: { kind: 'old_tests_fail', alteration: what, output } };
 }

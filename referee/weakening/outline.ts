@@ -30,7 +30,7 @@ export interface Outline {
   script: Case | undefined;
 }
 
-const assertion = /assert|expect|should|require\.|\bt\.(?:Error|Fatal|Fail)/i;
+export const assertion = /assert|expect|should|require\.|\bt\.(?:Error|Fatal|Fail)/i;
 
 export function outline(file: string, text: string, language: Language): Outline {
   const { code, restore, unmask } = mask(text, language);

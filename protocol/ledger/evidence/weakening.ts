@@ -22,7 +22,7 @@ export type Evidence = { times?: number } & (
   /** It stands for the rest of a long list. */
   | { kind: 'more'; count: number; digest: string }
   | { kind: 'never_run' | 'passes_on_old_code'; tests?: Quote }
-  | { kind: 'old_tests_fail'; alteration: Alteration }
+  | { kind: 'old_tests_fail'; alteration: Alteration; output: string }
   | { kind: 'false_tests_pass'; command: string }
   /** `now` is null if the output no longer has a count. */
   | { kind: 'more_skipped'; before: number; now: number }
