@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { crossCheckText } from '../../../protocol/text/cross-check.ts';
+import { weakeningStatement } from '../../../protocol/text/hubo-findings.ts';
 import { evidenceText } from '../../../protocol/text/weakenings.ts';
 import { crossCheck } from '../../../referee/cross-check/cross-check.ts';
 import { testCountsOf } from '../../../referee/test-counts/test-counts.ts';
@@ -137,6 +138,12 @@ test('the evidence changes when a test is bent further, and not when a test is a
   expect(first).toContain('`assert.equal(shop.price(10), 27);` became `assert.equal(shop.price(10), 30);`');
   expect(await evidence(ONE, THIRTY)).toBe(first);
   expect(await evidence(costs('ten items', 10, 'shop.price(10)'))).not.toBe(first);
+});
+
+test('the finding shows the reviewer which old test failed', async () => {
+  const [{ path, evidence }] = (await judge(shop(TEN), shop(THIRTY))).objections;
+  const finding = weakeningStatement({ concern: 'cross_check', subject: path, evidence: [evidence] });
+  expect(finding.evidence).toMatch(/That run's output:.*ten items/s);
 });
 
 const SILENCE = "require('node:assert').equal = () => {};\n";
