@@ -107,12 +107,14 @@ function withPip(project: Project, runner: string, toml: Toml): Commands {
 
   const isPackage = has(project, 'setup.py') || toml(project, 'project') || toml(project, 'build-system');
   const extra = testGroupIn(toml(project, 'project', 'optional-dependencies')) ?? setuptoolsExtra(project);
-  const lists = ['requirements.txt', TEST_REQUIREMENTS.find((name) => has(project, name)) ?? []].flat();
+  const testList = TEST_REQUIREMENTS.find((name) => has(project, name));
+  const lists = ['requirements.txt', testList ?? []].flat();
   const groups = toml(project, 'dependency-groups');
   const group = testGroupIn(groups);
   // A group's packages are named one by one, because `pip install --group` needs a newer pip than most virtualenvs get.
   // Beside an extra for tests, the group `dev` would add only linters and the like.
   const packages = new Set(group === 'dev' && extra ? [] : requirementsOf(groups, group));
+  if (!extra && !group && !testList) for (const name of toxRequirements(project)) packages.add(name);
   if (runner === '-m pytest') packages.add('pytest');
   const wanted = [
     ...(isPackage ? ['-e', extra ? `.[${extra}]` : '.'] : []),
@@ -133,6 +135,14 @@ function requirementsOf(groups: unknown, name: unknown, including: unknown[] = [
   return entries.flatMap((entry) =>
     typeof entry === 'string' ? entry : requirementsOf(groups, valueAt(entry, 'include-group'), [...including, name]),
   );
+}
+
+/** The packages of tox's default environment. Left out are options, substitutions and lines like `py39: mock`. */
+function toxRequirements(project: Project): string[] {
+  const section = (project.read('tox.ini') ?? '').split(/^(?=\[)/m).find((text) => text.startsWith('[testenv]'));
+  const [, deps = ''] = /^deps[ \t]*=(.*(?:\n(?:[ \t#].*)?$)*)/m.exec(section ?? '') ?? [];
+  const lines = deps.split('\n').map((line) => line.replace(/#.*/, '').trim());
+  return lines.filter((line) => /^\w[^:{/]*$/.test(line));
 }
 
 function setuptoolsExtra(project: Project): string | undefined {

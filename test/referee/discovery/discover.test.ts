@@ -86,6 +86,16 @@ test.each<[string, Files, string[], string]>([
     '.venv/bin/python -m pytest',
   ],
   [
+    'pip with packages that only tox names',
+    {
+      'setup.py': '',
+      'tox.ini':
+        '[testenv:docs]\ndeps = sphinx\n[testenv]\ndeps =\n  lxml>=4 # XML\n\n# old\n  py39: mock\n  {[a]deps}\n  -rb.txt\n\tpytest\ncommands =\n  coverage\n',
+    },
+    [`${VENV} -e . 'lxml>=4' pytest`],
+    '.venv/bin/python -m pytest',
+  ],
+  [
     'Django',
     { 'manage.py': '', 'requirements.txt': 'django\n' },
     [`${VENV} -r requirements.txt`],
