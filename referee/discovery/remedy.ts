@@ -34,7 +34,9 @@ const MISSING_VARIABLE = [
   new RegExp(
     `\\b${VARIABLE}\\W? (?:env(?:ironment)? var(?:iable)? )?(?:is |was )?(?:not (?:set|defined)|unset|missing|required|must be set)`,
   ),
-  new RegExp(`(?:[Mm]issing|[Ss]et)(?: the| required)*(?: env(?:ironment)?(?: var(?:iable)?)?)?:? \\W?${VARIABLE}\\b`),
+  new RegExp(
+    `(?:[Mm]issing|[Ss]et|\\b[Dd]efine)(?: the| required)*(?: env(?:ironment)?(?: var(?:iable)?)?)?:? \\W?${VARIABLE}\\b`,
+  ),
 ];
 const NEEDS_DOCKER = [/connect to the Docker daemon|valid Docker environment|docker\.sock/];
 const NO_SERVER = /ECONNREFUSED|connection refused|connection to server on socket|dial unix \S+\.s\.PGSQL/i;

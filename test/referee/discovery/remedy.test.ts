@@ -19,6 +19,11 @@ test.each<[string, Remedy, string]>([
   ['panic: SHOP_MODE environment variable is not set', { kind: 'missing_variable', name: 'SHOP_MODE' }, '`env`'],
   ['Missing required environment variable: API_URL', { kind: 'missing_variable', name: 'API_URL' }, '`env`'],
   [
+    'You must either define the environment variable APP_SETTINGS or',
+    { kind: 'missing_variable', name: 'APP_SETTINGS' },
+    '`env`',
+  ],
+  [
     'Error 111 connecting to localhost:6379. Connection refused.',
     { kind: 'missing_server', port: 6379 },
     'redis-server',
