@@ -34,6 +34,7 @@ interface InitFlags extends TermFlags {
 
 const RETRY_TEXTS = {
   outdated_lock: 'The lock file is out of date, so set-up will not keep to it.',
+  not_built: 'The tests may need a build first.',
   not_installed: 'The tests may need a file that an install makes and git ignores.',
 };
 

@@ -22,6 +22,9 @@ const MAX_MEMBERS_READ = 200;
 /** What each package manager says when its lock file does not match package.json. */
 const OUTDATED_LOCK =
   /package-lock\.json.* are in sync|ERR_PNPM_\w*LOCKFILE|lockfile needs to be updated|YN0028|lockfile is frozen/;
+/** What Node, Jest, Vite and Bun say of a file that only a build makes. */
+const NOT_BUILT = /(?:Cannot find|Could not find|Failed to load).*[/'"](?:dist|build|lib)[/'"]|Failed to resolve entry/;
+const TEST_COMMAND = /(?:CI=true )?\b(npm|pnpm|yarn|bun) (?:run )?test\b(?!.* && )/;
 
 export const javascript: Ecosystem = {
   files: ['package.json', 'pnpm-workspace.yaml', ...LOCK_NAMES],
@@ -45,6 +48,15 @@ export function withoutLockCheck(setup: string[], failure?: { command: string; o
   if (!failure || !setup.includes(failure.command) || !OUTDATED_LOCK.test(failure.output)) return null;
   const plain = failure.command.replace(/npm ci$/, 'npm install').replace(/ --(?:frozen-lockfile|immutable)$/, '');
   return plain === failure.command ? null : setup.map((command) => (command === failure.command ? plain : command));
+}
+
+/**
+ * Gives the failed check with the script `build` before it, or null if `failure` has another cause. The build is no part
+ * of set-up, because the tests must see each change.
+ */
+export function withBuild(manifest: string | undefined, failure: { command: string; output: string }): string | null {
+  if (!valueAt(parsed(manifest, JSON.parse), 'scripts', 'build') || !NOT_BUILT.test(failure.output)) return null;
+  return TEST_COMMAND.test(failure.command) ? failure.command.replace(TEST_COMMAND, '$1 run build && $&') : null;
 }
 
 function manifestOf(folder: Folder, ...keys: string[]): unknown {

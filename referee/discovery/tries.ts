@@ -1,15 +1,16 @@
 // Discovery's first guess at set-up is the cheapest that usually works. Where it fails, these are the next.
 
+import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { CheckRun } from '../../protocol/ledger/ledger.ts';
 import type { Baseline } from '../../protocol/repository/baseline.ts';
 import type { Remedy } from '../../protocol/repository/remedies.ts';
-import { discover, type Files } from './discover.ts';
-import { withoutLockCheck } from './javascript.ts';
+import { discover, discoverProject, type Files } from './discover.ts';
+import { withBuild, withoutLockCheck } from './javascript.ts';
 import type { Commands } from './project.ts';
 import { likelyRemedy } from './remedy.ts';
 
-export type RetryReason = 'outdated_lock' | 'not_installed';
+export type RetryReason = 'outdated_lock' | 'not_built' | 'not_installed';
 
 interface Outcome {
   commands: Commands;
@@ -34,12 +35,23 @@ export async function tryUntilSetUp(
 
   const outcome = await attempt(first);
   const failure = outcome.runs.find(({ passed }) => !passed);
-  if (!failure || !first.checks.includes(failure.command) || !mayLackInstall(failure)) return outcome;
+  if (!failure || !first.checks.includes(failure.command)) return outcome;
+  const project = await discoverProject(workspace, tree, startFolder);
+  if (!project || !isDeepStrictEqual(first, project.commands)) return outcome;
+
+  const [manifest] = await workspace.readFiles(tree, [posix.join(project.folder, 'package.json')]);
+  const building = withBuild(manifest?.toString(), failure);
+  if (building) {
+    const checks = first.checks.map((check) => (check === failure.command ? building : check));
+    const built = await attempt({ ...outcome.commands, checks }, 'not_built');
+    if (built.runs.every(({ passed }) => passed)) return built;
+  }
+
+  if (!mayLackInstall(failure)) return outcome;
   // An install also makes ignored files beside the sources, such as a version file, and a checkout gets none of those.
-  const usual = await discover(workspace, tree, startFolder);
   const { files, readFiles } = workspace;
   const fresh = await discover({ files, readFiles, hasInstalled: () => false }, tree, startFolder);
-  if (!isDeepStrictEqual(first, usual) || isDeepStrictEqual(fresh, usual)) return outcome;
+  if (isDeepStrictEqual(fresh, first)) return outcome;
   const second = await attempt(fresh, 'not_installed');
   return second.runs.every(({ passed }) => passed) ? second : outcome;
 }

@@ -43,3 +43,28 @@ test.each([
 test("the user's own check is tried once", async () => {
   expect(await tried([NOT_BUILT], 'make check')).toBe('none: none');
 });
+
+const FOUND = 'cd a && CI=true npm test';
+const NO_DIST = "Cannot find module '../dist/index.js'";
+
+test.each([
+  ['is kept if it helps', 'tsc', NO_DIST, true, 2, FOUND, true],
+  ['is dropped if it does not help', 'tsc', NO_DIST, false, 2, FOUND, false],
+  ['is not tried without a script', undefined, NO_DIST, true, 1, FOUND, false],
+  ['is not tried for a failing test', 'tsc', 'expected 1', true, 1, FOUND, false],
+  ["is not added to the user's own check", 'tsc', NO_DIST, true, 1, 'npm test', false],
+])('a build before the tests %s', async (_, build, output, helps, tries, check, isKept) => {
+  const manifest = Buffer.from(JSON.stringify({ scripts: { test: 'vitest', build } }));
+  const readFiles = async (_, paths: string[]) => paths.map((path) => (path === 'a/package.json' ? manifest : null));
+  let count = 0;
+  const { commands } = await tryUntilSetUp(
+    { ...workspace, readFiles },
+    { tree: '', startFolder: 'a' },
+    { setup: [], checks: [check] },
+    async ({ checks: [command] }) => {
+      const passed = ++count > 1 && helps;
+      return [{ command, passed, exitCode: passed ? 0 : 1, output, tests: null }];
+    },
+  );
+  expect([count, commands.checks]).toEqual([tries, [isKept ? 'cd a && npm run build && CI=true npm test' : check]]);
+});
