@@ -1,5 +1,7 @@
+import { closeSync, constants, openSync, readSync } from 'node:fs';
 import { z } from 'zod';
 import { existingPlace, explainingFailures } from '../../workspace/checkout/confined-paths.ts';
+import { isBinary, PROBE_BYTES } from '../../workspace/git/text/text.ts';
 import { cutLine, decodeLine, fitPage, redactLines } from './lines.ts';
 import { globFilter, nameOf, ripgrep } from './ripgrep.ts';
 import type { FileContext, FileTool, ToolOutput } from './tool.ts';
@@ -44,7 +46,7 @@ async function search(request: Input, context: FileContext): Promise<ToolOutput>
     const { type, data } = parseRecord(json);
     if (type === 'begin') {
       const path = textOf(data.path);
-      hits = isWanted(path) ? [] : undefined;
+      hits = isWanted(path) && (path === place.real || !isBinaryFile(data.path)) ? [] : undefined;
       if (hits) hitsByFile.set(nameOf(path, place, context), hits);
     } else if (hits && (type === 'match' || type === 'context')) {
       if (type === 'match') matches += 1;
@@ -67,6 +69,8 @@ async function search(request: Input, context: FileContext): Promise<ToolOutput>
 
 function optionsOf({ pattern, glob = '', literal, ignoreCase, context = 0 }: Input): string[] {
   const options = ['--json', '--crlf', `--context=${Math.min(context, MAX_CONTEXT_LINES)}`, `--regexp=${pattern}`];
+  // ripgrep would pass over source with a stray NUL in silence. The count bounds what a binary file can print.
+  options.push('--text', `--max-count=${MAX_MATCHES + 1}`);
   if (literal) options.push('--fixed-strings');
   if (ignoreCase) options.push('--ignore-case');
   // A glob such as `*.ts` is passed as a file type, so ripgrep skips other files and still leaves out ignored ones.
@@ -92,8 +96,23 @@ function parseRecord(json: string): JsonRecord {
   }
 }
 
-function textOf(value: Text = { text: '' }): string {
-  return decodeLine('text' in value ? Buffer.from(value.text) : Buffer.from(value.bytes, 'base64'));
+function bytesOf(value: Text = { text: '' }): Buffer {
+  return 'text' in value ? Buffer.from(value.text) : Buffer.from(value.bytes, 'base64');
+}
+
+function textOf(value?: Text): string {
+  return decodeLine(bytesOf(value));
+}
+
+function isBinaryFile(path?: Text): boolean {
+  // A command may have put a link or a pipe in its place since ripgrep read it.
+  const file = openSync(bytesOf(path), constants.O_NOFOLLOW | constants.O_NONBLOCK);
+  const head = Buffer.alloc(PROBE_BYTES);
+  try {
+    return isBinary(head.subarray(0, readSync(file, head)));
+  } finally {
+    closeSync(file);
+  }
 }
 
 async function describe(name: string, hits: Hit[], { redact }: FileContext): Promise<string[]> {

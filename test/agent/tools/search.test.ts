@@ -31,6 +31,11 @@ test.each([
   expect(await checkout(PROJECT).use(grep, input)).toEqual({ text });
 });
 
+test('grep finds source with a stray NUL, and passes over a binary file', async () => {
+  const files = { 'a.js': "const nul = '\0';\nneedle();\n", 'a.bin': `${'\0\x01\x02'.repeat(50)}\nneedle\n` };
+  expect(await checkout(files).use(grep, { pattern: 'needle' })).toEqual({ text: 'a.js\n2:needle();' });
+});
+
 test.each([
   [{ pattern: '*.{ts,yml}' }, '.github/ci.yml\nsrc/a.ts'],
   [{ pattern: 'src/**' }, 'src/a.ts\nsrc/deep/b.js'],

@@ -4,7 +4,7 @@ import { markedEncoding } from '../../../protocol/encoding.ts';
 export type Encoding = 'utf-8' | 'utf-16le' | 'utf-16be';
 
 /** Git looks at as many bytes to decide whether a file is binary. */
-const PROBE_BYTES = 8000;
+export const PROBE_BYTES = 8000;
 const MAX_CONTROL_SHARE = 0.3;
 const MAX_ODD_SHARE_BESIDE_NUL = 0.1;
 const MAX_ASCII_SHARE_IN_UTF16 = 0.95;
