@@ -1,7 +1,7 @@
 // The package registries: the public ones, and those that the user's own tools are set up to use. Commands get the
 // user's settings as copies that hold the registries and nothing else, so no credential comes along.
-import { dirname, join } from 'node:path';
-import { configFolder, fromHome, readSettings, type User } from '../user.ts';
+import { configFolder, readSettings, type User } from '../user.ts';
+import { settingsFiles } from './registry-settings.ts';
 
 const PUBLIC_HOSTS = [
   ...['registry.npmjs.org', 'registry.yarnpkg.com', 'repo.yarnpkg.com', 'jsr.io', 'npm.jsr.io'],
@@ -54,66 +54,6 @@ export function findRegistries(user: User): Registries {
   return { hosts: [...new Set(hosts)], variables, files, certificates: certificates.map(([, path = '']) => path) };
 }
 
-function settingsFiles(user: User): Record<string, string> {
-  const { env } = user;
-  const inHome = (path: string) => fromHome(user, path);
-  const xdg = fromHome(user, env.XDG_CONFIG_HOME || '.config');
-  const cargo = fromHome(user, env.CARGO_HOME || '.cargo');
-  const globalNpmrc = join(dirname(process.execPath), '../etc/npmrc');
-  const npm = [globalNpmrc, inHome(env.NPM_CONFIG_USERCONFIG || '.npmrc')].map(readSettings).join('\n');
-  return {
-    '.npmrc': keepLines(npm, /^(?:(?:@[\w.-]+:)?registry|cafile|strict-ssl|legacy-peer-deps|ignore-scripts)\s*=/),
-    '.yarnrc': keepLines(readSettings(inHome('.yarnrc')), /^"?(?:@[\w.-]+:)?registry"?\s/),
-    '.bunfig.toml': keepTomlKeys(readFirst([join(xdg, '.bunfig.toml'), inHome('.bunfig.toml')]), /^registry$/),
-    '.yarnrc.yml': keepLines(readSettings(inHome('.yarnrc.yml')), /^npmRegistryServer:/),
-    '.config/pip/pip.conf': pipSettings(user),
-    '.config/uv/uv.toml': keepTomlKeys(
-      readSettings(join(xdg, 'uv/uv.toml')),
-      /^(?:(?:extra-)?index-url|url|name|default|explicit|native-tls)$/,
-    ),
-    '.cargo/config.toml': keepTomlKeys(
-      readFirst([join(cargo, 'config'), join(cargo, 'config.toml')]),
-      /^(?:registry|replace-with|index|protocol|default|cainfo)$/,
-    ),
-    '.m2/settings.xml': readSettings(inHome('.m2/settings.xml')).replace(
-      /<!--.*?-->|<(servers|proxies|properties|localRepository)\b[^>/]*>.*?<\/\1\s*>/gs,
-      '',
-    ),
-  };
-}
-
-/** pip reads all its files, and a later one wins key by key. It refuses a file that has a section or a key twice. */
-function pipSettings(user: User): string {
-  const { PIP_CONFIG_FILE: named, XDG_CONFIG_HOME: xdg } = user.env;
-  const own = ['.pip', join(xdg || '.config', 'pip'), configFolder(user, 'pip')];
-  const files = readSettings(named) ? [named] : own.map((folder) => fromHome(user, folder, 'pip.conf'));
-  const text = ['/etc/xdg/pip/pip.conf', '/etc/pip.conf', ...files].map(readSettings).join('\n');
-  const entries = /^(?:(\[.*\])|((?:extra[-_])?index[-_]url|find[-_]links|trusted[-_]host|cert)\s*[=:].*)/gm;
-  const sections: Record<string, Record<string, string>> = {};
-  let section: Record<string, string> = {};
-  for (const [line, title, key = ''] of text.replace(/\n[ \t]+(?=\S)/g, ' ').matchAll(entries)) {
-    if (title) section = sections[title] ??= {};
-    else section[key.replaceAll('_', '-')] = line.trim();
-  }
-  return Object.entries(sections)
-    .flatMap(([title, lines]) => [title, ...Object.values(lines)])
-    .join('\n');
-}
-
-function keepLines(text: string, pattern: RegExp): string {
-  const lines = text.split('\n').map((line) => line.trim());
-  return lines.filter((line) => pattern.test(line)).join('\n');
-}
-
-function keepTomlKeys(text: string, keys: RegExp): string {
-  const entries = text.matchAll(/^[ \t]*(?:\[.*\]|([\w-]+)[ \t]*=[ \t]*(?:\[[^\]]*\]|"[^"\n]*"|'[^'\n]*'|\w+))/gm);
-  return [...entries].flatMap(([entry, key]) => (!key || keys.test(key) ? [entry.trim()] : [])).join('\n');
-}
-
 function withoutCredentials(text: string): string {
   return text.replace(/(?<=:\/\/)[^\s/]*@/g, '');
-}
-
-function readFirst(paths: (string | undefined)[]): string {
-  return paths.map(readSettings).find(Boolean) ?? '';
 }

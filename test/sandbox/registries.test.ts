@@ -45,6 +45,39 @@ test("pip's files are merged key by key, as pip does", () => {
   ]);
 });
 
+test.each([
+  [
+    '.yarnrc.yml',
+    'npmScopes:\n  team:\n    npmAuthToken: canary\n    npmRegistryServer: "https://a.example"\n  other:\n    npmAlwaysAuth: true\n',
+    'npmScopes:\n  team:\n    npmRegistryServer: "https://a.example"',
+  ],
+  [
+    '.cargo/config.toml',
+    '[registries]\nteam = { index = "https://a.example", token = "canary" }\n[env]\ndefault = "canary"\n',
+    '[registries.team]\nindex = "https://a.example"',
+  ],
+  [
+    '.bunfig.toml',
+    '[install.scopes]\n"@team" = { url = "https://a.example", token = "canary" }\n',
+    '[install.scopes."@team"]\nurl = "https://a.example"',
+  ],
+  [
+    '.config/uv/uv.toml',
+    'system-certs = true\n[[index]]\nurl = "https://a.example"\nformat = "flat"\n',
+    'system-certs = true\n\n[[index]]\nurl = "https://a.example"\nformat = "flat"',
+  ],
+  [
+    '.config/pip/pip.conf',
+    '[install]\n  proxy = canary\n  find-links =\n    # https://canary.example\n    https://a.example\n    /wheels\n',
+    '[install]\nfind-links = https://a.example /wheels',
+  ],
+])('the less usual forms of %s keep their meaning', (path, text, copy) => {
+  const found = registriesOf({ [path]: text });
+  expect(found.files[path]).toContain(copy);
+  expect(found.files[path]).not.toMatch(/canary|^npmRegistryServer/m);
+  expect(found.hosts).toContain('a.example:443');
+});
+
 test('settings saved with a BOM and CRLF give the same', () => {
   const saved = Object.entries(settings).map(([path, text]) => [path, `\ufeff${text.replaceAll('\n', '\r\n')}`]);
   expect(registriesOf(Object.fromEntries(saved))).toEqual(registriesOf(settings));
