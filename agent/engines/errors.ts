@@ -59,7 +59,7 @@ const TOO_LONG_WORDS =
 /** OpenAI's answer to one request that is larger than the account's tokens per minute, so that waiting cannot help. */
 const OVER_RATE_WORDS = /^Request too large for/;
 const STALE_WORDS =
-  /bound to a different conversation|invalid `signature`|thinking.* cannot be modified|corrupted thought signature/i;
+  /bound to a different conversation|invalid `signature`|thinking.* cannot be modified|corrupted thought signature|thought signature is not valid/i;
 const ACCOUNT_CODES = /^(organization_on_hold|inference_geo_required|cmek_.*)$/;
 /** AWS sends these with a 4xx status, and says to try again. */
 const PASSING_CODES = /^(ServiceQuotaExceeded|Model(Stream)?Error)Exception$/;
@@ -79,6 +79,9 @@ export function judge({ facts }: ApiFailure, endpoint: Endpoint): Error {
     new Blocked({ kind: 'call_rejected', problem, answer: quote(facts, endpoint), ...about });
 
   if (status === undefined && [401, 403, 407].includes(proxyStatusIn(message) ?? 0)) return blocked('proxy_refused');
+  // OpenRouter holds back credit for calls that are under way.
+  if (status === 402 && /in-flight/.test(message))
+    return new Outage(describe('is rate limited'), retryAfterMs(headers));
   if (status === 402 || coded(SPENT_CODES) || worded(SPENT_WORDS)) return blocked('no_credit');
   if (status === 429 && SPENT_WORDS_OF_GEMINI.test(message)) return blocked('no_credit');
   const isOverRate = (status === 429 || code === 'rate_limit_exceeded') && OVER_RATE_WORDS.test(message);
@@ -93,7 +96,10 @@ export function judge({ facts }: ApiFailure, endpoint: Endpoint): Error {
   if (worded(/data retention/i)) return blocked('needs_data_retention');
   if (coded(ACCOUNT_CODES)) return blocked('account_barred');
   if (coded(TLS_CODES)) return blocked('untrusted_connection');
-  if (type === 'no_credentials' || status === 401 || coded(BAD_LOGIN_CODES)) return blocked('bad_key');
+  const isKeyRefused = status === 401 || coded(BAD_LOGIN_CODES) || worded(/valid API key/i);
+  if (type === 'no_credentials' || isKeyRefused) return blocked('bad_key');
+  // Ollama says this, with a 500, when it has cut the user's turn out of a prompt that did not fit.
+  if (/no user query found/i.test(message)) return blocked('context_too_small');
   if (status === undefined) return new Outage(describe(`got no whole reply from ${new URL(endpoint.baseUrl).host}`));
   if (status === 429) return new Outage(describe('is rate limited'), retryAfterMs(headers));
   if (status === 408 || status === 409 || (status >= 500 && status !== 501) || coded(PASSING_CODES)) {

@@ -4,6 +4,8 @@ import type { Cloud } from '../api/config.ts';
 import type { EngineBlock, RejectedCall } from '../ledger/waiting/blocks.ts';
 import { agentsOnPathText } from './outside.ts';
 
+const LARGER_CONTEXT =
+  "Give the server a larger context (for Ollama, OLLAMA_CONTEXT_LENGTH), set the engine's contextTokens in config.json to that size, and try again.";
 const RESTART = 'A change to config.json holds at once, but one to a variable needs a restart of the service.';
 const USE_OPENAI =
   ' To use your OPENAI_API_KEY instead, add this to config.json with the name of a model, and try again: "engines": {"default": {"type": "openai-responses", "model": "MODEL", "apiKeyEnv": "OPENAI_API_KEY"}}.';
@@ -39,7 +41,7 @@ export function engineBlockText(block: EngineBlock): string {
     case 'model_stopped':
       return `The model ${block.model} of the ${engine} stopped for a reason that Hubo does not know: "${block.stopReason}". Try again, upgrade Hubo, or amend the session's engines.`;
     case 'prompt_cut':
-      return `The server of the ${engine} read only ${block.readTokens} tokens of a prompt that has at least ${block.sentTokens}, so the reply of ${block.model} was dropped. Give the server a larger context (for Ollama, OLLAMA_CONTEXT_LENGTH), set the engine's contextTokens in config.json to that size, and try again.`;
+      return `The server of the ${engine} read only ${block.readTokens} tokens of a prompt that has at least ${block.sentTokens}, so the reply of ${block.model} was dropped. ${LARGER_CONTEXT}`;
     case 'call_rejected': {
       const [cause, remedy] = causeAndRemedy(block);
       return `The ${engine} ${cause} (${block.answer}). ${remedy}`;
@@ -53,6 +55,8 @@ function causeAndRemedy({ problem, model, baseUrl, variable, cloud }: RejectedCa
   switch (problem) {
     case 'no_credit':
       return ['is out of credit or at its spending limit', 'Add credit or raise the limit, then try again.'];
+    case 'context_too_small':
+      return ['cut the prompt until no question was left in it', LARGER_CONTEXT];
     case 'needs_data_retention':
       return [
         `needs data retention for ${model}`,

@@ -33,6 +33,7 @@ export interface RejectedCall {
   problem:
     | 'no_credit'
     | 'needs_data_retention'
+    | 'context_too_small'
     | 'account_barred'
     | 'untrusted_connection'
     | 'proxy_refused'

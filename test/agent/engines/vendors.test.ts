@@ -96,6 +96,7 @@ test.each([
 
 test.each([
   [deepSeekDemand, 'bad_request'],
+  [{ message: 'API key not valid. Please pass a valid API key.' }, 'bad_key'],
   [{ message: 'Function tools with reasoning_effort are not supported. Use /v1/responses.' }, 'needs_responses_api'],
 ])('a server that goes on saying %j blocks the session', async (error, problem) => {
   const server = await rawServer(fails(400, error));
@@ -155,6 +156,8 @@ test.each([
   [fails(400, { message: 'input length and `max_tokens` exceed context limit: 9 + 2 > 10' }), TooLong],
   [fails(400, { message: 'the prompt is longer than the context length currently available to the model' }), TooLong],
   [fails(429, { message: 'Your billing account has exceeded its monthly spending cap.' }), Blocked],
+  [fails(402, { message: 'This would exceed your credits given your current in-flight requests.' }), Outage],
+  [fails(500, { message: 'no user query found in messages' }), Blocked],
   [fails(503, { message: 'The upstream /v1/responses is down.' }), Outage],
 ])("a vendor's own way to fail is understood: %#", async (respond, kind) => {
   await expect(ask(engineAt('openai', (await rawServer(respond)).url))).rejects.toBeInstanceOf(kind);
