@@ -14,6 +14,8 @@ const FOLLOW_WITHIN_PX = 80;
 export function Exchange({ session, entries }: { session: Session; entries: History['entries'] }): JSX.Element {
   const { mode, status, progress, usage } = session;
   const [shown, setShown] = useState(PAGE_ENTRIES);
+  // The calls of an agent from outside are not counted.
+  const hasRoleWorked = usage.requests > 0 || entries.some((entry) => 'side' in entry && entry.side === 'author');
   const first = Math.max(0, entries.length - shown);
   const cards = useMemo(
     // Entries are only ever added, so an index is a stable key.
@@ -44,7 +46,7 @@ export function Exchange({ session, entries }: { session: Session; entries: Hist
           <CurrentActivity progress={progress} />
         </div>
       )}
-      {!usage.requests && status !== 'running' && <p class="empty">No model has been called.</p>}
+      {!hasRoleWorked && status !== 'running' && <p class="empty">No model has been called.</p>}
       {entries.length > 2 && hasEnded(status) && (
         <button type="button" class="more" onClick={() => scrollTo(0, 0)}>
           ↑ To the outcome
