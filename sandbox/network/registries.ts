@@ -1,5 +1,5 @@
 // The package registries: the public ones, and those that the user's own tools are set up to use. Commands get the
-// user's settings as copies that hold the registries and nothing else, so no credential comes along.
+// user's settings as copies that hold the registries and nothing else, so no login comes along.
 import { configFolder, readSettings, type User } from '../user.ts';
 import { settingsFiles } from './registry-settings.ts';
 
@@ -17,7 +17,7 @@ const PUBLIC_HOSTS = [
 
 const VARIABLES = [
   /^(?:npm_config_registry|NPM_CONFIG_REGISTRY|COREPACK_NPM_REGISTRY|YARN_(?:NPM_)?REGISTRY(?:_SERVER)?)$/,
-  /^(?:PIP_(?:(?:EXTRA_)?INDEX_URL|FIND_LINKS|TRUSTED_HOST)|UV_(?:DEFAULT_INDEX|INDEX|(?:EXTRA_)?INDEX_URL))$/,
+  /^(?:PIP_(?:(?:EXTRA_)?INDEX_URL|FIND_LINKS|TRUSTED_HOST)|UV_(?:DEFAULT_INDEX|INDEX(?:_STRATEGY)?|FIND_LINKS|INSECURE_HOST|(?:EXTRA_)?INDEX_URL))$/,
   /^(?:GO(?:PROXY|SUMDB|PRIVATE|NOPROXY|NOSUMDB|FLAGS)|CARGO_REGISTRIES_\w+_INDEX)$/,
 ];
 
@@ -50,7 +50,7 @@ export function findRegistries(user: User): Registries {
     const { hostname, port, protocol } = new URL(url);
     return `${hostname}:${port || (protocol === 'https:' ? 443 : 80)}`;
   });
-  const certificates = [...settings.matchAll(/^(?:cafile|cert|cainfo)\s*=\s*"?(\/[^"\n]+)/gm)];
+  const certificates = [...settings.matchAll(/^(?:cafile|cert|cainfo|httpsCaFilePath)\s*[=:]\s*"?(\/[^"\n]+)/gm)];
   return { hosts: [...new Set(hosts)], variables, files, certificates: certificates.map(([, path = '']) => path) };
 }
 

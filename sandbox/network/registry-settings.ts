@@ -6,9 +6,10 @@ import { configFolder, fromHome, readSettings, type User } from '../user.ts';
 const PIP_KEYS = /^(?:(?:extra-)?index-url|find-links|trusted-host|cert)$/;
 /** Bun's scopes have names of the user's choice, and each is an address or a table with a `url`. */
 const BUN_KEYS = /^install\.(?:registry|scopes\.[^.]+)(?:\.url)?$/;
-const UV_KEYS = /(?:^|\.)(?:(?:extra-)?index-url|url|name|default|explicit|format|native-tls|system-certs)$/;
+const UV_KEYS =
+  /(?:^|\.)(?:(?:extra-)?index-url|url|name|default|explicit|format|native-tls|system-certs|index-strategy|find-links|allow-insecure-host)$/;
 const CARGO_KEYS =
-  /^(?:source|registries|registry|http)\.(?:.+\.)?(?:registry|replace-with|index|protocol|default|cainfo)$/;
+  /^(?:source|registries|registry|http)\.(?:.+\.)?(?:(?:local-)?registry|directory|replace-with|index|protocol|default|cainfo)$/;
 
 /** By path in a command's home. */
 export function settingsFiles(user: User): Record<string, string> {
@@ -18,8 +19,10 @@ export function settingsFiles(user: User): Record<string, string> {
   const cargo = fromHome(user, env.CARGO_HOME || '.cargo');
   const globalNpmrc = join(dirname(process.execPath), '../etc/npmrc');
   const npm = [globalNpmrc, inHome(env.NPM_CONFIG_USERCONFIG || '.npmrc')].map(readSettings).join('\n');
+  // Only a variable that stands for the address or its host is filled in, since one in the path may be a token.
+  const expanded = npm.replace(/(?<=registry\s*=\s*(?:https?:\/\/)?)\$\{(\w+)\}/g, (use, name) => env[name] ?? use);
   return {
-    '.npmrc': keepLines(npm, /^(?:(?:@[\w.-]+:)?registry|cafile|strict-ssl|legacy-peer-deps|ignore-scripts)\s*=/),
+    '.npmrc': keepLines(expanded, /^(?:(?:@[\w.-]+:)?registry|cafile|strict-ssl|legacy-peer-deps|ignore-scripts)\s*=/),
     '.yarnrc': keepLines(readSettings(inHome('.yarnrc')), /^"?(?:@[\w.-]+:)?registry"?\s/),
     '.bunfig.toml': keepTomlKeys(readFirst([join(xdg, '.bunfig.toml'), inHome('.bunfig.toml')]), BUN_KEYS),
     '.yarnrc.yml': yarnSettings(readSettings(inHome('.yarnrc.yml'))),
@@ -35,7 +38,7 @@ export function settingsFiles(user: User): Record<string, string> {
 
 /** The registry of all packages, and those of scopes, which only their indentation tells apart. */
 function yarnSettings(text: string): string {
-  const general = /^npmRegistryServer:.*/m.exec(text)?.[0] ?? [];
+  const general = text.match(/^(?:npmRegistryServer|httpsCaFilePath|unsafeHttpWhitelist):.*(?:\n *- .*)*/gm) ?? [];
   const block = /^npmScopes:.*((?:\n(?:[ \t#].*)?$)*)/m.exec(text)?.[1] ?? '';
   const scopes = [
     ...block.matchAll(/^( +)([\w"'.-]+): *(?:#.*)?\n(?:(?:\1 .*| *#.*)?\n)*?\1 +(npmRegistryServer:.*)/gm),

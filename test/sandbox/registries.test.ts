@@ -78,6 +78,24 @@ test.each([
   expect(found.hosts).toContain('a.example:443');
 });
 
+test('the settings that a registry depends on come along', () => {
+  const yarn = 'unsafeHttpWhitelist:\n  - "a.example"\nhttpsCaFilePath: /certs/yarn.pem';
+  const { files, hosts, certificates } = registriesOf(
+    {
+      '.npmrc': ['registry=https://$', '{NPM_HOST}/npm/'].join(''),
+      '.yarnrc.yml': `${yarn}\nnpmAuthToken: canary\n`,
+      '.config/uv/uv.toml': 'index-strategy = "unsafe-best-match"\n',
+      '.cargo/config.toml': '[source.crates-io]\nreplace-with = "own"\n[source.own]\ndirectory = "/usr/share/crates"\n',
+    },
+    { NPM_HOST: 'npm.example' },
+  );
+  expect(hosts).toContain('npm.example:443');
+  expect(files['.yarnrc.yml']).toBe(yarn);
+  expect(certificates).toContain('/certs/yarn.pem');
+  expect(files['.config/uv/uv.toml']).toContain('unsafe-best-match');
+  expect(files['.cargo/config.toml']).toContain('/usr/share/crates');
+});
+
 test('settings saved with a BOM and CRLF give the same', () => {
   const saved = Object.entries(settings).map(([path, text]) => [path, `\ufeff${text.replaceAll('\n', '\r\n')}`]);
   expect(registriesOf(Object.fromEntries(saved))).toEqual(registriesOf(settings));
