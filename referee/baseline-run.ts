@@ -20,6 +20,7 @@ const remembered = new WeakMap<Workspace, { key: string; runs: CheckRun[] | null
 export async function runBaseline(attempt: RefereeAttempt, key: string): Promise<BaselineRan> {
   const { ledger, baseline, workspace } = attempt;
   const found = ledger.discovers ? await discoverCommands(attempt) : null;
+  workspace.dropEmittedCaches();
   const event = { type: 'baselineRan', key, tree: baseline.tree } as const;
   if (!found && !ledger.terms.checks.length) return { ...event, discovered: null, runs: [] };
 
@@ -29,6 +30,7 @@ export async function runBaseline(attempt: RefereeAttempt, key: string): Promise
       ? await tryUntilSetUp(workspace, baseline, found, (commands) => runWith(commands, attempt, key))
       : { commands: found, runs: await runWith(found, attempt, key) };
   const failure = runs.find(({ passed }) => !passed);
+  if (found && failure) workspace.dropEmittedCaches();
   const usualChecks = found ? [] : await usualChecksBeside(attempt, ledger.terms.checks);
   return { ...event, discovered, runs, usualChecks, remedy: (failure && likelyRemedy(failure)) ?? undefined };
 }
@@ -39,6 +41,7 @@ async function runWith(discovered: Commands | null, attempt: RefereeAttempt, key
   const terms = { ...ledger.terms, ...discovered };
   const spec = await attempt.spec();
   return withReferee(attempt, async (referee): Promise<CheckRun[]> => {
+    attempt.workspace.dropEmittedCaches();
     const ground = { tree: baseline.tree, freshSetup: true, setup: setupOf(terms) };
     const all = await referee.runChecks(ground, terms.checks);
     remembered.set(attempt.workspace, { key, runs: all, commands: terms.checks });

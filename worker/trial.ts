@@ -124,6 +124,7 @@ async function runPlan(
   const runs: CheckRun[] = [];
   const { baseline, setup, checks } = plan;
   const ledger = { terms: { setup, installs: [], checkTimeoutSeconds } };
+  workspace.dropEmittedCaches();
   try {
     await withReferee({ workspace, services: { sandbox }, ledger, signal, requireBudget() {} }, async (referee) => {
       for (const index of checks.keys()) {

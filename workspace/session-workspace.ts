@@ -17,7 +17,7 @@ import type { CheckoutName, Workspace } from './workspace.ts';
 
 export function createWorkspace(
   sessionId: string,
-  { store, baseline, limits }: CheckoutContext,
+  { store, baseline, limits, keptCaches }: CheckoutContext,
   checkout: (name: CheckoutName) => SessionCheckout,
 ): Workspace {
   const withOutages = <T>(work: () => Promise<T>) => withShortagesAsOutages(store.folder, work);
@@ -31,6 +31,7 @@ export function createWorkspace(
           .copyCachesAhead()
           .catch(() => {});
     },
+    dropEmittedCaches: () => keptCaches.dropEmitted(),
     changes: (from, to) => withOutages(() => listChanges(store, from, to)),
     patches: (from, to, context) => withOutages(() => listPatches(store, from, to, limits.diffMegabytes, context)),
     diff: (from, to) => withOutages(() => exactDiff(store, from, to, limits.diffMegabytes)),

@@ -74,6 +74,8 @@ export interface Workspace {
    * later sessions on the repository start from them too.
    */
   keepWarmCaches(options: { share: boolean }): Promise<void>;
+  /** Call it when the checks may no longer be those that built what `tsc` emitted. */
+  dropEmittedCaches(): void;
   /** The changed files, with renames found. */
   changes(from: string, to: string): Promise<Change[]>;
   /** As `changes`, each with its unified diff as text for a model. Binary and very large files get a null patch. */

@@ -203,6 +203,20 @@ test.each([
   await expect(referee.bash(build)).rejects.toThrow('main.ts');
 });
 
+test("tsc's output reaches neither a later session nor other commands, which might not build", async () => {
+  const repo = typescriptProject();
+  const { referee, workspace } = await warmed(repo, TSC, { share: true });
+  await referee.prepare();
+  expect(await referee.bash(emitted)).toBe(ALL_EMITTED);
+  workspace.dropEmittedCaches();
+  await referee.prepare();
+  expect(await referee.bash(emitted)).toBe('');
+
+  const later = await begin(repo);
+  await later.referee.prepare();
+  expect(await later.referee.bash(emitted)).toBe('');
+});
+
 test("a checkout gets none of tsc's output after any other change, or over what set-up has made", async () => {
   const files = { 'src/global.ts': 'export {};\ndeclare global { var g: 1 }\n', 'tools/make.ts': '', 'a.test.ts': '' };
   const { author, referee, work, workspace } = await warmed(typescriptProject(files), `${TSC}; touch dist/bundle.js`);

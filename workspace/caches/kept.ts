@@ -51,6 +51,10 @@ export class KeptCaches {
     return this.kept;
   }
 
+  dropEmitted(): void {
+    this.kept = this.current().then((kept) => kept && withoutEmitted(kept));
+  }
+
   /** Each cache's `top` is where it lies now. */
   async keep(found: (Cache & { top: string })[], built: Built, share: boolean, signal: AbortSignal): Promise<void> {
     const listings = await Promise.all(found.map(async (cache) => keptPart(cache, await list(cache.top))));
@@ -83,7 +87,7 @@ export class KeptCaches {
         const manifest: Manifest = JSON.parse(readFileSync(join(folder, MANIFEST), 'utf8'));
         const kept = await withListings(folder, manifest);
         // A power cut may have emptied files, and with a clock that was set back an edit would look old.
-        if (kept.bytes === manifest.bytes && kept.keptAtMs < Date.now()) return kept;
+        if (kept.bytes === manifest.bytes && kept.keptAtMs < Date.now()) return withoutEmitted(kept);
       }
     } catch {
       // Without them, the first build is only slower.
@@ -91,6 +95,11 @@ export class KeptCaches {
     await remove(folder);
     return null;
   }
+}
+
+/** What `tsc` emitted is safe only for the commands that built it. Others could run it without building. */
+function withoutEmitted(kept: Kept): Kept {
+  return { ...kept, caches: kept.caches.filter(({ build }) => !build) };
 }
 
 async function withListings(folder: string, manifest: Manifest): Promise<Kept> {
