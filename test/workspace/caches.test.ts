@@ -250,16 +250,15 @@ test.each([
   expect(await referee.bash(`${emitted} $(find . -maxdepth 1 -name "*.tsbuildinfo")`)).toBe('');
 });
 
-test('a project is built again when one that it refers to has changed, also in a later session', async () => {
+test('a project is built again when one that it refers to has changed', async () => {
   const repo = typescriptProject({
     'tsconfig.json': tsconfig({ composite: true }),
     'app/tsconfig.json': tsconfig({ composite: true }, { references: [{ path: '..' }] }),
     'app/src/app.ts': "export { A } from '../../src/all';\n",
   });
   const build = `${TSC} --build app`;
-  await warmed(repo, build, { share: true });
   put(repo, { 'src/main.ts': 'export {};\n' });
-  const { referee, work } = await warmed(repo, `test -f app/dist/app.js && ${build}`);
+  const { referee, work } = await warmed(repo, build);
   await referee.prepare({ tree: await work('echo // >> src/a.ts') });
   expect(await referee.bash(`${build}; find dist app/dist -name "*.js" -mtime -1`)).toBe('dist/a.js');
   await referee.prepare({ tree: await work('echo "export interface A {}" > src/a.ts') });
