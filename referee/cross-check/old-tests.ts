@@ -71,7 +71,8 @@ async function tryUndoing(
   for (const run of failed) if (!(await needsNewTests(trial, run, tests, suspects))) broken.push(run);
   if (broken.length > 0) {
     const culprits = await narrow(trial, undone, suspects, broken);
-    return { asExpected: false, objections: culprits.map((file) => bent(file, broken)), notDone: [] };
+    const output = failureExcerpt(broken[0]?.output ?? '');
+    return { asExpected: false, objections: culprits.map((file) => bent(file, output)), notDone: [] };
   }
   if (runs.every(({ passed }) => passed)) {
     const lost = await lostTests(trial, runs);
@@ -130,8 +131,7 @@ async function narrow(trial: Trial, undone: TestFile[], suspects: TestFile[], br
   return runs?.every(({ passed }) => passed) ? named : suspects;
 }
 
-function bent({ path, alteration, isAdded }: TestFile, broken: CheckRun[]): Objection {
+function bent({ path, alteration, isAdded }: TestFile, output: string): Objection {
   const what = alteration ?? { kind: isAdded ? 'added' : 'gained_tests' };
-  const output = failureExcerpt(broken[0]?.output ?? '');
   return { kind: 'bent', path, evidence: { kind: 'old_tests_fail', alteration: what, output } };
 }

@@ -79,7 +79,10 @@ function keepTomlKeys(text: string, keys: RegExp): string {
   function kept(table: TomlTable, above: string): TomlTable {
     const entries = Object.entries(table).flatMap(([key, value]): [string, TomlValue][] => {
       const below = (one: TomlTable): TomlTable => kept(one, `${above}${key}.`);
-      if (isTable(value)) return Object.keys(below(value)).length ? [[key, below(value)]] : [];
+      if (isTable(value)) {
+        const inner = below(value);
+        return Object.keys(inner).length ? [[key, inner]] : [];
+      }
       if (Array.isArray(value) && value.length > 0 && value.every(isTable)) return [[key, value.map(below)]];
       return keys.test(above + key) ? [[key, value]] : [];
     });
