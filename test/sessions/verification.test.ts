@@ -1,43 +1,14 @@
-import { once } from 'node:events';
-import { rmSync } from 'node:fs';
-import { createServer } from 'node:http';
-import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
-import {
-  bash,
-  call,
-  clear,
-  edit,
-  finding,
-  held,
-  object,
-  raise,
-  read,
-  report,
-  respond,
-  write,
-} from '../../demo/replies.ts';
+import { expect, test } from 'vitest';
+import { bash, call, clear, finding, held, object, raise, read, report, respond, write } from '../../demo/replies.ts';
 import { makeRepo, put } from '../support/repo.ts';
 import { processes, until } from '../support/service.ts';
 import { refusal, statusesOf, useHubo } from '../support/sessions.ts';
+import { fix, project, SEVEN, suite, sum, ZEROS } from './sum-project.ts';
 
 const hubo = useHubo();
 const change = write('a.txt', 'two\n');
 const ask = report({ question: { text: 'What now?' } });
 
-const sum = (body) => `export const sum = (a, b) => ${body};\n`;
-const suite = (...cases) =>
-  [
-    "import assert from 'node:assert';",
-    "import test from 'node:test';",
-    "import { sum } from './sum.mjs';",
-    ...cases,
-    '',
-  ].join('\n');
-const ZEROS = "test('zeros', () => assert.equal(sum(0, 0), 0));";
-const SEVEN = "test('seven', () => assert.equal(sum(3, 4), 7));";
-const project = (more = {}) => makeRepo({ 'sum.mjs': sum('a * b'), 'sum.test.mjs': suite(ZEROS), ...more });
-const fix = write('sum.mjs', sum('a + b'));
 const built = (source) => ({
   repo: makeRepo({ '.gitignore': 'out\n', 'a.txt': source }),
   setup: ['mkdir -p out && ! grep -q unbuildable a.txt && cp a.txt out/'],
@@ -208,42 +179,6 @@ test("a review's roles get the checks, the weakenings and the cross-check as fac
   expect(run.heard('critic')).toMatch(/Weakened tests:\nold\.test\.mjs[\s\S]*Cross-check/);
 });
 
-test("a note reaches the very next call, and the worker's last commit message is kept", async () => {
-  const thinking = held(change);
-  const run = await hubo.begin({
-    worker: [
-      thinking,
-      report({ commitMessage: 'fix: two' }),
-      respond({ 'R1.1': 'PUSHBACK' }, { summary: 'Says two.' }),
-    ],
-    reviewer: [raise(finding('Why?')), clear({ 'R1.1': 'WITHDRAWN' })],
-  });
-  await thinking.asked;
-  await hubo.service.client.note(run.id, 'Keep it short.');
-  thinking.release();
-  expect(await run.agreed()).toMatchObject({ round: 2, result: { summary: 'Says two.', commitMessage: 'fix: two' } });
-  expect(run.heard('worker', 1)).toContain('Keep it short.');
-});
-
-test.each([
-  ['one call', [edit('a.txt', 'absent', 'x')], 3],
-  ['two calls by turns', [read('a.txt'), read('b.txt')], 6],
-])(
-  'a role that repeats %s is reminded, is stopped at ten, and starts afresh after a decision',
-  async (_, steps, reminded) => {
-    const worker = [...Array.from({ length: 12 }, (_, at) => steps[at % steps.length]), report()];
-    const run = await hubo.begin({ worker, reviewer: [clear()] });
-    const escalation = await run.waits('blocked');
-    expect([escalation.cause.kind, run.answered('worker').length]).toEqual(['role_stuck', 10]);
-    expect([reminded - 1, reminded].map((at) => run.heard('worker', at).includes('You are repeating'))).toEqual([
-      false,
-      true,
-    ]);
-    await run.decide(escalation);
-    await run.agreed();
-  },
-);
-
 test("a check fails if its script hides the runner's exit code", async () => {
   const repo = project({ 'check.sh': 'node --test | tail -n 40\n' });
   const run = await hubo.begin(
@@ -252,93 +187,6 @@ test("a check fails if its script hides the runner's exit code", async () => {
   );
   await run.waits('question');
   expect((await hubo.service.client.get(run.id)).checks).toMatchObject([{ passed: false, exitCode: 0 }]);
-});
-
-test('the result says why a fresh clone could fail where the checks passed', async () => {
-  const repo = makeRepo({
-    '.gitignore': 'vendor\n',
-    '.gitattributes': '* text=auto\n',
-    'source.txt': 'good\n',
-    'generated.txt': 'good\n',
-    'test/a.sh': 'false\n',
-  });
-  put(repo, { 'vendor/pad': '' });
-  const worker = [
-    write('source.txt', 'bad\n'),
-    write('setup.py', 'patch()\n'),
-    bash('pwd > place.txt'),
-    write('crlf.txt', 'a\r\n'),
-    report(),
-  ];
-  const setup = ['echo true > test/a.sh'];
-  const checks = [
-    'cp source.txt generated.txt',
-    'grep -q good generated.txt && ls vendor/pad',
-    'git archive HEAD > /dev/null',
-  ];
-  const { result } = await (await hubo.begin({ worker, reviewer: [clear()] }, { repo, setup, checks })).agreed();
-  expect(result.limitationDetails.map(({ kind }) => kind)).toEqual([
-    'check_rewrote_files',
-    'copied_dependencies',
-    'names_checkout',
-    'setup_rewrote_tests',
-    'runs_before_tests',
-    'line_ends_normalised',
-  ]);
-});
-
-test.each([
-  ['the times of its files', '[ a.txt -nt z.txt ] || cmp a.txt z.txt'],
-  ['the change being uncommitted', '[ "$(git show HEAD:a.txt)" = one ]'],
-])('a check that passes only because of %s must be ruled on', async (_, script) => {
-  const repo = makeRepo({ 'a.txt': 'one\n', 'z.txt': 'one\n', 'check.sh': `${script}\n` });
-  const reviewer = [clear(), clear({ H1: 'WITHDRAWN' })];
-  const worker = [change, report()];
-  const { result } = await (await hubo.begin({ worker, reviewer }, { repo, checks: ['sh check.sh'] })).agreed();
-  expect(result.limitationDetails).toMatchObject([{ kind: 'weakening_accepted', concern: 'fresh_clone' }]);
-});
-
-test('the result says that a check of commit messages has not seen the one that is delivered', async () => {
-  const repo = makeRepo({ 'a.txt': 'one\n', 'check.sh': '! git log -1 --format=%s | grep WIP\n' });
-  const worker = [change, report({ commitMessage: 'WIP' })];
-  const { result } = await (
-    await hubo.begin({ worker, reviewer: [clear()] }, { repo, checks: ['sh check.sh'] })
-  ).agreed();
-  expect(result.limitationDetails).toMatchObject([{ kind: 'reads_commit_message', commands: ['sh check.sh'] }]);
-});
-
-test("a package that only the user's copy has must be ruled on, and its finding closes once it is declared", async () => {
-  const repo = makeRepo({ '.gitignore': 'vendor\n', 'declared.txt': 'pad\n', 'used.txt': 'pad\n' });
-  put(repo, { 'vendor/pad': '', 'vendor/stray': '' });
-  const run = await hubo.begin(
-    {
-      worker: [write('used.txt', 'stray\n'), report(), write('declared.txt', 'stray\n'), respond({ H1: 'FIXED' })],
-      reviewer: [clear(), object({ H1: 'OPEN' }), clear({ H1: 'CLOSED' })],
-    },
-    { repo, setup: ['mkdir -p vendor && touch vendor/$(cat declared.txt)'], checks: ['ls vendor/$(cat used.txt)'] },
-  );
-  const { findings, result } = await run.agreed();
-  expect(run.result('reviewer', 0)).toEqual(refusal('H1'));
-  expect([findings[0].claim, result.limitations]).toEqual([expect.stringContaining('fresh clone'), []]);
-});
-
-test.each([
-  ['a fresh set-up', ['true'], []],
-  ['an edit that is not the cause', [], [write('a.txt', 'three\n'), respond({ H1: 'FIXED' })]],
-])('a check that fails by chance and passes after %s is disclosed', async (_, setup, mending) => {
-  // The first request is that of the baseline run.
-  let requests = 0;
-  const dice = createServer((_, response) => response.on('error', () => {}).end(++requests === 2 ? '1' : '0'));
-  await once(dice.listen(0, '127.0.0.1'), 'listening');
-  const { port } = dice.address();
-  put(hubo.service.home, { 'config.json': JSON.stringify({ sandbox: { localPorts: [port] } }) });
-  onTestFinished(() => {
-    rmSync(join(hubo.service.home, 'config.json'));
-    dice.close().closeAllConnections();
-  });
-  const checks = [`node -e "fetch('http://127.0.0.1:${port}').then((got) => got.json()).then(process.exit)"`];
-  const run = await hubo.begin({ worker: [change, report(), ...mending], reviewer: [clear()] }, { setup, checks });
-  expect((await run.agreed()).result.limitationDetails.map(({ kind }) => kind)).toEqual(['flaky_check']);
 });
 
 test('amending a check that hangs ends its baseline run', async () => {
